@@ -1,0 +1,66 @@
+package catalog
+
+// A Knob is one setting of a client, request or retry policy, under a name
+// that all libraries share. Rows map each library's spelling to these.
+type Knob string
+
+// What is sent.
+const (
+	Method  Knob = "Method"
+	URL     Knob = "URL" // also the address of a dial
+	Body    Knob = "Body"
+	Header  Knob = "Header"
+	Context Knob = "Context"
+	Network Knob = "Network" // "tcp", "unix"; the driver of a database
+
+	HeaderName  Knob = "HeaderName"  // an argument that names a header...
+	HeaderValue Knob = "HeaderValue" // ...and the one that gives its value
+)
+
+// How it is sent.
+const (
+	Timeout     Knob = "Timeout"     // limits one attempt
+	Transport   Knob = "Transport"   // the next client or transport on the way out
+	Dialer      Knob = "Dialer"      // a function that makes connections, and may give them deadlines
+	Interceptor Knob = "Interceptor" // these accumulate
+	Hook        Knob = "Hook"        // a function that sees each response
+	Config      Knob = "Config"      // text that only the library's own Adjust function reads
+)
+
+// How it is retried.
+const (
+	Operation Knob = "Operation" // the function that a helper runs
+	Attempts  Knob = "Attempts"  // counts the first call
+	Retries   Knob = "Retries"   // does not count it
+	Disabled  Knob = "Disabled"
+	Budget    Knob = "Budget" // limits all attempts together
+	Base      Knob = "Base"   // the first wait
+	Factor    Knob = "Factor" // multiplies each wait
+	Ceiling   Knob = "Ceiling"
+	Jitter    Knob = "Jitter"    // any value but zero
+	DelayFunc Knob = "DelayFunc" // computes each wait
+	Predicate Knob = "Predicate" // chooses what is repeated
+	Codes     Knob = "Codes"     // lists what is repeated
+	Notify    Knob = "Notify"    // is told of each failure
+)
+
+// Roles of arguments that are not settings themselves.
+const (
+	// Ignored marks an argument of no interest.
+	Ignored Knob = ""
+	// Inherit marks an option, policy or request, whose own knobs are taken over.
+	Inherit Knob = "Inherit"
+)
+
+// A Protocol says how an operation leaves the process.
+type Protocol uint8
+
+// The protocols.
+const (
+	Opaque  Protocol = iota // a func value or an interface method
+	HTTP                    // yields a response with a status
+	GRPC                    // a unary call, whose error has a code
+	SQL                     // database/sql
+	Connect                 // dials, or opens a stream
+	Remote                  // any other call that is seen to reach the network
+)
