@@ -1,0 +1,145 @@
+package source
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Func is a declared function or a function literal.
+type Func struct {
+	Node      ast.Node // *ast.FuncDecl or *ast.FuncLit
+	Name      string   // "" for a literal
+	Type      *ast.FuncType
+	Body      *ast.BlockStmt
+	Signature *types.Signature
+}
+
+// Func returns the innermost function that is or holds n, or nil.
+func (f *File) Func(n ast.Node) *Func {
+	for n := range f.Enclosing(n) {
+		switch n := n.(type) {
+		case *ast.FuncDecl:
+			return &Func{n, n.Name.Name, n.Type, n.Body, f.Info.Defs[n.Name].Type().(*types.Signature)}
+		case *ast.FuncLit:
+			return &Func{n, "", n.Type, n.Body, f.Info.TypeOf(n).(*types.Signature)}
+		}
+	}
+	return nil
+}
+
+// ErrorResult returns the index of the last result of type error, or -1.
+func (fn *Func) ErrorResult() int {
+	for i := fn.Signature.Results().Len() - 1; i >= 0; i-- {
+		if Is(fn.Signature.Results().At(i).Type(), "error") {
+			return i
+		}
+	}
+	return -1
+}
+
+// A Failure is a reason to give up, in the terms of fmt.Errorf.
+type Failure struct {
+	Format string // not quoted
+	Args   []string
+}
+
+// Because returns the failure that is just the error err.
+func Because(err string) Failure { return Failure{"%w", []string{err}} }
+
+// Prefixed returns the failure with more words, and their arguments, before it.
+func (f Failure) Prefixed(format string, args ...string) Failure {
+	return Failure{format + ": " + f.Format, slices.Concat(args, f.Args)}
+}
+
+// Error spells the failure as an error.
+func (s Scope) Error(f Failure) string {
+	switch {
+	case f.Format == "%w":
+		return f.Args[0]
+	case len(f.Args) == 0:
+		return s.Call("errors.New", strconv.Quote(f.Format))
+	}
+	format := f.Format
+	if !s.AtLeast("go1.20") { // only one error can be wrapped
+		format = strings.Replace(format, "%w", "%v", strings.Count(format, "%w")-1)
+	}
+	return s.Call("fmt.Errorf", slices.Concat([]string{strconv.Quote(format)}, f.Args)...)
+}
+
+// Fail spells the statements with which fn gives up, in its own way: it returns
+// the error, or panics if it is a Must function, or ends the program if it is
+// main or does so elsewhere, or logs and returns false, nil or nothing.
+// It abandons the patch if callers could take every result for a success.
+func (s Scope) Fail(fn *Func, f Failure) string {
+	results := fn.Signature.Results()
+	values := make([]string, results.Len())
+	for i := range values {
+		values[i] = s.zeroResult(results.At(i))
+	}
+	if i := fn.ErrorResult(); i >= 0 {
+		values[i] = s.Error(f)
+		return "return " + strings.Join(values, ", ")
+	}
+	returns := strings.TrimSpace("return " + strings.Join(values, ", "))
+	switch {
+	case isMust(fn.Name):
+		return "panic(" + s.Error(f) + ")"
+	case fn.Signature.Recv() == nil && (fn.Name == "init" || fn.Name == "main" && s.Pass.Pkg.Name() == "main"):
+		return s.logf("log.Fatalf", f)
+	case results.Len() == 0 || s.zeroMeansFailure(fn):
+		return s.logf("log.Printf", f) + "\n" + returns
+	case s.calls(fn, "log.Fatal", "log.Fatalf", "log.Fatalln", "os.Exit"):
+		return s.logf("log.Fatalf", f)
+	case s.calls(fn, "panic", "log.Panic", "log.Panicf", "log.Panicln"):
+		return "panic(" + s.Error(f) + ")"
+	}
+	s.Abandon()
+	return returns
+}
+
+func (s Scope) zeroResult(result *types.Var) string {
+	if _, generic := result.Type().(*types.TypeParam); generic {
+		unset := func(v *types.Var) bool { return v.Name() == "zero" && types.Identical(v.Type(), result.Type()) }
+		if v := s.Local(s.pos, unset); v != nil {
+			return v.Name()
+		}
+	}
+	return s.Zero(result.Type())
+}
+
+func isMust(name string) bool {
+	rest, ok := strings.CutPrefix(strings.Replace(name, "Must", "must", 1), "must")
+	return ok && (rest == "" || rest[:1] == strings.ToUpper(rest[:1]))
+}
+
+// zeroMeansFailure reports whether fn ends with an "ok" result, or already returns nil somewhere.
+func (f *File) zeroMeansFailure(fn *Func) bool {
+	results := fn.Signature.Results()
+	last := results.Len() - 1
+	if Is(results.At(last).Type(), "bool") {
+		return true
+	}
+	for ret := range All[*ast.ReturnStmt](fn.Body) {
+		if len(ret.Results) == last+1 && !slices.ContainsFunc(ret.Results, func(e ast.Expr) bool { return !f.Info.Types[e].IsNil() }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *File) calls(fn *Func, names ...string) bool {
+	for call := range All[*ast.CallExpr](fn.Body) {
+		if slices.Contains(names, f.Callee(call)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s Scope) logf(printf string, f Failure) string {
+	format := strconv.Quote(strings.ReplaceAll(f.Format, "%w", "%v"))
+	return s.Call(printf, slices.Concat([]string{format}, f.Args)...)
+}

@@ -1,0 +1,161 @@
+package source
+
+import (
+	"go/ast"
+	"go/token"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// mendImports adds and removes imports to suit the edits so far.
+//
+// Drivers merge fixes blindly. So each new import is a line of its own inside
+// parentheses, where formatting drops repeats, and whatever else must change
+// is a replacement that all fixes spell alike.
+func (p *Patch) mendImports() {
+	var added []string
+	for _, name := range slices.Sorted(maps.Keys(p.imports)) {
+		if p.Mentions(name) {
+			added = append(added, name)
+		}
+	}
+	orphans := slices.DeleteFunc(slices.Clone(p.Syntax.Imports), func(spec *ast.ImportSpec) bool { return !p.orphans(spec) })
+	slices.SortStableFunc(added, func(a, b string) int { return strings.Compare(p.imports[a], p.imports[b]) })
+
+	decl := p.importDecl()
+	for _, name := range added {
+		line := "\t" + strconv.Quote(p.imports[name]) + "\n"
+		if name != baseName(p.imports[name]) {
+			line = "\t" + name + " " + line[1:]
+		}
+		pos := p.makeRoom(decl, p.imports[name], orphans)
+		p.put(Span(pos, pos), line)
+	}
+	for _, spec := range orphans {
+		switch parent := p.Parent(spec).(*ast.GenDecl); {
+		case parent.Lparen.IsValid():
+			p.Delete(Span(spec.Pos(), specEnd(spec)))
+		case parent != decl || len(added) == 0:
+			p.Delete(Span(parent.Pos(), specEnd(spec)))
+		}
+	}
+}
+
+func (p *Patch) orphans(spec *ast.ImportSpec) bool {
+	name := p.Info.PkgNameOf(spec)
+	if name == nil {
+		return false
+	}
+	uses := p.Uses(p.Syntax, name)
+	kept := slices.ContainsFunc(uses, func(id *ast.Ident) bool { return !p.Removes(id) })
+	return len(uses) > 0 && !kept && !p.Mentions(name.Name())
+}
+
+// importDecl returns the first import declaration that has a line for each import, or nil.
+func (f *File) importDecl() *ast.GenDecl {
+	for _, spec := range f.Syntax.Imports {
+		decl := f.Parent(spec).(*ast.GenDecl)
+		first, last := decl.Specs[0], decl.Specs[len(decl.Specs)-1]
+		if f.endsLine(last.End()) && (!decl.Lparen.IsValid() || f.startsLine(first.Pos())) {
+			return decl
+		}
+	}
+	return nil
+}
+
+// makeRoom returns where the line that imports path goes, and makes a group for it if need be.
+func (p *Patch) makeRoom(decl *ast.GenDecl, path string, orphans []*ast.ImportSpec) token.Pos {
+	if decl == nil {
+		end := p.Syntax.Name.End()
+		if p.endsLine(end) {
+			end = p.LineEnd(end)
+		}
+		clause := Span(p.Syntax.Name.Pos(), end)
+		p.put(clause, p.Text(clause)+"\n\nimport (\n")
+		p.closeGroup(end)
+		return end
+	}
+	first := decl.Specs[0].(*ast.ImportSpec)
+	if !decl.Lparen.IsValid() {
+		return p.parenthesize(decl, path, slices.Contains(orphans, first))
+	}
+	var last *ast.ImportSpec
+	for _, spec := range decl.Specs {
+		spec := spec.(*ast.ImportSpec)
+		if isStandard(pathOf(spec)) != isStandard(path) || !p.startsLine(spec.Pos()) || !p.endsLine(spec.End()) {
+			continue
+		}
+		if pathOf(spec) > path {
+			return p.LineStart(p.commentAbove(spec))
+		}
+		last = spec
+	}
+	if last != nil {
+		return p.nextLine(last.End())
+	}
+	if !isStandard(path) {
+		return p.LineStart(decl.Rparen)
+	}
+	start := p.LineStart(p.commentAbove(first))
+	if !slices.Contains(orphans, first) {
+		p.put(Span(start, start+1), "\n"+p.Text(Span(start, start+1))) // a blank line between the two kinds
+	}
+	return start
+}
+
+// parenthesize makes a group of a lone import, and returns where path goes in it.
+func (p *Patch) parenthesize(decl *ast.GenDecl, path string, orphaned bool) token.Pos {
+	spec := decl.Specs[0].(*ast.ImportSpec)
+	old := Span(spec.Pos(), p.LineEnd(spec.End()))
+	line := "\t" + p.Text(old) + "\n"
+	if orphaned {
+		line = ""
+	} else if !isStandard(pathOf(spec)) {
+		line = "\n" + line
+	}
+	p.put(Span(decl.Pos(), old.Pos()), "import (\n")
+	p.put(old, line)
+	p.closeGroup(old.End())
+	if isStandard(path) && (!isStandard(pathOf(spec)) || path < pathOf(spec)) {
+		return old.Pos()
+	}
+	return old.End()
+}
+
+// closeGroup replaces the character at pos, so that insertions there come before the parenthesis.
+func (p *Patch) closeGroup(pos token.Pos) {
+	next := Span(pos, pos+1)
+	if p.LineEnd(pos) == pos {
+		next = Span(pos, p.nextLine(pos))
+	}
+	p.put(next, ")"+p.Text(next))
+}
+
+func specEnd(spec *ast.ImportSpec) token.Pos {
+	if spec.Comment != nil {
+		return spec.Comment.End()
+	}
+	return spec.End()
+}
+
+func pathOf(spec *ast.ImportSpec) string {
+	path, _ := strconv.Unquote(spec.Path.Value) // the file was parsed
+	return path
+}
+
+func isStandard(path string) bool {
+	first, _, _ := strings.Cut(path, "/")
+	return !strings.Contains(first, ".")
+}
+
+// baseName returns the name that a package has by convention: "rand" for "math/rand/v2".
+func baseName(importPath string) string {
+	dir, base := path.Split(importPath)
+	if _, err := strconv.Atoi(strings.TrimPrefix(base, "v")); err == nil && dir != "" {
+		return path.Base(dir)
+	}
+	return base
+}

@@ -1,0 +1,212 @@
+package source
+
+import (
+	"bytes"
+	"cmp"
+	"go/ast"
+	"go/scanner"
+	"go/token"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+	"honnef.co/go/tools/analysis/edit"
+)
+
+// A Patch collects the edits of one fix.
+//
+// Its methods take code as gofmt would print it at the left margin, with no
+// final newline, and give it the indentation and line endings of its place.
+type Patch struct {
+	*File
+	edits     []analysis.TextEdit
+	imports   map[string]string // the path of each name that a Scope made up
+	abandoned bool
+}
+
+// Patch begins a fix to the file.
+func (f *File) Patch() *Patch { return &Patch{File: f, imports: make(map[string]string)} }
+
+// Span returns the range from pos to end.
+func Span(pos, end token.Pos) analysis.Range { return edit.Range{pos, end} }
+
+// Abandon records that no correct edit exists, so that Edits returns none.
+func (p *Patch) Abandon() { p.abandoned = true }
+
+// Replace puts code in the place of r.
+func (p *Patch) Replace(r analysis.Range, code string) {
+	if !p.Holds(r) {
+		p.Abandon()
+		return
+	}
+	p.put(r, indented(code, p.Indent(r.Pos())))
+}
+
+// Insert puts code at pos, within a line.
+func (p *Patch) Insert(pos token.Pos, code string) { p.Replace(Span(pos, pos), code) }
+
+// Before puts statements or declarations before n and the comment above it.
+func (p *Patch) Before(n ast.Node, code string) {
+	if !p.startsLine(n.Pos()) {
+		p.Insert(n.Pos(), code+"\n")
+		return
+	}
+	indent := p.Indent(n.Pos())
+	if labeled, ok := n.(*ast.LabeledStmt); ok {
+		indent = p.Indent(labeled.Stmt.Pos())
+	}
+	p.putLines(p.LineStart(p.commentAbove(n)), indent, code)
+}
+
+// After puts statements or declarations after n and the comment beside it.
+func (p *Patch) After(n ast.Node, code string) {
+	if !p.endsLine(n.End()) || p.LineEnd(n.End()) == p.Syntax.FileEnd {
+		p.Insert(n.End(), "\n"+code)
+		return
+	}
+	p.putLines(p.nextLine(n.End()), p.Indent(n.End()-1), code)
+}
+
+// Prepend puts statements at the start of a block or case.
+func (p *Patch) Prepend(block ast.Node, code string) {
+	var open token.Pos
+	switch block := block.(type) {
+	case *ast.BlockStmt:
+		open = block.Lbrace + 1
+	case *ast.CaseClause:
+		open = block.Colon + 1
+	case *ast.CommClause:
+		open = block.Colon + 1
+	}
+	if !p.endsLine(open) {
+		p.Insert(open, "\n"+Nest(code)+"\n")
+		return
+	}
+	p.putLines(p.nextLine(open), p.Indent(block.Pos())+"\t", code)
+}
+
+// Append puts statements at the end of a block or case.
+func (p *Patch) Append(block ast.Node, code string) {
+	list := List(block)
+	if b, ok := block.(*ast.BlockStmt); ok && p.startsLine(b.Rbrace) {
+		p.putLines(p.LineStart(b.Rbrace), p.Indent(b.Rbrace)+"\t", code)
+	} else if len(list) > 0 {
+		p.After(list[len(list)-1], code)
+	} else {
+		p.Prepend(block, code)
+	}
+}
+
+// Delete removes r, and its lines if nothing else is on them.
+func (p *Patch) Delete(r analysis.Range) {
+	if p.startsLine(r.Pos()) && p.LineEnd(r.End()) == r.End() {
+		r = Span(p.LineStart(r.Pos()), p.nextLine(r.End()))
+	}
+	p.edits = append(p.edits, edit.Delete(r))
+}
+
+// commentAbove returns the start of the comment on the lines just above n, or else of n.
+func (f *File) commentAbove(n ast.Node) token.Pos {
+	start := n.Pos()
+	for _, c := range slices.Backward(f.Comments(Span(f.Syntax.FileStart, start))) {
+		if !f.startsLine(c.Pos()) || !f.endsLine(c.End()) || f.nextLine(c.End()) != f.LineStart(start) {
+			break
+		}
+		start = c.Pos()
+	}
+	return start
+}
+
+func (p *Patch) putLines(pos token.Pos, indent, code string) {
+	p.put(Span(pos, pos), indented("\n"+code, indent)[1:]+"\n")
+}
+
+func (p *Patch) put(r analysis.Range, text string) {
+	if bytes.Contains(p.content, []byte("\r\n")) {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	p.edits = append(p.edits, edit.ReplaceWithString(r, text))
+}
+
+// Edits ends the patch. It returns the edits in order, with those that add the
+// imports that they need and remove the ones that they orphan. It returns nil
+// if the patch is empty or was abandoned, or if two of its edits overlap.
+func (p *Patch) Edits() []analysis.TextEdit {
+	if p.abandoned {
+		return nil
+	}
+	p.mendImports()
+	slices.SortStableFunc(p.edits, func(a, b analysis.TextEdit) int {
+		return cmp.Or(cmp.Compare(a.Pos, b.Pos), cmp.Compare(a.End, b.End))
+	})
+	edits := slices.CompactFunc(p.edits, func(a, b analysis.TextEdit) bool {
+		return a.Pos == b.Pos && a.End == b.End && bytes.Equal(a.NewText, b.NewText)
+	})
+	for i := 1; i < len(edits); i++ {
+		if edits[i].Pos < edits[i-1].End {
+			return nil
+		}
+	}
+	return edits
+}
+
+// Removes reports whether an edit so far replaces or deletes n.
+func (p *Patch) Removes(n analysis.Range) bool {
+	return slices.ContainsFunc(p.edits, func(e analysis.TextEdit) bool { return Within(n, Span(e.Pos, e.End)) })
+}
+
+// Mentions reports whether the new code so far holds name, other than after a dot.
+func (p *Patch) Mentions(name string) bool {
+	return slices.ContainsFunc(p.edits, func(e analysis.TextEdit) bool {
+		previous := token.ILLEGAL
+		found := false
+		scan(string(e.NewText), func(_ int, tok token.Token, literal string) {
+			found = found || tok == token.IDENT && literal == name && previous != token.PERIOD
+			previous = tok
+		})
+		return found
+	})
+}
+
+// Nest indents code by one level.
+func Nest(code string) string { return indented("\n"+code, "\t")[1:] }
+
+// indented puts indent before each line of code but the first.
+func indented(code, indent string) string {
+	return mapLines(code, func(line string) string {
+		if line == "\n" {
+			return line
+		}
+		return indent + line
+	})
+}
+
+// mapLines changes each line of code but the first and those inside raw strings.
+func mapLines(code string, change func(line string) string) string {
+	var raw [][2]int
+	scan(code, func(offset int, tok token.Token, literal string) {
+		if tok == token.STRING {
+			raw = append(raw, [2]int{offset, offset + len(literal)})
+		}
+	})
+	var b strings.Builder
+	offset := 0
+	for _, line := range strings.SplitAfter(code, "\n") {
+		keep := offset == 0 || slices.ContainsFunc(raw, func(r [2]int) bool { return r[0] < offset && offset < r[1] })
+		offset += len(line)
+		if !keep {
+			line = change(line)
+		}
+		b.WriteString(line)
+	}
+	return b.String()
+}
+
+func scan(code string, visit func(offset int, tok token.Token, literal string)) {
+	file := token.NewFileSet().AddFile("", -1, len(code))
+	var s scanner.Scanner
+	s.Init(file, []byte(code), nil, 0)
+	for pos, tok, literal := s.Scan(); tok != token.EOF; pos, tok, literal = s.Scan() {
+		visit(file.Offset(pos), tok, literal)
+	}
+}
