@@ -1,8 +1,124 @@
 // Package catalog holds what retryvet knows about libraries, as data.
+//
+// A library's clients, requests, policies and options are all bags of [Knob]
+// values. A [Row] says what one function does with them, and [Retry] says how
+// the library reads them when it repeats a call. Each library has one file.
 package catalog
+
+import (
+	"slices"
+	"strings"
+)
 
 // A Library describes one major version of a library.
 type Library struct {
-	Name  string   // as a message calls it
-	Paths []string // import paths
+	Name    string   // as a message calls it
+	Paths   []string // import paths; one that ends in "/..." covers all below it
+	Version string   // of the module, as it was checked
+
+	// Rows describes functions ("Do"), methods ("Client.Do"), variables and the
+	// literals of types ("Client"). "Client.*" covers the other methods of a type,
+	// "*.*" all other methods and "*" all other functions: see [Row.Role].
+	Rows map[string]Row
+	// Fields gives the knob that a struct field holds ("Client.Timeout").
+	Fields map[string]Knob
+
+	Protocol   Protocol // of its Send rows
+	OwnTimeout bool     // it limits each attempt unless told otherwise
+	Retry      *Retry   // nil if it repeats nothing
 }
+
+// A Row describes one symbol.
+type Row struct {
+	// Role is what it does. In a wildcard row, Send covers only the functions
+	// that take a context or return an error, and Make and Set only those that
+	// return one of the library's own types.
+	Role Role
+	// Receiver is the knob that a method's receiver fills in what the method
+	// makes or sends. It defaults to Inherit.
+	Receiver Knob
+	// Args gives the knob of each argument; a variadic list counts as one.
+	// If Args is nil, arguments are matched by type: a context fills Context,
+	// and options and the library's own types are inherited.
+	Args []Knob
+	// Set holds the knobs that it sets to constants.
+	Set Values
+
+	Method   string   // the HTTP method that it implies
+	Protocol Protocol // if not the library's
+	Makes    *Library // whose value it returns, if not this library's
+	// Shared reports that it sends through, or is, the process's default client or transport.
+	Shared bool
+}
+
+// Values gives knobs constant values. A duration is in nanoseconds.
+type Values map[Knob]float64
+
+// Durations, for use in [Values].
+const (
+	millisecond = 1e6
+	second      = 1000 * millisecond
+	minute      = 60 * second
+)
+
+var libraries []*Library
+
+// register adds a library to the catalog, and returns it.
+func register(lib *Library) *Library {
+	libraries = append(libraries, lib)
+	return lib
+}
+
+// All returns every library.
+func All() []*Library { return slices.Clone(libraries) }
+
+// Find returns the library that has the package, or nil. An exact path wins over a pattern.
+func Find(path string) *Library {
+	var found *Library
+	for _, lib := range libraries {
+		for _, p := range lib.Paths {
+			if p == path {
+				return lib
+			}
+			if root, ok := strings.CutSuffix(p, "..."); ok && strings.HasPrefix(path, root) {
+				found = lib
+			}
+		}
+	}
+	return found
+}
+
+// Row returns the row of a symbol such as "Client.Do", and whether it is a wildcard.
+func (lib *Library) Row(symbol string) (row Row, wildcard bool) {
+	if row, ok := lib.Rows[symbol]; ok {
+		return row, false
+	}
+	owner, _, isMethod := strings.Cut(symbol, ".")
+	if !isMethod {
+		return lib.Rows["*"], true
+	}
+	if row, ok := lib.Rows[owner+".*"]; ok {
+		return row, true
+	}
+	return lib.Rows["*.*"], true
+}
+
+// rows builds a table in which one key may list several symbols, separated by spaces.
+func rows(table map[string]Row) map[string]Row {
+	all := make(map[string]Row)
+	for symbols, row := range table {
+		for symbol := range strings.FieldsSeq(symbols) {
+			all[symbol] = row
+		}
+	}
+	return all
+}
+
+// option is the row of a function whose arguments fill the given knobs of a new value.
+func option(args ...Knob) Row { return Row{Role: Make, Args: args} }
+
+// setter is the row of a method whose arguments fill the given knobs of its receiver.
+func setter(args ...Knob) Row { return Row{Role: Set, Args: args} }
+
+// preset is the row of a function, variable or type that sets knobs to constants.
+func preset(values Values) Row { return Row{Role: Make, Set: values} }

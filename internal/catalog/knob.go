@@ -6,8 +6,10 @@ type Knob string
 
 // What is sent.
 const (
+	Request Knob = "Request" // holds the other knobs of this group
 	Method  Knob = "Method"
-	URL     Knob = "URL" // also the address of a dial
+	URL     Knob = "URL"     // also the address of a dial
+	BaseURL Knob = "BaseURL" // what a relative URL is resolved against
 	Body    Knob = "Body"
 	Header  Knob = "Header"
 	Context Knob = "Context"
@@ -24,6 +26,7 @@ const (
 	Dialer      Knob = "Dialer"      // a function that makes connections, and may give them deadlines
 	Interceptor Knob = "Interceptor" // these accumulate
 	Hook        Knob = "Hook"        // a function that sees each response
+	Stream      Knob = "Stream"      // not zero if the call is meant to stay open
 	Config      Knob = "Config"      // text that only the library's own Adjust function reads
 )
 
@@ -42,6 +45,9 @@ const (
 	Predicate Knob = "Predicate" // chooses what is repeated
 	Codes     Knob = "Codes"     // lists what is repeated
 	Notify    Knob = "Notify"    // is told of each failure
+
+	RetryAfter Knob = "RetryAfter" // not zero if the wait obeys that header
+	Stock      Knob = "Stock"      // not zero if the delay is the library's default function
 )
 
 // Roles of arguments that are not settings themselves.
@@ -64,3 +70,9 @@ const (
 	Connect                 // dials, or opens a stream
 	Remote                  // any other call that is seen to reach the network
 )
+
+// What a response holds, besides Body and Header.
+const StatusCode Knob = "StatusCode"
+
+// Accumulates reports whether setting the knob again adds to it.
+func (k Knob) Accumulates() bool { return k == Interceptor || k == Hook || k == Predicate }

@@ -1,0 +1,48 @@
+package catalog
+
+// maxJitter is the width of the random part, which only RandomDelay adds.
+const maxJitter Knob = "MaxJitter"
+
+// The versions of avast/retry-go.
+var (
+	AvastV3 = avast("github.com/avast/retry-go", "v3.0.0+incompatible", Once)
+	AvastV4 = avast("github.com/avast/retry-go/v4", "v4.7.0", Unlimited)
+	AvastV5 = avast("github.com/avast/retry-go/v5", "v5.1.1", Unlimited)
+)
+
+func avast(path, version string, zero Meaning) *Library {
+	return register(&Library{
+		Name:    "retry-go",
+		Paths:   []string{path},
+		Version: version,
+		Rows: rows(map[string]Row{
+			"Do DoWithData":                 {Role: Run, Args: []Knob{Operation, Inherit}},
+			"Retrier.Do RetrierWithData.Do": {Role: Run, Args: []Knob{Operation}},
+			"New NewWithData":               option(Inherit),
+			"Unrecoverable":                 {Role: Permanent},
+
+			"Attempts":       option(Attempts),
+			"UntilSucceeded": preset(Values{Attempts: 0}),
+			"Context":        option(Context),
+			"Delay":          option(Base),
+			"MaxDelay":       option(Ceiling),
+			"MaxJitter":      option(maxJitter),
+			"RetryIf":        option(Predicate),
+			"OnRetry":        option(Notify),
+			"*":              option(Ignored),
+
+			"DelayType":              {Role: Make, Args: []Knob{DelayFunc}, Set: Values{Stock: 0, Factor: 1, Jitter: 0}},
+			"CombineDelay":           option(Inherit),
+			"FixedDelay":             {Role: Delay},
+			"BackOffDelay":           {Role: Delay, Set: Values{Factor: 2}},
+			"RandomDelay":            {Role: Delay, Set: Values{Jitter: 1}},
+			"FullJitterBackoffDelay": {Role: Delay, Set: Values{Factor: 2, Jitter: 1}},
+		}),
+		Retry: &Retry{
+			Defaults:      Values{Attempts: 10, Base: 100 * millisecond, Factor: 2, Jitter: 1, Stock: 1},
+			Zero:          zero,
+			PredicateArgs: []Operand{ErrorOperand},
+			DelayArgs:     []Operand{AttemptOperand, ErrorOperand, OtherOperand},
+		},
+	})
+}

@@ -1,0 +1,63 @@
+package catalog
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+// GRPCLibrary is grpc-go. It is a retry layer only if a service config has a retryPolicy.
+var GRPCLibrary = register(&Library{
+	Name:     "gRPC",
+	Paths:    []string{"google.golang.org/grpc"},
+	Version:  "v1.85.0",
+	Protocol: GRPC,
+	Rows: rows(map[string]Row{
+		"NewClient Dial":           option(BaseURL, Inherit),
+		"DialContext":              option(Ignored, BaseURL, Inherit),
+		"WithDefaultServiceConfig": option(Config),
+		"WithDisableRetry":         preset(Values{Disabled: 1}),
+		"*":                        option(Ignored),
+
+		"WithUnaryInterceptor WithChainUnaryInterceptor": option(Interceptor),
+
+		"ClientConn.Invoke ClientConnInterface.Invoke":       {Role: Send, Args: []Knob{Context}},
+		"ClientConn.NewStream ClientConnInterface.NewStream": {Role: Send, Args: []Knob{Context}, Protocol: Connect, Set: Values{Stream: 1}},
+		"ClientStream.SendMsg":                               {Role: Send, Protocol: Remote, Args: []Knob{}},
+		"ClientStream.RecvMsg ServerStream.RecvMsg":          {Role: Receive},
+	}),
+	Retry: &Retry{
+		Defaults: Values{Base: 100 * millisecond, Factor: 2, Ceiling: second, Jitter: 0.2, Stock: 1, RetryAfter: 1},
+		Adjust:   readServiceConfig,
+	},
+})
+
+var _ = plain("google.golang.org/grpc/status google.golang.org/grpc/internal/status", map[string]Role{
+	"Code Status.Code": StatusOf, "FromError Convert": Status, "Error Errorf ErrorProto": NewError,
+})
+
+func readServiceConfig(knobs Knobs, p *Policy) {
+	p.Attempts = Number(1)
+	var config struct {
+		MethodConfig []struct {
+			RetryPolicy struct {
+				MaxAttempts          json.Number
+				RetryableStatusCodes []json.RawMessage
+			}
+		}
+	}
+	if json.Unmarshal([]byte(knobs(Config).Text), &config) != nil {
+		return
+	}
+	for _, method := range config.MethodConfig {
+		const mostAttempts = 5 // the library clamps the count
+		attempts, _ := method.RetryPolicy.MaxAttempts.Float64()
+		p.Attempts.Number = max(p.Attempts.Number, min(attempts, mostAttempts))
+		for _, code := range method.RetryPolicy.RetryableStatusCodes {
+			p.Repeats = p.Repeats.Union(outcome.Codes.Filter(func(n int) bool {
+				return strings.EqualFold(outcome.Name(n), fold(strings.Trim(string(code), `"`)))
+			}))
+		}
+	}
+}

@@ -1,0 +1,53 @@
+package catalog
+
+// NetHTTP is net/http. Its replays on a dead connection are no retry layer.
+var NetHTTP = register(&Library{
+	Name:     "net/http",
+	Paths:    []string{"net/http"},
+	Protocol: HTTP,
+	Rows: rows(map[string]Row{
+		"Client Transport Request":       {Role: Make},
+		"DefaultClient DefaultTransport": {Role: Make, Shared: true},
+		"Transport.Clone":                {Role: Make},
+
+		"NewRequest":                        option(Method, URL, Body),
+		"NewRequestWithContext":             option(Context, Method, URL, Body),
+		"Request.Clone Request.WithContext": option(Context),
+		"Request.Context":                   {Role: Get, Receiver: Context},
+		"Request.SetBasicAuth":              setter(Ignored, Ignored),
+		"Request.AddCookie":                 setter(Ignored),
+		"Header.Set Header.Add":             {Role: HeaderSet},
+		"Header.Get Header.Values":          {Role: HeaderGet},
+		"Header.Clone":                      {Role: Same},
+
+		"Client.Do Transport.RoundTrip RoundTripper.RoundTrip": {Role: Send, Args: []Knob{Request}},
+
+		"Client.Get":      {Role: Send, Method: "GET", Args: []Knob{URL}},
+		"Client.Head":     {Role: Send, Method: "HEAD", Args: []Knob{URL}},
+		"Client.Post":     {Role: Send, Method: "POST", Args: []Knob{URL, Ignored, Body}},
+		"Client.PostForm": {Role: Send, Method: "POST", Args: []Knob{URL, Body}},
+		"Get":             {Role: Send, Method: "GET", Args: []Knob{URL}, Shared: true},
+		"Head":            {Role: Send, Method: "HEAD", Args: []Knob{URL}, Shared: true},
+		"Post":            {Role: Send, Method: "POST", Args: []Knob{URL, Ignored, Body}, Shared: true},
+		"PostForm":        {Role: Send, Method: "POST", Args: []Knob{URL, Body}, Shared: true},
+	}),
+	Fields: map[string]Knob{
+		"Client.Timeout":                  Timeout,
+		"Client.Transport":                Transport,
+		"Transport.ResponseHeaderTimeout": Timeout,
+		"Transport.Dial":                  Dialer,
+		"Transport.DialContext":           Dialer,
+		"Transport.DialTLSContext":        Dialer,
+		"Request.Method":                  Method,
+		"Request.URL":                     URL,
+		"Request.Body":                    Body,
+		"Request.Header":                  Header,
+		"Response.StatusCode":             StatusCode,
+	},
+})
+
+var _ = register(&Library{
+	Name:  "otelhttp",
+	Paths: []string{"go.opentelemetry.io/contrib/instrumentation/net/http/otelhttp"},
+	Rows:  map[string]Row{"NewTransport": {Role: Make, Args: []Knob{Transport}, Makes: NetHTTP}},
+})

@@ -1,0 +1,108 @@
+package catalog
+
+import (
+	"maps"
+
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+// Knobs that only resty has.
+const (
+	anyErrorStatus Knob = "AnyErrorStatus"
+	allowsWrites   Knob = "AllowsWrites"
+)
+
+var restyDelay = Values{Base: 100 * millisecond, Factor: 2, Ceiling: 2 * second, Jitter: 1, Stock: 1}
+
+// RestyV2 repeats transport errors, unless conditions replace that rule.
+var RestyV2 = register(&Library{
+	Name:     "resty",
+	Paths:    []string{"github.com/go-resty/resty/v2"},
+	Version:  "v2.17.2",
+	Protocol: HTTP,
+	Rows:     restyRows,
+	Fields:   restyFields,
+	Retry: &Retry{
+		Defaults:      restyDelay,
+		Repeats:       outcome.Transport,
+		PredicateArgs: []Operand{ResponseOperand, ErrorOperand},
+		SpendsBody:    true,
+		Adjust: func(knobs Knobs, p *Policy) {
+			if knobs(anyErrorStatus).On() {
+				p.Repeats, p.KeepsRepeats = outcome.Statuses, true
+			}
+		},
+	},
+})
+
+// RestyV3 repeats timeouts, and conditions add to that rule.
+var RestyV3 = register(&Library{
+	Name:     "resty",
+	Paths:    []string{"resty.dev/v3"},
+	Version:  "v3.0.0-rc.4",
+	Protocol: HTTP,
+	Rows:     restyRows,
+	Fields:   restyFields,
+	Retry: &Retry{
+		Defaults:      with(restyDelay, Values{RetryAfter: 1}),
+		Repeats:       outcome.Error,
+		PredicateArgs: []Operand{ResponseOperand, ErrorOperand},
+		Adjust: func(knobs Knobs, p *Policy) {
+			p.KeepsRepeats, p.SkipsWrites = true, !knobs(allowsWrites).On()
+		},
+	},
+})
+
+var restyFields = map[string]Knob{
+	"Client.RetryCount": Retries, "Client.Header": Header, "Request.Header": Header,
+	"Request.Method": Method, "Request.Body": Body, "Response.Request": Request,
+}
+
+var restyRows = rows(map[string]Row{
+	"New":                        {Role: Make},
+	"NewWithClient":              option(Transport),
+	"Client.R Client.NewRequest": {Role: Make},
+	"Client.Clone":               {Role: Make},
+	"Client.GetClient":           {Role: Get, Receiver: Transport},
+	"Client.* Request.*":         setter(Ignored),
+
+	"Client.SetTimeout Request.SetTimeout":                   setter(Timeout),
+	"Client.SetTransport":                                    setter(Transport),
+	"Client.SetBaseURL Client.SetHostURL":                    setter(BaseURL),
+	"Client.SetRetryCount Request.SetRetryCount":             setter(Retries),
+	"Client.SetRetryWaitTime Request.SetRetryWaitTime":       setter(Base),
+	"Client.SetRetryMaxWaitTime Request.SetRetryMaxWaitTime": setter(Ceiling),
+	"Client.SetRetryAfter":                                   setter(RetryAfter),
+	"Client.AddRetryHook Client.AddRetryHooks":               setter(Notify),
+	"Client.OnAfterResponse Client.AddResponseMiddleware":    setter(Hook),
+	"Client.AddRetryAfterErrorCondition":                     {Role: Set, Set: Values{anyErrorStatus: 1}},
+	"Client.SetHeader Request.SetHeader":                     setter(HeaderName, HeaderValue),
+	"Client.SetHeaders Request.SetHeaders":                   setter(Header),
+	"Request.SetContext Client.SetContext":                   setter(Context),
+	"Request.SetBody Request.SetFormData":                    setter(Body),
+
+	"Client.AddRetryCondition Request.AddRetryCondition Client.AddRetryConditions Request.AddRetryConditions": setter(Predicate),
+	"Client.SetRetryAllowNonIdempotent Request.SetRetryAllowNonIdempotent":                                    setter(allowsWrites),
+
+	"Request.Get":     {Role: Send, Method: "GET", Args: []Knob{URL}},
+	"Request.Head":    {Role: Send, Method: "HEAD", Args: []Knob{URL}},
+	"Request.Options": {Role: Send, Method: "OPTIONS", Args: []Knob{URL}},
+	"Request.Post":    {Role: Send, Method: "POST", Args: []Knob{URL}},
+	"Request.Put":     {Role: Send, Method: "PUT", Args: []Knob{URL}},
+	"Request.Patch":   {Role: Send, Method: "PATCH", Args: []Knob{URL}},
+	"Request.Delete":  {Role: Send, Method: "DELETE", Args: []Knob{URL}},
+	"Request.Execute": {Role: Send, Args: []Knob{Method, URL}},
+	"Request.Send":    {Role: Send},
+
+	"Response.StatusCode":                         {Role: StatusOf},
+	"Response.Header":                             {Role: Get, Receiver: Header},
+	"Response.IsError Response.IsStatusFailure":   {Role: Between, Set: Values{Base: 400, Ceiling: 599}},
+	"Response.IsSuccess Response.IsStatusSuccess": {Role: Between, Set: Values{Base: 200, Ceiling: 299}},
+})
+
+// with returns the values of a and b together.
+func with(a, b Values) Values {
+	both := maps.Clone(a)
+	maps.Copy(both, b)
+	return both
+}

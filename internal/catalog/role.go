@@ -1,0 +1,73 @@
+package catalog
+
+// A Role is what a catalogued function does.
+type Role uint8
+
+// Roles that work on knobs.
+const (
+	Unlisted Role = iota // nothing is known of it
+	Make                 // returns a new client, request, policy or option
+	Set                  // changes its receiver, and returns it
+	Get                  // returns the knob Row.Receiver of its receiver
+	Send                 // is an outbound operation
+	Run                  // retries the function in its Operation knob
+	Invoke               // calls the function in its Operation knob once
+	Delay                // computes a wait, as Row.Set describes
+	Decide               // is the default predicate of its library
+
+	// Errors and statuses.
+
+	NewError    // returns an error that wraps the errors among its arguments
+	FormatError // the same, for those that have a %w
+	JoinErrors  // the same, but returns nil if all are nil
+	Permanent   // marks an error as not to be repeated
+	Retryable   // marks an error as to be repeated
+	ServerDelay // returns an error that carries the server's wait
+	Is
+	As
+	Unwrap
+	StatusOf // returns the HTTP status or gRPC code of its first operand
+	Status   // returns the gRPC status of an error
+	Between  // reports whether its receiver's status is from Base to Ceiling in Row.Set
+
+	// Time and chance.
+
+	Sleep
+	After
+	NewTimer
+	NewTicker
+	Tick
+	ResetTimer
+	Now
+	Random   // returns a value below its last argument, if it has one
+	Fraction // returns a random value from 0 to 1
+
+	// Contexts.
+
+	Background
+	WithDeadline
+	WithCancel
+	Done
+	ContextErr
+
+	// Bodies and streams.
+
+	NewReader  // returns a reader that can be read once
+	OpenFile   // the same, but sending it closes it
+	WrapReader // returns a reader that draws on its first argument
+	Peek       // looks at a reader without changing it
+	Close
+	Receive // reads from, or accepts on, a connection
+	HeaderSet
+	HeaderGet
+
+	// Plain computation.
+
+	Min
+	Max
+	Pow
+	Same     // returns about its first operand
+	Format   // fmt.Sprintf
+	Contains // slices.Contains
+	Exit     // does not return
+)

@@ -1,0 +1,69 @@
+package catalog
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// These are the only places where a name or a text decides anything.
+
+var (
+	separators = strings.NewReplacer("-", "", "_", "", " ", "")
+	word       = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
+	loopback   = regexp.MustCompile(`^(\w+://)?(localhost|127\.\d+\.\d+\.\d+|\[?::1\]?|0\.0\.0\.0|:)($|[:/\x00\d])`)
+	longLived  = regexp.MustCompile(`[?&](watch|follow|stream)=(true|1)|/(watch|sse|stream|longpoll|long-poll|getUpdates)($|[/?])|^wss?://`)
+
+	readWords  = strings.Fields("search query list get fetch find read describe verify estimate token login ping")
+	writeWords = strings.Fields("create add send")
+)
+
+func fold(name string) string { return strings.ToLower(separators.Replace(name)) }
+
+// IsKey reports whether a header or field is named like an idempotency key.
+func IsKey(name string) bool {
+	name = fold(name)
+	return strings.Contains(name, "idempoten") || strings.HasSuffix(name, "clienttoken") ||
+		strings.HasSuffix(name, "requesttoken") || strings.HasSuffix(name, "deduplicationid")
+}
+
+// IsRequestID reports whether a header or field is named like a request id,
+// which is a key if all attempts share it, and no fault if they do not.
+func IsRequestID(name string) bool { return strings.HasSuffix(fold(name), "requestid") }
+
+// IsRetryAfter reports whether a header tells a client how long to wait.
+func IsRetryAfter(header string) bool {
+	header = fold(header)
+	return strings.Contains(header, "retryafter") || strings.Contains(header, "ratelimit") && strings.Contains(header, "reset")
+}
+
+// IsLoopback reports whether a URL or address begins with a loopback host.
+func IsLoopback(address string) bool { return loopback.MatchString(address) }
+
+// IsLocalNetwork reports whether a dial on the network needs no answer from afar.
+func IsLocalNetwork(network string) bool {
+	return strings.HasPrefix(network, "udp") || strings.HasPrefix(network, "unix") || strings.HasPrefix(network, "ip")
+}
+
+// IsLongLived reports whether a URL is that of a stream, a watch or a long poll.
+func IsLongLived(url string) bool { return longLived.MatchString(url) }
+
+// OpensStream reports whether a request header asks for a response that stays open.
+func OpensStream(name, value string) bool {
+	return strings.EqualFold(name, "Upgrade") || strings.Contains(value, "text/event-stream")
+}
+
+// OnlyReads reports whether a POST is a question, going by the last segment of
+// its path and the names of the functions that send it.
+func OnlyReads(endpoint string, funcs []string) bool {
+	var words []string
+	for _, name := range funcs {
+		for _, w := range word.FindAllString(name, -1) {
+			words = append(words, strings.ToLower(w))
+		}
+	}
+	has := func(list []string) bool {
+		return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(list, w) })
+	}
+	return (slices.Contains(readWords, strings.ToLower(strings.TrimLeft(endpoint, "_"))) || has(readWords)) && !has(writeWords)
+}
