@@ -3,7 +3,6 @@ package rule
 
 import (
 	"go/ast"
-	"go/token"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -12,12 +11,19 @@ import (
 	"github.com/retryvet/retryvet/internal/settings"
 )
 
+// Settings configure every rule in the process, so that rules which share an
+// edit write the same bytes. A host sets them before it runs any, directly or
+// through the flags of any rule.
+var Settings = settings.Default()
+
 // A Pass is one run of a rule on one package.
 type Pass struct {
 	*analysis.Pass
 	Model    *model.Model
 	Settings settings.Settings
 	Fixer    *rewrite.Fixer
+
+	reported map[place]bool
 }
 
 // A Finding is one report.
@@ -41,28 +47,21 @@ type Related struct {
 
 // New returns the analyzer that runs a rule.
 func New(name string, run func(*Pass)) *analysis.Analyzer {
-	return &analysis.Analyzer{
+	a := &analysis.Analyzer{
 		Name:     name,
 		Doc:      name,
 		Requires: []*analysis.Analyzer{model.Analyzer},
 		Run: func(pass *analysis.Pass) (any, error) {
-			m, s := pass.ResultOf[model.Analyzer].(*model.Model), settings.Default()
-			run(&Pass{pass, m, s, rewrite.New(pass, m, s)})
+			if err := Settings.Validate(); err != nil {
+				return nil, err
+			}
+			if Settings.IncludeTests || !supportsTests(pass) {
+				m := pass.ResultOf[model.Analyzer].(*model.Model)
+				run(&Pass{pass, m, Settings, rewrite.New(pass, m, Settings), make(map[place]bool)})
+			}
 			return nil, nil
 		},
 	}
-}
-
-// Report publishes a finding.
-func (p *Pass) Report(f Finding) {
-	d := analysis.Diagnostic{Pos: f.At.Pos(), End: f.At.End(), Category: f.Category, Message: f.Message}
-	for _, r := range f.Related {
-		if r.Node != nil && r.Node.Pos() != token.NoPos {
-			d.Related = append(d.Related, analysis.RelatedInformation{Pos: r.Node.Pos(), Message: r.Message})
-		}
-	}
-	if f.Fix != nil {
-		d.SuggestedFixes = []analysis.SuggestedFix{{Message: f.Fix.Title, TextEdits: f.Fix.Edits}}
-	}
-	p.Pass.Report(d)
+	Settings.Register(&a.Flags)
+	return a
 }

@@ -1,11 +1,22 @@
 // Package settings holds the one type that configures retryvet in every host.
 package settings
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
+
+// The values of [Settings.Fixes].
+const (
+	AllFixes  = "all"
+	SafeFixes = "safe" // only the fixes that need no review
+)
 
 // Settings are what a user can choose.
 type Settings struct {
-	// Fixes is "all", or "safe" to offer only the fixes that need no review.
+	// IncludeTests also reports on test files, and on packages that import testing.
+	IncludeTests bool
+	// Fixes says which fixes to offer.
 	Fixes  string
 	Policy Policy
 	// IdempotencyHeaders name further headers that make a POST safe to repeat.
@@ -26,7 +37,7 @@ type Policy struct {
 // Default returns the settings that hold when the user chooses nothing.
 func Default() Settings {
 	return Settings{
-		Fixes: "all",
+		Fixes: AllFixes,
 		Policy: Policy{
 			MaxAttempts:    4,
 			BaseDelay:      250 * time.Millisecond,
@@ -35,4 +46,15 @@ func Default() Settings {
 			TotalBudget:    30 * time.Second,
 		},
 	}
+}
+
+// Validate refuses figures that contradict each other.
+func (s Settings) Validate() error {
+	switch p := s.Policy; {
+	case p.BaseDelay > p.MaxDelay:
+		return fmt.Errorf("base-delay (%v) is longer than max-delay (%v)", p.BaseDelay, p.MaxDelay)
+	case p.AttemptTimeout >= p.TotalBudget:
+		return fmt.Errorf("attempt-timeout (%v) leaves no time for a retry within total-budget (%v)", p.AttemptTimeout, p.TotalBudget)
+	}
+	return nil
 }

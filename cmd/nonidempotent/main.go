@@ -1,0 +1,10 @@
+// The nonidempotent command runs the nonidempotent analyzer alone.
+package main
+
+import (
+	"golang.org/x/tools/go/analysis/singlechecker"
+
+	"github.com/retryvet/retryvet/nonidempotent"
+)
+
+func main() { singlechecker.Main(nonidempotent.Analyzer) }

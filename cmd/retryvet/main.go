@@ -1,0 +1,39 @@
+// Retryvet finds retry and timeout faults in Go code, and fixes them.
+//
+// Usage:
+//
+//	retryvet [flags] [packages]
+//
+// It exits with 0 if the code is clean, 1 if there are reports, and 2 if it
+// could not analyse the code or was used wrongly. "retryvet -h" lists the flags.
+//
+// The same binary serves as a tool for the go command:
+//
+//	go vet -vettool=$(which retryvet) ./...
+//	go fix -fixtool=$(which retryvet) ./...
+package main
+
+import (
+	"context"
+	"flag"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/retryvet/retryvet/analyzers"
+	"github.com/retryvet/retryvet/internal/driver"
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rule"
+)
+
+func main() {
+	if driver.IsWorker(os.Args[1:]) {
+		rule.Settings.Register(flag.CommandLine)
+		driver.Serve(model.Analyzer, analyzers.All()...)
+	}
+	// A signal ends the workers, and lets a fix that is being written finish.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	status := run(ctx, os.Args[1:])
+	stop()
+	os.Exit(int(status))
+}

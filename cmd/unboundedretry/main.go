@@ -1,0 +1,10 @@
+// The unboundedretry command runs the unboundedretry analyzer alone.
+package main
+
+import (
+	"golang.org/x/tools/go/analysis/singlechecker"
+
+	"github.com/retryvet/retryvet/unboundedretry"
+)
+
+func main() { singlechecker.Main(unboundedretry.Analyzer) }

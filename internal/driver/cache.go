@@ -1,0 +1,80 @@
+package driver
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/rogpeppe/go-internal/cache"
+)
+
+// A store is the cache of results. It only ever saves time: an entry that is
+// damaged is a miss, and one that cannot be written is a warning.
+type store struct {
+	disk *cache.Cache // nil if there is none
+	// tool identifies the executable, whose every change may change results.
+	tool digest
+	warn func(error)
+	once sync.Once
+}
+
+func openStore(dir, executable string, warn func(error)) (s *store, err error) {
+	s = &store{warn: warn}
+	if s.tool, err = cache.FileHash(executable); err != nil || dir == "" {
+		return s, err
+	}
+	if err = os.MkdirAll(dir, 0o777); err == nil {
+		s.disk, err = cache.Open(dir)
+	}
+	s.check(err)
+	return s, nil
+}
+
+func (s *store) check(err error) {
+	if err != nil {
+		s.once.Do(func() { s.warn(fmt.Errorf("results will not be cached: %w", err)) })
+	}
+}
+
+// get returns an entry's contents, checked against their hash, and the file that holds them.
+func (s *store) get(key cache.ActionID) ([]byte, artifact, bool) {
+	if s.disk == nil {
+		return nil, artifact{}, false
+	}
+	data, entry, err := s.disk.GetBytes(key)
+	if err != nil {
+		return nil, artifact{}, false
+	}
+	return data, artifact{s.disk.OutputFile(entry.OutputID), entry.OutputID}, true
+}
+
+func (s *store) put(key cache.ActionID, data []byte) {
+	if s.disk != nil {
+		s.check(s.disk.PutBytes(key, data))
+	}
+}
+
+// trim removes, once a day, the entries that have not been used for five.
+func (s *store) trim() {
+	if s.disk != nil {
+		s.check(s.disk.Trim())
+	}
+}
+
+// key hashes everything that the named kind of result depends on.
+func (r *run) key(kind string, u *unit) cache.ActionID {
+	h := sha256.New()
+	fmt.Fprintf(h, "%x %s %q\n", r.cache.tool, kind, r.env)
+	fmt.Fprintf(h, "%q %q %q %q %q\n", u.ImportPath, u.goVersion(), u.ImportMap, u.CgoCFLAGS, u.CgoCPPFLAGS)
+	if u.Module != nil {
+		fmt.Fprintf(h, "module %q %q %t\n", u.Module.Path, u.Module.Version, u.Module.Main)
+	}
+	for _, name := range u.files(u.GoFiles, u.CgoFiles, u.HFiles) {
+		fmt.Fprintf(h, "file %q %x\n", r.source(name), u.digests[name])
+	}
+	for _, dep := range u.deps {
+		fmt.Fprintf(h, "import %q %x\n", dep.ImportPath, dep.vetx.sum)
+	}
+	return cache.ActionID(h.Sum(nil))
+}

@@ -1,0 +1,126 @@
+package driver
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Result is what one run found.
+type Result struct {
+	// Reports are sorted by position.
+	Reports  []Report
+	Failures []Failure
+	// Files holds, by name, the files that a fix may change: those of the
+	// user's own packages, among the ones asked for and analysed.
+	Files map[string]File
+}
+
+// A Failure is a package that could not be analysed, or a pattern that names none.
+type Failure struct {
+	Package string
+	Message string
+	// Indirect is set if the fault lies in an import, which has a Failure of its own.
+	Indirect bool
+	// Overlaid lists the overlaid files of the package or, if it has none, of all it imports.
+	Overlaid []string
+}
+
+// A File is a source file as it was analysed.
+type File struct {
+	// Package is the argument by which the go command knows the file's package.
+	Package []string
+	// ImportNames maps import paths, as the source spells them, to the names of their packages.
+	ImportNames map[string]string
+	sum         digest
+}
+
+// Holds reports whether content is what was analysed.
+func (f File) Holds(content []byte) bool { return sha256.Sum256(content) == f.sum }
+
+// Fixable reports whether the report has a fix that changes only its own file, and may.
+func (r *Result) Fixable(report Report) bool {
+	_, editable := r.Files[report.Posn.File]
+	return editable && len(report.Fixes) > 0 &&
+		!slices.ContainsFunc(report.Fixes[0].Edits, func(e Edit) bool { return e.File != report.Posn.File })
+}
+
+func (r *run) collect(units []*unit) *Result {
+	result := &Result{Files: make(map[string]File)}
+	realNames := r.realNames()
+	for _, u := range units {
+		var reports []Report
+		err := u.err
+		if err == nil && u.asked() {
+			reports, err = decodeReports(u.tree, realNames)
+		}
+		indirect := errors.Is(err, errImport)
+		switch {
+		case err == nil && u.asked():
+			result.add(u, reports)
+			r.addFiles(result, u)
+		case err != nil && (u.asked() || !indirect):
+			result.fail(Failure{u.path(), realNames.Replace(err.Error()), indirect, r.overlaid(u)})
+		}
+	}
+	slices.SortFunc(result.Reports, compareReports)
+	slices.SortStableFunc(result.Failures, func(a, b Failure) int { return cmp.Compare(a.Package, b.Package) })
+	return result
+}
+
+// add takes from a test variant only what is said of test files, so that
+// asking for tests neither repeats nor changes the reports on other files.
+func (r *Result) add(u *unit, reports []Report) {
+	for _, report := range reports {
+		if u.ForTest == "" || strings.HasSuffix(report.Posn.File, "_test.go") {
+			r.Reports = append(r.Reports, report)
+		}
+	}
+}
+
+// fail records a failure, unless another variant of the package failed alike.
+func (r *Result) fail(f Failure) {
+	if !slices.ContainsFunc(r.Failures, func(g Failure) bool { return f.Package == g.Package && f.Message == g.Message }) {
+		r.Failures = append(r.Failures, f)
+	}
+}
+
+func (r *run) addFiles(result *Result, u *unit) {
+	if !u.editable(r.env.GOMODCACHE) {
+		return
+	}
+	names := make(map[string]string)
+	for _, dep := range u.deps {
+		names[dep.path()] = dep.Name
+	}
+	for spelt, id := range u.ImportMap {
+		names[spelt] = names[packagePath(id)]
+	}
+	for _, name := range u.files(u.GoFiles) {
+		result.Files[name] = File{r.patternsFor(u), names, u.digests[name]}
+	}
+}
+
+func (r *run) overlaid(u *unit) []string {
+	own := func(u *unit) []string {
+		return slices.DeleteFunc(u.files(u.GoFiles), func(name string) bool { return r.standIns[name] == "" })
+	}
+	files := own(u)
+	if len(files) > 0 || len(r.standIns) == 0 {
+		return files
+	}
+	seen := make(map[*unit]bool)
+	for queue := slices.Clone(u.deps); len(queue) > 0; queue = queue[1:] {
+		if dep := queue[0]; !seen[dep] {
+			seen[dep] = true
+			files = append(files, own(dep)...)
+			queue = append(queue, dep.deps...)
+		}
+	}
+	return files
+}
+
+func (r *run) warn(err error) { fmt.Fprintf(r.Log, "retryvet: warning: %v\n", err) }

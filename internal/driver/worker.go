@@ -1,0 +1,125 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/cache"
+	"golang.org/x/tools/go/analysis/unitchecker"
+)
+
+// A job is what a worker reads: the go vet protocol, and one field more.
+type job struct {
+	unitchecker.Config
+	// FactsOnly is like VetxOnly, which would hide why a package failed.
+	FactsOnly bool
+}
+
+// work gives the unit its facts and, if it was asked for, its diagnostics.
+func (r *run) work(ctx context.Context, u *unit) error {
+	vetxKey := r.key("facts", u)
+	treeKey := cache.Subkey(vetxKey, fmt.Sprintf("diagnostics %q", r.Flags))
+
+	_, vetx, cached := r.cache.get(vetxKey)
+	if cached && u.asked() {
+		u.tree, _, cached = r.cache.get(treeKey)
+	}
+	if !cached {
+		file, stdout, err := r.startWorker(ctx, u)
+		if err != nil {
+			return err
+		}
+		data, err := os.ReadFile(file)
+		if err != nil {
+			return err
+		}
+		vetx = artifact{file, sha256.Sum256(data)}
+		r.cache.put(vetxKey, data)
+		if u.asked() {
+			u.tree = stdout
+			r.cache.put(treeKey, stdout)
+		}
+	}
+	if !u.typesOnly() {
+		u.vetx = vetx
+	}
+	return nil
+}
+
+// startWorker analyses the unit in a process of its own, which gives its memory back
+// when it ends and cannot take the run down with it.
+func (r *run) startWorker(ctx context.Context, u *unit) (vetxFile string, stdout []byte, err error) {
+	dir, err := os.MkdirTemp(r.scratch, "unit-")
+	if err != nil {
+		return "", nil, err
+	}
+	j, err := r.newJob(ctx, u)
+	if err != nil {
+		return "", nil, err
+	}
+	j.VetxOutput = filepath.Join(dir, "vetx")
+	jobFile := filepath.Join(dir, "job"+jobSuffix)
+	if err := writeJSON(jobFile, j); err != nil {
+		return "", nil, err
+	}
+
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, r.executable, slices.Concat(r.Flags, []string{"-json", jobFile})...)
+	// The cores are already shared out among the workers.
+	cmd.Env = append(os.Environ(), "GOARCH="+r.env.GOARCH, "GOMAXPROCS=1")
+	cmd.Stderr = &stderr
+	stdout, err = cmd.Output()
+	if err != nil || stderr.Len() > 0 {
+		return "", nil, workerError(err, stderr.String())
+	}
+	// Otherwise the result would be cached under the hash of other contents.
+	if now, err := r.digestSources(u); err != nil || !maps.Equal(now, u.digests) {
+		return "", nil, errors.New("its files changed while it was analysed")
+	}
+	return j.VetxOutput, stdout, nil
+}
+
+func (r *run) newJob(ctx context.Context, u *unit) (*job, error) {
+	files, err := r.cgoOutput(ctx, u)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range u.files(u.GoFiles) {
+		files = append(files, r.source(name))
+	}
+	j := &job{FactsOnly: !u.asked(), Config: unitchecker.Config{
+		ID:          u.ImportPath,
+		ImportPath:  u.path(),
+		GoVersion:   u.goVersion(),
+		GoFiles:     files,
+		Module:      u.Module,
+		ImportMap:   u.importPaths(),
+		PackageVetx: make(map[string]string),
+	}}
+	for _, dep := range u.deps {
+		j.PackageVetx[dep.path()] = dep.vetx.file
+	}
+	return j, nil
+}
+
+// workerError tells a worker's verdict on a package, such as a type error, from its death.
+func workerError(err error, stderr string) error {
+	const maxLines = 30 // of a stack trace
+	lines := strings.Split(strings.TrimSpace(stderr), "\n")
+	said := strings.Join(lines[:min(len(lines), maxLines)], "\n")
+
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	if said != "" && (err == nil || exited && exit.ExitCode() == 1) {
+		return errors.New(said)
+	}
+	return errors.New(strings.TrimSpace(fmt.Sprintf("its worker died: %v\n%s", err, said)))
+}

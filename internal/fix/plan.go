@@ -1,0 +1,204 @@
+// Package fix applies the fixes that come with reports, and loses nothing in doing so.
+//
+// All the work is done in memory: fixes are merged, the result is analysed
+// again, and so on until no fix is left. Only a package that still type-checks
+// at the end, its tests included, is written.
+package fix
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/driver"
+)
+
+// maxRounds stops a fix that never removes its report. Others need a round for
+// each fix that they overlap or uncover.
+const maxRounds = 10
+
+var errChanged = errors.New("changed since it was analysed")
+
+// Analyze is the signature of [driver.Driver.Analyze].
+type Analyze func(context.Context, driver.Request) (*driver.Result, error)
+
+// A Change is what the fixes make of one file.
+type Change struct {
+	File     string
+	Old, New []byte
+	// Fixed holds the reports whose fixes were applied, each placed as in the round that found it.
+	Fixed []driver.Report
+
+	pkg []string
+}
+
+// A Refusal says why the package in a folder is left untouched.
+type Refusal struct {
+	Dir    string
+	Reason string
+}
+
+// A Plan holds fixed files that are ready to be written.
+type Plan struct {
+	// After is the analysis of the code as the plan leaves it.
+	After *driver.Result
+
+	analyze Analyze
+	request driver.Request
+	before  *driver.Result
+	changes map[string]*Change // by file
+	refused map[string]string  // reasons, by folder
+}
+
+// Prepare fixes the requested packages in memory.
+func Prepare(ctx context.Context, analyze Analyze, req driver.Request) (*Plan, error) {
+	p := &Plan{analyze: analyze, request: req, changes: make(map[string]*Change), refused: make(map[string]string)}
+	if err := p.refresh(ctx); err != nil {
+		return nil, err
+	}
+	p.before = p.After
+	for round := 1; ; round++ {
+		changed := p.refuseBroken(p.before, p.After) || p.applyRound(round > maxRounds)
+		if !changed {
+			if refused, err := p.checkTests(ctx); err != nil || !refused {
+				return p, err
+			}
+		}
+		if err := p.refresh(ctx); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// Changes returns the changed files, sorted by name.
+func (p *Plan) Changes() (changes []*Change) {
+	for _, name := range slices.Sorted(maps.Keys(p.changes)) {
+		changes = append(changes, p.changes[name])
+	}
+	return changes
+}
+
+// Refusals returns the packages that have fixes but are left untouched, sorted by folder.
+func (p *Plan) Refusals() (refusals []Refusal) {
+	for _, dir := range slices.Sorted(maps.Keys(p.refused)) {
+		refusals = append(refusals, Refusal{dir, p.refused[dir]})
+	}
+	return refusals
+}
+
+func (p *Plan) overlay() map[string][]byte {
+	overlay := make(map[string][]byte)
+	for name, change := range p.changes {
+		overlay[name] = change.New
+	}
+	return overlay
+}
+
+func (p *Plan) refresh(ctx context.Context) (err error) {
+	req := p.request
+	req.Overlay = p.overlay()
+	p.After, err = p.analyze(ctx, req)
+	return err
+}
+
+// refuse drops every change to the package of a file, and allows no more.
+func (p *Plan) refuse(file, reason string) {
+	dir := filepath.Dir(file)
+	if p.refused[dir] == "" {
+		p.refused[dir] = reason
+	}
+	maps.DeleteFunc(p.changes, func(name string, _ *Change) bool { return filepath.Dir(name) == dir })
+}
+
+// applyRound applies the fixes of the latest analysis, and reports whether another is needed.
+func (p *Plan) applyRound(overdue bool) (changed bool) {
+	byFile := make(map[string][]driver.Report)
+	for _, report := range p.After.Reports {
+		if p.After.Fixable(report) {
+			byFile[report.Posn.File] = append(byFile[report.Posn.File], report)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(byFile)) {
+		if p.refused[filepath.Dir(name)] != "" {
+			continue
+		}
+		edited, err := p.fixFile(name, byFile[name])
+		if edited && overdue {
+			err = fmt.Errorf("still has a fix for %s after %d rounds", byFile[name][0].Check(), maxRounds)
+		}
+		if err != nil {
+			p.refuse(name, fmt.Sprintf("%s %v", filepath.Base(name), err))
+		}
+		changed = changed || edited || err != nil
+	}
+	return changed
+}
+
+// fixFile applies the fixes that do not overlap. The others come up again in the next round.
+func (p *Plan) fixFile(name string, reports []driver.Report) (edited bool, err error) {
+	file, change := p.After.Files[name], p.changes[name]
+	if change == nil {
+		content, err := os.ReadFile(name)
+		if err != nil || !file.Holds(content) {
+			return false, errChanged
+		}
+		change = &Change{File: name, Old: content, New: content, pkg: file.Package}
+	}
+
+	var edits patch
+	reports = slices.DeleteFunc(slices.Clone(reports), func(r driver.Report) bool { return !edits.add(r.Fixes[0].Edits) })
+	src, err := edits.apply(change.New)
+	if err == nil {
+		src, err = tidy(name, src, file.ImportNames)
+	}
+	if err != nil {
+		return false, fmt.Errorf("would be broken by its fixes: %w", err)
+	}
+	if src = encodeLike(change.Old, src); bytes.Equal(src, change.New) {
+		return false, nil
+	}
+	change.New, change.Fixed = src, append(change.Fixed, reports...)
+	p.changes[name] = change
+	return true, nil
+}
+
+// refuseBroken refuses the packages whose changes caused a failure, and reports whether there were any.
+func (p *Plan) refuseBroken(before, after *driver.Result) (refused bool) {
+	for _, f := range after.Failures {
+		if f.Indirect || slices.ContainsFunc(before.Failures, func(old driver.Failure) bool { return old.Package == f.Package }) {
+			continue
+		}
+		for _, name := range f.Overlaid {
+			p.refuse(name, fmt.Sprintf("with its fixes, %s fails to type-check or analyse: %s", f.Package, f.Message))
+			refused = true
+		}
+	}
+	return refused
+}
+
+// checkTests refuses the packages whose tests would stop compiling, as they do
+// when a fix declares a name that a test has too.
+func (p *Plan) checkTests(ctx context.Context) (refused bool, err error) {
+	if p.request.Tests || len(p.changes) == 0 {
+		return false, nil
+	}
+	req := driver.Request{Tests: true, Overlay: p.overlay()}
+	for _, change := range p.changes {
+		req.Patterns = append(req.Patterns, change.pkg...)
+	}
+	slices.Sort(req.Patterns)
+	req.Patterns = slices.Compact(req.Patterns)
+
+	after, err := p.analyze(ctx, req)
+	if err != nil || len(after.Failures) == 0 {
+		return false, err
+	}
+	req.Overlay = nil
+	before, err := p.analyze(ctx, req)
+	return err == nil && p.refuseBroken(before, after), err
+}

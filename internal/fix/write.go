@@ -1,0 +1,58 @@
+package fix
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/natefinch/atomic"
+)
+
+// Write saves the changes: of each package, all or none. Once begun, it does
+// not stop for ctx. A package that cannot be saved becomes a [Refusal].
+func (p *Plan) Write(ctx context.Context) error {
+	byDir := make(map[string][]*Change)
+	for _, change := range p.Changes() {
+		dir := filepath.Dir(change.File)
+		byDir[dir] = append(byDir[dir], change)
+	}
+	refusals := len(p.refused)
+	for _, changes := range byDir {
+		if err := writeAll(changes); err != nil {
+			p.refuse(changes[0].File, err.Error())
+		}
+	}
+	if len(p.refused) > refusals {
+		return p.refresh(ctx)
+	}
+	return nil
+}
+
+func writeAll(changes []*Change) error {
+	for _, change := range changes {
+		if now, err := os.ReadFile(change.File); err != nil || !bytes.Equal(now, change.Old) {
+			return fmt.Errorf("%s %w", filepath.Base(change.File), errChanged)
+		}
+	}
+	for i, change := range changes {
+		if err := replace(change.File, change.New); err != nil {
+			for _, written := range changes[:i] {
+				err = errors.Join(err, replace(written.File, written.Old))
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+// replace swaps a file's contents in one step. It keeps the file's mode, and a link stays a link.
+func replace(name string, content []byte) error {
+	target, err := filepath.EvalSymlinks(name)
+	if err != nil {
+		return err
+	}
+	return atomic.WriteFile(target, bytes.NewReader(content))
+}

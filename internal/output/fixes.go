@@ -1,0 +1,76 @@
+package output
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/fatih/color"
+
+	"github.com/retryvet/retryvet/internal/checks"
+	"github.com/retryvet/retryvet/internal/fix"
+)
+
+// Diff prints the changes as a unified diff, for "git apply" or "patch -p1".
+func (p *Printer) Diff(changes []*fix.Change) error {
+	for _, c := range changes {
+		name := c.File
+		if rel, err := filepath.Rel(p.Dir, name); err == nil {
+			name = rel
+		}
+		name = printable(filepath.ToSlash(name))
+		diff := udiff.Unified("a/"+name, "b/"+name, string(c.Old), string(c.New))
+		if p.Terminal {
+			diff = p.forTerminal(diff)
+		}
+		if _, err := fmt.Fprint(p.Out, diff); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var diffColours = map[byte]color.Attribute{'+': color.FgGreen, '-': color.FgRed, '@': color.FgCyan}
+
+func (p *Printer) forTerminal(diff string) string {
+	var b strings.Builder
+	for line := range strings.Lines(diff) {
+		text := printable(strings.TrimRight(line, "\r\n"))
+		if attribute, ok := diffColours[line[0]]; ok {
+			text = p.paint(attribute, text)
+		}
+		b.WriteString(text + "\n")
+	}
+	return b.String()
+}
+
+// Refusals names the packages that were left untouched.
+func (p *Printer) Refusals(refusals []fix.Refusal) {
+	for _, r := range refusals {
+		p.Errorf("left the package in %s untouched: %s", p.shorten(r.Dir), p.shortenAll(r.Reason))
+	}
+}
+
+// Summary says what was fixed, or would be, which of it needs review, and how many reports remain.
+func (p *Printer) Summary(changes []*fix.Change, remaining int, written bool) {
+	var review []string
+	fixed := 0
+	for _, c := range changes {
+		fixed += len(c.Fixed)
+		for _, r := range c.Fixed {
+			if title := r.Fixes[0].Title; checks.NeedsReview(title) {
+				review = append(review, fmt.Sprintf("  %s: %s\n", p.position(r.Posn), printable(title)))
+			}
+		}
+	}
+	if review = slices.Compact(review); len(review) > 0 {
+		fmt.Fprintf(p.Err, "Review these fixes (lines as they were before):\n%s", strings.Join(review, ""))
+	}
+	verb, left := "Fixed", count(remaining, "report remains", "reports remain")
+	if !written {
+		verb, left = "Would fix", count(remaining, "report", "reports")+" would remain"
+	}
+	fmt.Fprintf(p.Err, "%s %s in %s; %s.\n", verb, count(fixed, "report", "reports"), count(len(changes), "file", "files"), left)
+}
