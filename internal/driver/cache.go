@@ -3,6 +3,7 @@ package driver
 import (
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"os"
 	"sync"
 
@@ -15,14 +16,18 @@ type store struct {
 	disk *cache.Cache // nil if there is none
 	// tool identifies the executable, whose every change may change results.
 	tool digest
-	warn func(error)
+	log  io.Writer
 	once sync.Once
 }
 
-func openStore(dir, executable string, warn func(error)) (s *store, err error) {
-	s = &store{warn: warn}
-	if s.tool, err = cache.FileHash(executable); err != nil || dir == "" {
-		return s, err
+func openStore(dir, executable string, log io.Writer) (*store, error) {
+	tool, err := cache.FileHash(executable)
+	if err != nil {
+		return nil, err
+	}
+	s := &store{tool: tool, log: log}
+	if dir == "" {
+		return s, nil
 	}
 	if err = os.MkdirAll(dir, 0o777); err == nil {
 		s.disk, err = cache.Open(dir)
@@ -33,7 +38,7 @@ func openStore(dir, executable string, warn func(error)) (s *store, err error) {
 
 func (s *store) check(err error) {
 	if err != nil {
-		s.once.Do(func() { s.warn(fmt.Errorf("results will not be cached: %w", err)) })
+		s.once.Do(func() { fmt.Fprintf(s.log, "retryvet: warning: results will not be cached: %v\n", err) })
 	}
 }
 

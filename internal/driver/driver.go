@@ -27,6 +27,8 @@ type Driver struct {
 	Log io.Writer
 	// Progress, if set, is called as each package is finished.
 	Progress func(done, total int)
+
+	cache *store // opened by the first run
 }
 
 // A Request says what to analyse.
@@ -44,7 +46,6 @@ type run struct {
 	Request
 	env        goEnv
 	executable string
-	cache      *store
 	// scratch is a folder that is removed when the run ends.
 	scratch string
 	// standIns maps each overlaid file to the scratch file that holds its contents.
@@ -56,6 +57,7 @@ type run struct {
 
 // Analyze analyses the requested packages. One that cannot be analysed is a
 // [Failure] in the result; an error means that there is no result at all.
+// Calls must not overlap.
 func (d *Driver) Analyze(ctx context.Context, req Request) (*Result, error) {
 	scratch, err := os.MkdirTemp("", "retryvet-")
 	if err != nil {
@@ -85,8 +87,10 @@ func (r *run) analyze(ctx context.Context) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.cache, err = openStore(r.CacheDir, r.executable, r.warn); err != nil {
-		return nil, err
+	if r.cache == nil {
+		if r.cache, err = openStore(r.CacheDir, r.executable, r.Log); err != nil {
+			return nil, err
+		}
 	}
 	defer r.cache.trim()
 
@@ -136,10 +140,12 @@ func (r *run) process(ctx context.Context, u *unit) (err error) {
 	if u.digests, err = r.digestSources(u); err != nil {
 		return err
 	}
-	if u.typesOnly() {
-		if err := r.std.describe(u); err != nil || !u.asked() {
-			return err
-		}
+	if !u.typesOnly() {
+		u.vetx, err = r.work(ctx, u)
+		return err
 	}
-	return r.work(ctx, u)
+	if err = r.std.describe(u); err == nil && u.asked() {
+		_, err = r.work(ctx, u)
+	}
+	return err
 }

@@ -52,6 +52,7 @@ func (r *run) collect(units []*unit) *Result {
 	result := &Result{Files: make(map[string]File)}
 	realNames := r.realNames()
 	for _, u := range units {
+		fmt.Fprint(r.Log, u.stderr)
 		var reports []Report
 		err := u.err
 		if err == nil && u.asked() {
@@ -63,7 +64,7 @@ func (r *run) collect(units []*unit) *Result {
 			result.add(u, reports)
 			r.addFiles(result, u)
 		case err != nil && (u.asked() || !indirect):
-			result.fail(Failure{u.path(), realNames.Replace(err.Error()), indirect, r.overlaid(u)})
+			result.fail(Failure{u.ImportPath, realNames.Replace(err.Error()), indirect, r.overlaid(u)})
 		}
 	}
 	slices.SortFunc(result.Reports, compareReports)
@@ -83,7 +84,9 @@ func (r *Result) add(u *unit, reports []Report) {
 
 // fail records a failure, unless another variant of the package failed alike.
 func (r *Result) fail(f Failure) {
-	if !slices.ContainsFunc(r.Failures, func(g Failure) bool { return f.Package == g.Package && f.Message == g.Message }) {
+	if !slices.ContainsFunc(r.Failures, func(g Failure) bool {
+		return packagePath(f.Package) == packagePath(g.Package) && f.Message == g.Message
+	}) {
 		r.Failures = append(r.Failures, f)
 	}
 }
@@ -122,5 +125,3 @@ func (r *run) overlaid(u *unit) []string {
 	}
 	return files
 }
-
-func (r *run) warn(err error) { fmt.Fprintf(r.Log, "retryvet: warning: %v\n", err) }

@@ -24,8 +24,8 @@ type job struct {
 	FactsOnly bool
 }
 
-// work gives the unit its facts and, if it was asked for, its diagnostics.
-func (r *run) work(ctx context.Context, u *unit) error {
+// work gives the unit its diagnostics, if it was asked for, and returns its types and facts.
+func (r *run) work(ctx context.Context, u *unit) (artifact, error) {
 	vetxKey := r.key("facts", u)
 	treeKey := cache.Subkey(vetxKey, fmt.Sprintf("diagnostics %q", r.Flags))
 
@@ -33,43 +33,42 @@ func (r *run) work(ctx context.Context, u *unit) error {
 	if cached && u.asked() {
 		u.tree, _, cached = r.cache.get(treeKey)
 	}
-	if !cached {
-		file, stdout, err := r.startWorker(ctx, u)
-		if err != nil {
-			return err
-		}
-		data, err := os.ReadFile(file)
-		if err != nil {
-			return err
-		}
-		vetx = artifact{file, sha256.Sum256(data)}
+	if cached {
+		return vetx, nil
+	}
+
+	file, err := r.runWorker(ctx, u)
+	if err != nil {
+		return artifact{}, err
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return artifact{}, err
+	}
+	if u.stderr == "" { // or else the next run would not say it
 		r.cache.put(vetxKey, data)
 		if u.asked() {
-			u.tree = stdout
-			r.cache.put(treeKey, stdout)
+			r.cache.put(treeKey, u.tree)
 		}
 	}
-	if !u.typesOnly() {
-		u.vetx = vetx
-	}
-	return nil
+	return artifact{file, sha256.Sum256(data)}, nil
 }
 
-// startWorker analyses the unit in a process of its own, which gives its memory back
+// runWorker analyses the unit in a process of its own, which gives its memory back
 // when it ends and cannot take the run down with it.
-func (r *run) startWorker(ctx context.Context, u *unit) (vetxFile string, stdout []byte, err error) {
+func (r *run) runWorker(ctx context.Context, u *unit) (vetxFile string, err error) {
 	dir, err := os.MkdirTemp(r.scratch, "unit-")
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
 	j, err := r.newJob(ctx, u)
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
 	j.VetxOutput = filepath.Join(dir, "vetx")
 	jobFile := filepath.Join(dir, "job"+jobSuffix)
 	if err := writeJSON(jobFile, j); err != nil {
-		return "", nil, err
+		return "", err
 	}
 
 	var stderr bytes.Buffer
@@ -77,15 +76,15 @@ func (r *run) startWorker(ctx context.Context, u *unit) (vetxFile string, stdout
 	// The cores are already shared out among the workers.
 	cmd.Env = append(os.Environ(), "GOARCH="+r.env.GOARCH, "GOMAXPROCS=1")
 	cmd.Stderr = &stderr
-	stdout, err = cmd.Output()
-	if err != nil || stderr.Len() > 0 {
-		return "", nil, workerError(err, stderr.String())
+	if u.tree, err = cmd.Output(); err != nil {
+		return "", workerError(err, stderr.String())
 	}
 	// Otherwise the result would be cached under the hash of other contents.
 	if now, err := r.digestSources(u); err != nil || !maps.Equal(now, u.digests) {
-		return "", nil, errors.New("its files changed while it was analysed")
+		return "", errors.New("its files changed while it was analysed")
 	}
-	return j.VetxOutput, stdout, nil
+	u.stderr = stderr.String()
+	return j.VetxOutput, nil
 }
 
 func (r *run) newJob(ctx context.Context, u *unit) (*job, error) {
@@ -118,7 +117,7 @@ func workerError(err error, stderr string) error {
 	said := strings.Join(lines[:min(len(lines), maxLines)], "\n")
 
 	exit, exited := errors.AsType[*exec.ExitError](err)
-	if said != "" && (err == nil || exited && exit.ExitCode() == 1) {
+	if said != "" && exited && exit.ExitCode() == 1 {
 		return errors.New(said)
 	}
 	return errors.New(strings.TrimSpace(fmt.Sprintf("its worker died: %v\n%s", err, said)))

@@ -31,7 +31,7 @@ type Analyze func(context.Context, driver.Request) (*driver.Result, error)
 type Change struct {
 	File     string
 	Old, New []byte
-	// Fixed holds the reports whose fixes were applied, each placed as in the round that found it.
+	// Fixed holds the reports whose fixes were applied, with Posn moved to their lines in New.
 	Fixed []driver.Report
 
 	pkg []string
@@ -162,43 +162,9 @@ func (p *Plan) fixFile(name string, reports []driver.Report) (edited bool, err e
 	if src = encodeLike(change.Old, src); bytes.Equal(src, change.New) {
 		return false, nil
 	}
-	change.New, change.Fixed = src, append(change.Fixed, reports...)
+	change.Fixed = append(change.Fixed, reports...)
+	follow(change.Fixed, change.New, src)
+	change.New = src
 	p.changes[name] = change
 	return true, nil
-}
-
-// refuseBroken refuses the packages whose changes caused a failure, and reports whether there were any.
-func (p *Plan) refuseBroken(before, after *driver.Result) (refused bool) {
-	for _, f := range after.Failures {
-		if f.Indirect || slices.ContainsFunc(before.Failures, func(old driver.Failure) bool { return old.Package == f.Package }) {
-			continue
-		}
-		for _, name := range f.Overlaid {
-			p.refuse(name, fmt.Sprintf("with its fixes, %s fails to type-check or analyse: %s", f.Package, f.Message))
-			refused = true
-		}
-	}
-	return refused
-}
-
-// checkTests refuses the packages whose tests would stop compiling, as they do
-// when a fix declares a name that a test has too.
-func (p *Plan) checkTests(ctx context.Context) (refused bool, err error) {
-	if p.request.Tests || len(p.changes) == 0 {
-		return false, nil
-	}
-	req := driver.Request{Tests: true, Overlay: p.overlay()}
-	for _, change := range p.changes {
-		req.Patterns = append(req.Patterns, change.pkg...)
-	}
-	slices.Sort(req.Patterns)
-	req.Patterns = slices.Compact(req.Patterns)
-
-	after, err := p.analyze(ctx, req)
-	if err != nil || len(after.Failures) == 0 {
-		return false, err
-	}
-	req.Overlay = nil
-	before, err := p.analyze(ctx, req)
-	return err == nil && p.refuseBroken(before, after), err
 }

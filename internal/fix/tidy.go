@@ -44,15 +44,3 @@ func usesImport(file *ast.File, spec *ast.ImportSpec, path, local string) bool {
 	view.Imports = []*ast.ImportSpec{{Name: ast.NewIdent(local), Path: spec.Path}}
 	return astutil.UsesImport(&view, path)
 }
-
-// encodeLike gives formatted source the byte-order mark and the prevailing line ending of original.
-func encodeLike(original, formatted []byte) []byte {
-	lf, crlf, bom := []byte("\n"), []byte("\r\n"), []byte("\uFEFF")
-	if 2*bytes.Count(original, crlf) > bytes.Count(original, lf) {
-		formatted = bytes.ReplaceAll(formatted, lf, crlf)
-	}
-	if bytes.HasPrefix(original, bom) {
-		return append(bom, formatted...)
-	}
-	return formatted
-}

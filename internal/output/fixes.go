@@ -66,7 +66,7 @@ func (p *Printer) Summary(changes []*fix.Change, remaining int, written bool) {
 		}
 	}
 	if review = slices.Compact(review); len(review) > 0 {
-		fmt.Fprintf(p.Err, "Review these fixes (lines as they were before):\n%s", strings.Join(review, ""))
+		fmt.Fprintf(p.Err, "Review these fixes:\n%s", strings.Join(review, ""))
 	}
 	verb, left := "Fixed", count(remaining, "report remains", "reports remain")
 	if !written {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fatih/color"
 
+	"github.com/retryvet/retryvet/internal/checks"
 	"github.com/retryvet/retryvet/internal/driver"
 )
 
@@ -75,6 +76,9 @@ func fill(text string, mark rune) string {
 }
 
 func levelColour(r driver.Report) color.Attribute {
+	if checks.Of(r.Analyzer).Check(r.Category).Level == checks.Error {
+		return color.FgRed
+	}
 	return color.FgYellow
 }
 

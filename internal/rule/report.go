@@ -28,7 +28,7 @@ func (p *Pass) Report(f Finding) {
 	}
 	p.reported[at] = true
 
-	d := analysis.Diagnostic{Pos: f.At.Pos(), End: f.At.End(), Category: f.Category, Message: f.Message}
+	d := analysis.Diagnostic{Pos: f.At.Pos(), End: f.At.End(), Category: f.Category, Message: f.Message, URL: p.page.Check(f.Category).URL}
 	for _, r := range f.Related {
 		if !isNil(r.Node) && r.Node.Pos().IsValid() {
 			d.Related = append(d.Related, analysis.RelatedInformation{Pos: r.Node.Pos(), Message: r.Message})

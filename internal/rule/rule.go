@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/retryvet/retryvet/internal/checks"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rewrite"
 	"github.com/retryvet/retryvet/internal/settings"
@@ -23,6 +24,7 @@ type Pass struct {
 	Settings settings.Settings
 	Fixer    *rewrite.Fixer
 
+	page     checks.Page
 	reported map[place]bool
 }
 
@@ -45,11 +47,13 @@ type Related struct {
 	Message string
 }
 
-// New returns the analyzer that runs a rule.
+// New returns the analyzer that runs a rule. Its documentation is docs/checks/NAME.md.
 func New(name string, run func(*Pass)) *analysis.Analyzer {
+	page := checks.Of(name)
 	a := &analysis.Analyzer{
 		Name:     name,
-		Doc:      name,
+		Doc:      page.Doc(),
+		URL:      page.URL,
 		Requires: []*analysis.Analyzer{model.Analyzer},
 		Run: func(pass *analysis.Pass) (any, error) {
 			if err := Settings.Validate(); err != nil {
@@ -57,7 +61,7 @@ func New(name string, run func(*Pass)) *analysis.Analyzer {
 			}
 			if Settings.IncludeTests || !supportsTests(pass) {
 				m := pass.ResultOf[model.Analyzer].(*model.Model)
-				run(&Pass{pass, m, Settings, rewrite.New(pass, m, Settings), make(map[place]bool)})
+				run(&Pass{pass, m, Settings, rewrite.New(pass, m, Settings), page, make(map[place]bool)})
 			}
 			return nil, nil
 		},
