@@ -1,0 +1,120 @@
+package fixtest
+
+import (
+	"cmp"
+	"fmt"
+	"go/token"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/checker"
+	"golang.org/x/tools/go/analysis/passes/copylock"
+	"golang.org/x/tools/go/analysis/passes/httpresponse"
+	"golang.org/x/tools/go/analysis/passes/loopclosure"
+	"golang.org/x/tools/go/analysis/passes/lostcancel"
+	"golang.org/x/tools/go/analysis/passes/printf"
+	"golang.org/x/tools/go/analysis/passes/stdversion"
+	"golang.org/x/tools/go/analysis/passes/unreachable"
+	"golang.org/x/tools/go/packages"
+)
+
+// vet holds the checks of go vet that a fix could offend.
+var vet = []*analysis.Analyzer{
+	copylock.Analyzer, httpresponse.Analyzer, loopclosure.Analyzer, lostcancel.Analyzer,
+	printf.Analyzer, stdversion.Analyzer, unreachable.Analyzer,
+}
+
+// findings are what linting one program found.
+type findings struct {
+	errors  []string // from the compiler, go vet or a broken rule
+	reports []report
+}
+
+// A report is a diagnostic and its fix.
+type report struct {
+	file  string
+	line  int
+	check string
+	title string
+	edits []edit
+}
+
+func (r report) lacksFix() bool { return len(r.edits) == 0 }
+
+func (r report) String() string {
+	return fmt.Sprintf("%s:%d: %s: %s", r.file, r.line, r.check, cmp.Or(r.title, "no fix"))
+}
+
+// lint type-checks, vets and analyses the programs, and returns the findings by folder.
+func (m *module) lint(analyzers []*analysis.Analyzer) map[string]findings {
+	m.seal()
+	loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax | packages.NeedModule, Dir: m.root}, modulePath+"/...")
+	must(m.t, err)
+	found := map[string]findings{}
+	var sound []*packages.Package
+	for _, pkg := range loaded {
+		dir, f := folder(pkg), found[folder(pkg)]
+		for _, err := range pkg.Errors {
+			f.errors = append(f.errors, strings.TrimPrefix(err.Error(), filepath.Join(m.root, dir)+string(filepath.Separator)))
+		}
+		found[dir] = f
+		if !pkg.IllTyped && dir != "faults" {
+			sound = append(sound, pkg)
+		}
+	}
+	graph, err := checker.Analyze(slices.Concat(analyzers, vet), sound, nil)
+	must(m.t, err)
+	for _, action := range graph.Roots {
+		dir, f := folder(action.Package), found[folder(action.Package)]
+		f.add(action, filepath.Join(m.root, dir))
+		found[dir] = f
+	}
+	for _, f := range found {
+		slices.SortStableFunc(f.reports, func(a, b report) int {
+			return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line), cmp.Compare(a.check, b.check))
+		})
+	}
+	return found
+}
+
+func folder(pkg *packages.Package) string { return strings.Split(pkg.PkgPath, "/")[1] }
+
+// add records what one analyzer found in a package of the program in dir.
+func (f *findings) add(action *checker.Action, dir string) {
+	if action.Err != nil {
+		f.errors = append(f.errors, fmt.Sprintf("%s: %v", action.Analyzer, action.Err))
+	}
+	for _, d := range action.Diagnostics {
+		file := action.Package.Fset.File(d.Pos)
+		name := filepath.ToSlash(file.Name()[len(dir)+1:])
+		r := report{file: name, line: file.Line(d.Pos), check: action.Analyzer.Name + "/" + d.Category}
+		if slices.Contains(vet, action.Analyzer) {
+			f.errors = append(f.errors, fmt.Sprintf("%s:%d: go vet: %s", r.file, r.line, d.Message))
+			continue
+		}
+		if err := r.setFix(file, d.SuggestedFixes); err != nil {
+			f.errors = append(f.errors, fmt.Sprintf("%v: %v", r, err))
+		}
+		f.reports = append(f.reports, r)
+	}
+}
+
+// setFix takes over the fix of a diagnostic in file, if every host can apply it.
+func (r *report) setFix(file *token.File, fixes []analysis.SuggestedFix) error {
+	if len(fixes) > 1 {
+		return fmt.Errorf("%d fixes for one report", len(fixes))
+	}
+	for _, fix := range fixes {
+		r.title = fix.Message
+		for _, e := range fix.TextEdits {
+			if int(e.Pos) < file.Base() || int(e.Pos) > file.Base()+file.Size() {
+				return fmt.Errorf("the edit %q is in another file", e.NewText)
+			}
+			r.edits = append(r.edits, edit{file.Offset(e.Pos), file.Offset(max(e.Pos, e.End)), string(e.NewText)})
+		}
+	}
+	slices.SortStableFunc(r.edits, byPosition)
+	return nil
+}

@@ -1,0 +1,80 @@
+package fixtest
+
+import (
+	"embed"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/mod/modfile"
+)
+
+const modulePath = "cases"
+
+//go:embed testdata/faults
+var testdata embed.FS
+
+// A module is a temporary module with a folder for each program.
+type module struct {
+	t     *testing.T
+	root  string
+	goMod *modfile.File
+}
+
+// newModule returns an empty module with the requirements of the one under test.
+func newModule(t *testing.T) *module {
+	out, err := exec.Command("go", "env", "GOMOD").Output()
+	must(t, err)
+	path := strings.TrimSpace(string(out))
+	home := filepath.Dir(path)
+
+	m := &module{t: t}
+	m.root, err = filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	text, err := os.ReadFile(path)
+	must(t, err)
+	m.goMod, err = modfile.Parse(path, text, nil)
+	must(t, err)
+	must(t, m.goMod.AddModuleStmt(modulePath))
+	for _, r := range m.goMod.Replace {
+		if modfile.IsDirectoryPath(r.New.Path) {
+			must(t, m.goMod.AddReplace(r.Old.Path, r.Old.Version, filepath.Join(home, r.New.Path), ""))
+		}
+	}
+	sums, err := os.ReadFile(filepath.Join(home, "go.sum"))
+	must(t, err)
+	m.write("go.sum", string(sums))
+	support, err := fs.Sub(testdata, "testdata")
+	must(t, err)
+	must(t, os.CopyFS(m.root, support))
+	return m
+}
+
+// add writes a version of a case to the folder dir.
+func (m *module) add(c *testCase, dir string, files sources) {
+	path := modulePath + "/" + dir
+	for name, text := range files {
+		m.write(dir+"/"+name, strings.ReplaceAll(text, `"`+modulePath+"/"+c.name+"/", `"`+path+"/"))
+	}
+	if c.goVersion != "" {
+		m.write(dir+"/go.mod", "module "+path+"\n\ngo "+c.goVersion+"\n")
+		must(m.t, m.goMod.AddRequire(path, "v0.0.0"))
+		must(m.t, m.goMod.AddReplace(path, "", "./"+dir, ""))
+	}
+}
+
+// seal writes go.mod, once all programs have been added.
+func (m *module) seal() {
+	text, err := m.goMod.Format()
+	must(m.t, err)
+	m.write("go.mod", string(text))
+}
+
+func (m *module) write(name, text string) {
+	path := filepath.Join(m.root, name)
+	must(m.t, os.MkdirAll(filepath.Dir(path), 0o777))
+	must(m.t, os.WriteFile(path, []byte(text), 0o666))
+}
