@@ -1,0 +1,120 @@
+package ir
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+)
+
+const grpcPath = "google.golang.org/grpc"
+
+// callee describes a function, or a func value if fn is nil.
+func (cs classes) callee(fn *types.Func, sig *types.Signature) *Callee {
+	c := &Callee{Trait: shape(sig)}
+	if fn != nil {
+		c.Pkg, c.Name = funcName(fn)
+		if c.Pkg == "" || catalog.Standard(c.Pkg) {
+			c.Trait |= Std
+		}
+		if recv := fn.Signature().Recv(); recv != nil {
+			c.Trait |= Method | methodShape(fn, recv.Type(), sig)
+			c.Params = append(c.Params, cs.of(recv.Type()))
+		}
+	} else {
+		c.Params = append(c.Params, Function)
+	}
+	for v := range sig.Params().Variables() {
+		c.Params = append(c.Params, cs.of(v.Type()))
+	}
+	for v := range sig.Results().Variables() {
+		c.Results = append(c.Results, cs.of(v.Type()))
+	}
+	return c
+}
+
+func shape(sig *types.Signature) Trait {
+	var traits Trait
+	params, results := sig.Params(), sig.Results()
+	if sig.Variadic() {
+		elem := params.At(params.Len() - 1).Type()
+		if s, ok := elem.Underlying().(*types.Slice); ok {
+			elem = s.Elem()
+		}
+		if pkg, name := typeName(elem); pkg == grpcPath && name == "CallOption" {
+			traits |= RPC
+		} else if results.Len() == 0 {
+			traits |= Logs
+		}
+	}
+	if params.Len() == 1 && results.Len() == 0 && types.Identical(params.At(0).Type(), types.Typ[types.String]) {
+		traits |= Logs
+	}
+	if results.Len() > 0 && traits&RPC != 0 && hasMethod(results.At(0).Type(), "RecvMsg") {
+		traits |= Stream
+	}
+	if params.Len() == 1 && results.Len() == 1 && types.IsInterface(results.At(0).Type()) {
+		if pkg, name := typeName(params.At(0).Type()); pkg == grpcPath && (name == "ClientConnInterface" || name == "ClientConn") {
+			traits |= Stub
+		}
+	}
+	return traits
+}
+
+func methodShape(fn *types.Func, recv types.Type, sig *types.Signature) Trait {
+	var traits Trait
+	if types.IsInterface(recv) {
+		traits |= Dynamic
+	}
+	takesBytes := sig.Params().Len() > 0 && types.Identical(sig.Params().At(0).Type(), types.NewSlice(types.Typ[types.Byte]))
+	switch name := fn.Name(); {
+	case name == "Close" && sig.Params().Len() == 0, name == "Write" && takesBytes && sig.Results().Len() == 2, name == "Seek", name == "Unwrap":
+		traits |= Local
+	case name == "Read" && takesBytes, name == "Accept" && sig.Results().Len() == 2, name == "Recv" && hasMethod(recv, "RecvMsg"):
+		traits |= Reads
+	}
+	return traits
+}
+
+// Row returns the library and the row that describe the callee. The role is
+// Unlisted if there is none.
+func (c *Callee) Row() (*catalog.Library, catalog.Row) {
+	lib := catalog.Find(c.Pkg)
+	if lib == nil {
+		return nil, catalog.Row{}
+	}
+	row, wildcard := lib.Row(c.Name)
+	if !wildcard {
+		return lib, row
+	}
+	switch row.Role {
+	case catalog.Send:
+		if c.Fails() || slices.Contains(c.Params, Context) {
+			return lib, row
+		}
+	case catalog.Make, catalog.Set:
+		if len(c.Results) > 0 && (c.Results[0] == Option || c.Results[0] == Struct) {
+			return lib, row
+		}
+	}
+	return lib, catalog.Row{}
+}
+
+// Opaque reports whether a call of c is an operation that cannot be seen into.
+func (c *Callee) Opaque() bool {
+	return (c.Name == "" || c.Is(Dynamic)) && c.Fails() && !c.Is(Std|Local|Reads)
+}
+
+// keyed reports whether t is a struct with a field named like an idempotency key.
+func keyed(t types.Type) bool {
+	s, ok := pointee(t).Underlying().(*types.Struct)
+	if !ok {
+		return false
+	}
+	for field := range s.Fields() {
+		if catalog.IsKey(field.Name()) || catalog.IsRequestID(field.Name()) {
+			return true
+		}
+	}
+	return false
+}

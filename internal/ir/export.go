@@ -1,0 +1,145 @@
+package ir
+
+import (
+	"cmp"
+	"go/types"
+	"iter"
+	"maps"
+	"slices"
+)
+
+// What a summary may cost, in syntax nodes.
+const (
+	ownBudget        = 60_000 // for a package that is being worked on
+	dependencyBudget = 6_000  // for one from a released module
+	deepest          = 8      // calls from the package's API
+)
+
+// Export returns what importers need to know, in order of name. It stands alone,
+// because the summaries of indirect imports do not arrive in every host.
+//
+// Of a dependency it keeps only the code that callers configure or learn
+// from: retry helpers, constructors of clients, and makers of errors.
+func (p *Package) Export(dependency bool) []Symbol {
+	kept := make(map[string]Symbol)
+	for name, s := range p.symbols {
+		if s.Idempotent || s.Retries > 0 {
+			kept[name] = s.withoutCode()
+		}
+	}
+	var next []string
+	for _, fn := range p.funcs {
+		if fn.obj == nil || !fn.obj.Exported() {
+			continue
+		}
+		if fn.Reaches(Operates | Waits) {
+			kept[fn.Name] = fn.withoutCode()
+		}
+		if p.worthExporting(fn, dependency) {
+			next = append(next, fn.Name)
+		}
+	}
+	budget := dependencyBudget
+	if !dependency {
+		budget, next = ownBudget, append(next, p.foreignMethods()...)
+	}
+
+	seen := make(map[string]bool)
+	for range deepest {
+		level := next
+		next = nil
+		for _, name := range level {
+			s := p.Symbol(name)
+			if s == nil || seen[name] {
+				continue
+			}
+			seen[name] = true
+			switch {
+			case s.Size <= budget && (s.Writers != nil || s.Func() != nil):
+				budget -= s.Size
+				kept[name], next = *s, append(next, s.Refs...)
+			case s.Reach != 0 || s.Idempotent:
+				kept[name] = s.withoutCode()
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(kept), func(a, b Symbol) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+func (s *Symbol) withoutCode() Symbol {
+	return Symbol{Name: s.Name, Module: s.Module, Reach: s.Reach, Retries: s.Retries, Idempotent: s.Idempotent}
+}
+
+func (p *Package) worthExporting(fn *function, dependency bool) bool {
+	sig := fn.obj.Signature()
+	if !dependency {
+		// A small method may count attempts or reset a delay.
+		return fn.Reaches(Sends|Configures|Waits|Limits) || fn.Reaches(CallsOpaque) && fn.Reaches(Repeats) ||
+			p.bearsOnRetries(sig) || sig.Recv() != nil && sig.Results().Len() == 0 && fn.Size <= smallFunc/4
+	}
+	c := p.classes.callee(nil, sig)
+	switch {
+	case fn.Size > helperFunc/2 || fn.Reaches(Sends):
+		return false
+	case slices.Contains(c.Params[1:], Function):
+		return fn.Reaches(Repeats) && fn.Reaches(CallsOpaque) && c.Fails() && fn.Reaches(Waits)
+	}
+	return sig.Recv() == nil && len(c.Results) == 1 && (c.Results[0] == Option && fn.Reaches(Configures) && fn.Size <= smallFunc ||
+		c.Results[0] == Error && fn.Size <= smallFunc/2 && !slices.Contains(c.Params, Error))
+}
+
+// foreignMethods returns the methods of other packages' types that this
+// package's API hands out. An importer can call them without importing their package.
+func (p *Package) foreignMethods() []string {
+	var names []string
+	seen := make(map[types.Type]bool)
+	var visit func(t types.Type, depth int)
+	visit = func(t types.Type, depth int) {
+		if t = types.Unalias(t); seen[t] || depth > 2 {
+			return
+		}
+		seen[t] = true
+		switch t := t.(type) {
+		case *types.Named:
+			if t.Obj().Pkg() != p.types {
+				depth++
+			}
+			for m := range methodsOf(t) {
+				if known := p.imported[SymbolOf(m)] != nil; m.Exported() && (known || depth == 0) {
+					if known {
+						names = append(names, SymbolOf(m))
+					}
+					visit(m.Signature(), depth)
+				}
+			}
+			visit(t.Underlying(), depth)
+		case *types.Signature:
+			for v := range t.Results().Variables() {
+				visit(v.Type(), depth)
+			}
+		case *types.Struct:
+			for field := range t.Fields() {
+				if field.Exported() || field.Embedded() {
+					visit(field.Type(), depth)
+				}
+			}
+		case interface{ Elem() types.Type }:
+			visit(t.Elem(), depth)
+		}
+	}
+	scope := p.types.Scope()
+	for _, name := range scope.Names() {
+		if obj := scope.Lookup(name); obj.Exported() {
+			visit(obj.Type(), 0)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func methodsOf(t *types.Named) iter.Seq[*types.Func] {
+	if iface, ok := t.Underlying().(*types.Interface); ok {
+		return iface.Methods()
+	}
+	return t.Methods()
+}

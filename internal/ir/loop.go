@@ -1,0 +1,101 @@
+package ir
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+)
+
+// loop lowers a loop, given how its header tests, and how it steps.
+func (b *builder) loop(l Loop, name string, body *ast.BlockStmt, test func(done label), step func()) {
+	head, t := b.newLabel(), target{name: name, done: b.newLabel(), next: b.newLabel(), loop: true}
+	counters := len(b.counters)
+	b.mark(head)
+	l.Head = len(b.fn.Code)
+	b.emit(Instr{Op: Nop})
+	test(t.done)
+	b.within(t, body.List)
+	b.mark(t.next)
+	step()
+	l.End, l.Counters = len(b.fn.Code), b.countersSince(counters)
+	b.jump(head)
+	b.mark(t.done)
+	b.fn.Loops = append(b.fn.Loops, l)
+}
+
+func (b *builder) forStmt(s *ast.ForStmt, name string) {
+	b.stmt(s.Init, "")
+	b.loop(Loop{Forever: s.Cond == nil, node: s}, name, s.Body, func(done label) {
+		if s.Cond != nil {
+			b.test(s.Cond, false, done)
+		}
+	}, func() { b.stmt(s.Post, "") })
+}
+
+// rangeStmt lowers every range as a loop with a counter.
+func (b *builder) rangeStmt(s *ast.RangeStmt, name string) {
+	over, count := b.newReg(), b.newReg()
+	b.emit(Instr{Op: Move, Dst: over, Args: []Reg{b.expr(s.X)}})
+	b.emit(Instr{Op: Const, Dst: count, Class: Int})
+	args := []Reg{over, count}
+	l := Loop{Items: b.overItems(s), node: s}
+	bind := func(lhs ast.Expr, x Reg) {
+		if lhs != nil {
+			b.assign(lhs, x, nil)
+		}
+	}
+	entry := func() {
+		pair := b.value(Instr{Op: Entry, Class: b.classOf(s.X), Args: args})
+		bind(s.Key, b.extract(pair, 0))
+		bind(s.Value, b.extract(pair, 1))
+	}
+	var test func(done label)
+	switch class := b.classOf(s.X); {
+	case class.Numeric():
+		test = func(done label) {
+			b.jumpIf(count, token.GEQ, over, Int, done)
+			bind(s.Key, count)
+		}
+	case class == Timer:
+		l.Forever = true
+		test = func(label) { bind(s.Key, b.extract(b.value(Instr{Op: Recv, Class: class, Args: args[:1]}), 0)) }
+	case class == Signal || class == Channel:
+		test = func(done label) {
+			pair := b.value(Instr{Op: Recv, Class: class, Args: args[:1]})
+			b.jumpIf(b.extract(pair, 1), token.NEQ, b.boolean(true), Bool, done)
+			bind(s.Key, b.extract(pair, 0))
+		}
+	case class == Function:
+		test = func(done label) {
+			b.jumpIf(b.value(Instr{Op: Next, Class: Bool, Args: args, node: s.X}), token.NEQ, b.boolean(true), Bool, done)
+			entry()
+		}
+	default:
+		l.Over = over
+		test = func(done label) {
+			b.jumpIf(count, token.GEQ, b.value(Instr{Op: Len, Class: Int, Args: args[:1]}), Int, done)
+			entry()
+		}
+	}
+	b.loop(l, name, s.Body, test, func() {
+		b.emit(Instr{Op: Binary, Dst: count, Tok: token.ADD, Class: Int, Args: []Reg{count, b.number(1)}})
+		b.counters = append(b.counters, count)
+	})
+}
+
+// overItems reports whether s hands each round something other than a count, a time or a delay.
+func (p *Package) overItems(s *ast.RangeStmt) bool {
+	if class := p.classes.of(p.info.TypeOf(s.X)); class == Timer {
+		return false
+	} else if class == Map || class == Channel || class == Signal {
+		return true
+	}
+	for _, e := range []ast.Expr{s.Key, s.Value} {
+		if id, ok := e.(*ast.Ident); e != nil && (!ok || id.Name != "_") && !p.paces(p.info.TypeOf(e)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *Package) paces(t types.Type) bool { return p.classes.of(t).Numeric() }

@@ -1,0 +1,278 @@
+package ir
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+)
+
+// A Package holds the symbols of one package, and those that its imports export.
+// It lowers a function only when its code is asked for.
+type Package struct {
+	Module string
+
+	types      *types.Package
+	info       *types.Info
+	classes    classes
+	callees    map[*types.Func]*Callee
+	ownDefault bool
+
+	funcs    []*function // in source order
+	symbols  map[string]*Symbol
+	imported map[string]*Symbol
+}
+
+// A function is a function or variable initializer of the package.
+type function struct {
+	*Symbol
+	node ast.Node
+	obj  *types.Func // nil for an initializer
+
+	calls     []string // the functions among Refs
+	recursive bool
+}
+
+// NewPackage indexes a package, given the summaries of its imports.
+func NewPackage(pkg *types.Package, info *types.Info, files []*ast.File, module string, imports [][]Symbol) *Package {
+	p := &Package{
+		Module: module, types: pkg, info: info, classes: make(classes), callees: make(map[*types.Func]*Callee),
+		symbols: make(map[string]*Symbol), imported: make(map[string]*Symbol),
+	}
+	for _, symbols := range imports {
+		for i := range symbols {
+			// One import may have left out the code that another has kept.
+			if s := &symbols[i]; p.imported[s.Name] == nil || s.Code != nil {
+				p.imported[s.Name] = s
+			}
+		}
+	}
+	for _, file := range files {
+		for _, decl := range file.Decls {
+			p.declare(decl)
+		}
+	}
+	var changes []change
+	for _, fn := range p.funcs {
+		changes = append(changes, p.scan(fn)...)
+	}
+	for _, c := range changes {
+		p.addWriter(c.origin, c.by)
+	}
+	p.spreadReach()
+	for _, fn := range p.funcs {
+		if !p.worthLowering(fn) {
+			fn.lower = nil
+		}
+	}
+	return p
+}
+
+// Symbol returns the symbol of that name, or nil.
+func (p *Package) Symbol(name string) *Symbol {
+	if s, ok := p.symbols[name]; ok {
+		return s
+	}
+	return p.imported[name]
+}
+
+// A Root is a function of the package that may reach an operation.
+type Root struct {
+	*Symbol
+	Node      ast.Node // *ast.FuncDecl or *ast.ValueSpec
+	Recursive bool
+}
+
+// Roots returns the functions in which there may be something to judge, in source order.
+func (p *Package) Roots() []Root {
+	var roots []Root
+	for _, fn := range p.funcs {
+		if fn.Reaches(Sends|Configures) || fn.Reaches(CallsOpaque) && fn.Reaches(Repeats) {
+			roots = append(roots, Root{fn.Symbol, fn.node, fn.recursive})
+		}
+	}
+	return roots
+}
+
+func (p *Package) declare(decl ast.Decl) {
+	switch decl := decl.(type) {
+	case *ast.FuncDecl:
+		obj, ok := p.info.Defs[decl.Name].(*types.Func)
+		if !ok || decl.Body == nil {
+			return
+		}
+		fn := p.add(SymbolOf(obj), decl)
+		_, name := funcName(obj)
+		fn.obj = obj
+		fn.lower = func() *Func { return p.lower(p.types.Name()+"."+name, decl, obj.Signature(), decl.Body, nil).fn }
+		readDirectives(decl.Doc, fn.Symbol)
+	case *ast.GenDecl:
+		for _, spec := range decl.Specs {
+			switch spec := spec.(type) {
+			case *ast.ValueSpec:
+				if decl.Tok == token.VAR {
+					p.declareVars(spec)
+				}
+			case *ast.TypeSpec:
+				p.declareMethods(spec)
+			}
+		}
+	}
+}
+
+func (p *Package) declareVars(spec *ast.ValueSpec) {
+	fn := p.add(p.types.Path()+"."+spec.Names[0].Name+"=", spec)
+	fn.lower = func() *Func {
+		b := p.newBuilder(p.types.Name()+"."+spec.Names[0].Name, spec, nil)
+		b.valueSpec(spec)
+		b.finish()
+		return b.fn
+	}
+	for _, name := range spec.Names {
+		if v, ok := p.info.Defs[name].(*types.Var); ok {
+			p.addWriter(p.originOf(v, nil), fn)
+		}
+	}
+}
+
+// declareMethods adds a symbol for each method of an interface that has a directive.
+func (p *Package) declareMethods(spec *ast.TypeSpec) {
+	iface, ok := spec.Type.(*ast.InterfaceType)
+	if !ok {
+		return
+	}
+	for _, method := range iface.Methods.List {
+		if s := (&Symbol{Module: p.Module}); len(method.Names) == 1 && readDirectives(method.Doc, s) {
+			s.Name = SymbolOf(p.info.Defs[method.Names[0]].(*types.Func))
+			p.symbols[s.Name] = s
+		}
+	}
+}
+
+func (p *Package) add(name string, node ast.Node) *function {
+	if p.symbols[name] != nil { // init, or _
+		name = fmt.Sprint(name, "#", len(p.funcs))
+	}
+	fn := &function{Symbol: &Symbol{Name: name, Module: p.Module}, node: node}
+	p.funcs, p.symbols[name] = append(p.funcs, fn), fn.Symbol
+	return fn
+}
+
+// originOf names the symbol that tells what a package variable, or a field of
+// owner, may hold. It returns "" if other packages can set it, or it does not matter.
+func (p *Package) originOf(v *types.Var, owner types.Type) string {
+	if v.Exported() || v.Pkg() != p.types {
+		return ""
+	}
+	class := p.classes.of(v.Type())
+	if !v.IsField() {
+		if class == Error || class == Context || class >= Signal && class <= Channel {
+			return ""
+		}
+		return globalName(v)
+	}
+	_, name := typeName(owner)
+	switch {
+	case name == "":
+	case class == Option, class == Abstract, class == Function, class == Closer && types.IsInterface(v.Type()),
+		class == Struct && configurable(v.Type()):
+		return p.types.Path() + "." + name + "." + v.Name()
+	}
+	return ""
+}
+
+func (p *Package) addWriter(origin string, fn *function) {
+	if origin == "" {
+		return
+	}
+	s := p.symbols[origin]
+	if s == nil {
+		s = &Symbol{Name: origin, Module: p.Module}
+		p.symbols[origin] = s
+	}
+	if n := len(s.Writers); n == 0 || s.Writers[n-1] != fn.Name {
+		s.Writers = append(s.Writers, fn.Name)
+		s.Refs = s.Writers
+	}
+}
+
+// spreadReach gives each function the reach of its callees, and finds recursion.
+func (p *Package) spreadReach() {
+	byName := make(map[string]*function, len(p.funcs))
+	for _, fn := range p.funcs {
+		byName[fn.Name] = fn
+	}
+	// Tarjan's algorithm finishes each cycle of calls after all that it calls.
+	order, low := make(map[*function]int), make(map[*function]int)
+	var stack []*function
+	var visit func(fn *function)
+	visit = func(fn *function) {
+		order[fn] = len(order) + 1
+		low[fn] = order[fn]
+		base := len(stack)
+		stack = append(stack, fn)
+		for _, name := range fn.calls {
+			if callee := byName[name]; callee != nil {
+				if order[callee] == 0 {
+					visit(callee)
+				}
+				if l, open := low[callee]; open {
+					low[fn] = min(low[fn], l)
+				}
+			}
+			if s := p.Symbol(name); s != nil {
+				fn.Reach |= s.Reach
+			}
+		}
+		if low[fn] < order[fn] {
+			return
+		}
+		for _, member := range stack[base:] {
+			member.recursive = len(stack) > base+1 || slices.Contains(fn.calls, fn.Name)
+			if member.Reach |= fn.Reach; member.recursive {
+				member.Reach |= Repeats
+			}
+			delete(low, member)
+		}
+		stack = stack[:base]
+	}
+	for _, fn := range p.funcs {
+		if order[fn] == 0 {
+			visit(fn)
+		}
+	}
+}
+
+// Sizes of functions, in syntax nodes.
+const (
+	smallFunc  = 120 // followed, whatever it does
+	helperFunc = 600 // followed if its signature or its calls bear on retries
+)
+
+func (p *Package) worthLowering(fn *function) bool {
+	switch {
+	case fn.Reaches(Operates | Configures), fn.Size <= smallFunc:
+		return true
+	case fn.Size > helperFunc:
+		return false
+	}
+	return fn.obj == nil || fn.Reaches(Waits) || p.bearsOnRetries(fn.obj.Signature())
+}
+
+// bearsOnRetries reports whether a function might judge a failure, make an error or compute a delay.
+func (p *Package) bearsOnRetries(sig *types.Signature) bool {
+	c := p.classes.callee(nil, sig)
+	params := c.Params[1:]
+	if recv := sig.Recv(); recv != nil && types.Implements(types.NewPointer(pointee(recv.Type())), errorInterface) {
+		return true
+	}
+	takes := func(classes ...Class) bool {
+		return slices.ContainsFunc(params, func(c Class) bool { return slices.Contains(classes, c) })
+	}
+	gives := func(classes ...Class) bool {
+		return slices.ContainsFunc(c.Results, func(c Class) bool { return slices.Contains(classes, c) })
+	}
+	return takes(Error, Request, Response, Reader, Option) || gives(Duration, Context, Request, Option, Function) ||
+		gives(Bool, Error) && takes(Int, Enum) || len(c.Results) == 1 && gives(Bool, Error) && takes(String) && sig.Recv() == nil
+}

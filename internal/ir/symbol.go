@@ -1,0 +1,52 @@
+package ir
+
+// A Symbol is what is known of one function, or of what one field or package
+// variable may hold.
+type Symbol struct {
+	Name   string
+	Module string
+	Reach  Reach
+	Size   int // in syntax nodes
+	// Refs names the other symbols that its code may need.
+	Refs []string
+	// Code is nil if the function is of no interest, or too large.
+	Code *Func
+	// Writers names the functions that set or change a field or variable; those that set it come first.
+	Writers []string
+
+	// Retries, if not zero, is the count that a //retryvet:retries directive gives.
+	Retries    int
+	Idempotent bool // it has a //retryvet:idempotent directive
+
+	lower func() *Func
+}
+
+// Func returns the symbol's code, or nil.
+func (s *Symbol) Func() *Func {
+	if s == nil {
+		return nil
+	}
+	if s.lower != nil {
+		s.Code, s.lower = s.lower(), nil
+	}
+	return s.Code
+}
+
+// Reaches reports whether the function may do any of the things in r.
+func (s *Symbol) Reaches(r Reach) bool { return s != nil && s.Reach&r != 0 }
+
+// A Reach is a set of things that a function may do, itself or through static calls.
+type Reach uint8
+
+// The things that a function may do.
+const (
+	Sends       Reach = 1 << iota // an operation that leaves the process
+	Dials                         // one that opens a connection or a stream
+	CallsOpaque                   // an operation that cannot be seen into
+	Waits                         // on a clock or a channel
+	Configures                    // a client, a policy or a context
+	Limits                        // a context, with a deadline
+	Repeats                       // has a loop, recursion or library call that might be a retry
+
+	Operates = Sends | CallsOpaque
+)
