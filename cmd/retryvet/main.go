@@ -20,16 +20,21 @@ import (
 	"os/signal"
 	"syscall"
 
+	"golang.org/x/tools/go/analysis"
+
 	"github.com/retryvet/retryvet/analyzers"
 	"github.com/retryvet/retryvet/internal/driver"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rule"
 )
 
-func main() {
+func main() { start(model.Analyzer, analyzers.All()...) }
+
+// start acts as a worker or as the command, as the arguments ask, and exits.
+func start(facts *analysis.Analyzer, rules ...*analysis.Analyzer) {
 	if driver.IsWorker(os.Args[1:]) {
 		rule.Settings.Register(flag.CommandLine)
-		driver.Serve(model.Analyzer, analyzers.All()...)
+		driver.Serve(facts, rules...)
 	}
 	// A signal ends the workers, and lets a fix that is being written finish.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

@@ -32,10 +32,7 @@ type listing struct {
 type listError struct{ Pos, Err string }
 
 func (e *listError) Error() string {
-	if e.Pos == "" {
-		return e.Err
-	}
-	return e.Pos + ": " + e.Err
+	return strings.TrimSpace(strings.TrimPrefix(e.Pos+": "+e.Err, ": "))
 }
 
 // A digest is the hash of some content.

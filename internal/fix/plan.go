@@ -159,7 +159,7 @@ func (p *Plan) fixFile(name string, reports []driver.Report) (edited bool, err e
 	if err != nil {
 		return false, fmt.Errorf("would be broken by its fixes: %w", err)
 	}
-	if src = encodeLike(change.Old, src); bytes.Equal(src, change.New) {
+	if src = keepAsSaved(change.Old, src); bytes.Equal(src, change.New) {
 		return false, nil
 	}
 	change.Fixed = append(change.Fixed, reports...)

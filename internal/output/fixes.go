@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/fatih/color"
+	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/retryvet/retryvet/internal/checks"
 	"github.com/retryvet/retryvet/internal/fix"
@@ -21,11 +21,12 @@ func (p *Printer) Diff(changes []*fix.Change) error {
 			name = rel
 		}
 		name = printable(filepath.ToSlash(name))
-		diff := udiff.Unified("a/"+name, "b/"+name, string(c.Old), string(c.New))
+		// The first line only repeats the names.
+		_, text, _ := strings.Cut(string(diff.Diff("a/"+name, c.Old, "b/"+name, c.New)), "\n")
 		if p.Terminal {
-			diff = p.forTerminal(diff)
+			text = p.forTerminal(text)
 		}
-		if _, err := fmt.Fprint(p.Out, diff); err != nil {
+		if _, err := fmt.Fprint(p.Out, text); err != nil {
 			return err
 		}
 	}
@@ -34,9 +35,9 @@ func (p *Printer) Diff(changes []*fix.Change) error {
 
 var diffColours = map[byte]color.Attribute{'+': color.FgGreen, '-': color.FgRed, '@': color.FgCyan}
 
-func (p *Printer) forTerminal(diff string) string {
+func (p *Printer) forTerminal(unified string) string {
 	var b strings.Builder
-	for line := range strings.Lines(diff) {
+	for line := range strings.Lines(unified) {
 		text := printable(strings.TrimRight(line, "\r\n"))
 		if attribute, ok := diffColours[line[0]]; ok {
 			text = p.paint(attribute, text)

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/gotooltest"
+	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/tools/go/analysis/singlechecker"
+
+	"github.com/retryvet/retryvet/missingtimeout"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"retryvet":       main,
+		"missingtimeout": func() { singlechecker.Main(missingtimeout.Analyzer) },
+		"toyvet":         func() { start(toyFacts, toyRule) },
+	})
+}
+
+func TestScripts(t *testing.T) {
+	// The scripts share the types of the standard library.
+	cache := t.TempDir()
+	params := testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("RETRYVET_CACHE", cache)
+			env.Setenv("GOPROXY", "off")
+			env.Setenv("GOFLAGS", "-buildvcs=false")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": cmdStatus,
+			"mode":   cmdMode,
+			"escape": cmdEscape,
+		},
+	}
+	if err := gotooltest.Setup(&params); err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, params)
+}
+
+// "status N PROGRAM ARGS" runs a program that must exit with N.
+func cmdStatus(ts *testscript.TestScript, _ bool, args []string) {
+	got := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("exit status %d, want %s", got, args[0])
+	}
+}
+
+// "mode MODE FILE" checks the type and permissions of a file, as ls shows them.
+func cmdMode(ts *testscript.TestScript, _ bool, args []string) {
+	info, err := os.Lstat(ts.MkAbs(args[1]))
+	ts.Check(err)
+	if got := fmt.Sprint(info.Mode()); got != args[0] {
+		ts.Fatalf("%s has mode %s, want %s", args[1], got, args[0])
+	}
+}
+
+// "escape FILES" replaces <CR> and <BOM>, which would be invisible in a script.
+func cmdEscape(ts *testscript.TestScript, _ bool, args []string) {
+	replacer := strings.NewReplacer("<CR>", "\r", "<BOM>", "\uFEFF")
+	for _, name := range args {
+		ts.Check(os.WriteFile(ts.MkAbs(name), []byte(replacer.Replace(ts.ReadFile(name))), 0o666))
+	}
+}
