@@ -35,6 +35,9 @@ type command struct {
 
 func run(ctx context.Context, args []string) status {
 	printer := &output.Printer{Out: color.Output, Err: color.Error, Terminal: isatty.IsTerminal(os.Stdout.Fd()), Colour: !color.NoColor}
+	if len(args) > 0 && args[0] == "build" {
+		return build(ctx, printer, args[1:])
+	}
 	o, err := parseOptions(args)
 	switch {
 	case errors.Is(err, flag.ErrHelp):

@@ -1,0 +1,22 @@
+package settings
+
+import (
+	"slices"
+
+	retryvet "github.com/retryvet/retryvet/analyzers/gopls"
+)
+
+// A change to a workspace file makes gopls analyse the open files again.
+func init() {
+	DefaultOptions() // sets defaultOptions
+	defaultOptions.WorkspaceFiles = append(defaultOptions.WorkspaceFiles, "**/.retryvet.yml")
+}
+
+// WithRetryvet returns the analyzers of gopls, and those of retryvet for the project in dir.
+func WithRetryvet(dir string) []*Analyzer {
+	all := slices.Clone(AllAnalyzers)
+	for _, a := range retryvet.Analyzers(dir) {
+		all = append(all, &Analyzer{analyzer: a})
+	}
+	return all
+}
