@@ -17,8 +17,8 @@ type Library struct {
 	Version string   // of the module, as it was checked
 
 	// Rows describes functions ("Do"), methods ("Client.Do"), variables and the
-	// literals of types ("Client"). "Client.*" covers the other methods of a type,
-	// "*.*" all other methods and "*" all other functions: see [Row.Role].
+	// literals of types ("Client"). The wildcards, strongest first, are "Client.*",
+	// "*.Validate", "*Service.*", "*.*" and, for functions, "*": see [Row.Role].
 	Rows map[string]Row
 	// Fields gives the knob that a struct field holds ("Client.Timeout").
 	Fields map[string]Knob
@@ -93,12 +93,20 @@ func (lib *Library) Row(symbol string) (row Row, wildcard bool) {
 	if row, ok := lib.Rows[symbol]; ok {
 		return row, false
 	}
-	owner, _, isMethod := strings.Cut(symbol, ".")
+	owner, method, isMethod := strings.Cut(symbol, ".")
 	if !isMethod {
 		return lib.Rows["*"], true
 	}
 	if row, ok := lib.Rows[owner+".*"]; ok {
 		return row, true
+	}
+	if row, ok := lib.Rows["*."+method]; ok {
+		return row, false
+	}
+	for i := range owner {
+		if row, ok := lib.Rows["*"+owner[i:]+".*"]; ok {
+			return row, true
+		}
 	}
 	return lib.Rows["*.*"], true
 }

@@ -7,6 +7,13 @@ import (
 	"github.com/retryvet/retryvet/internal/outcome"
 )
 
+// The gRPC codes that libraries repeat by default.
+const (
+	deadlineExceeded  = 4
+	resourceExhausted = 8
+	unavailable       = 14
+)
+
 // GRPCLibrary is grpc-go. It is a retry layer only if a service config has a retryPolicy.
 var GRPCLibrary = register(&Library{
 	Name:     "gRPC",

@@ -19,7 +19,8 @@ var KubernetesWait = register(&Library{
 		"PollUntilWithContext PollImmediateUntilWithContext PollInfiniteWithContext PollImmediateInfiniteWithContext": {
 			Role: Run, Args: []Knob{Context, Base, Operation},
 		},
-		"Jitter": {Role: Random},
+		"Jitter":       {Role: Random},
+		"Backoff.Step": {Role: Delay},
 	}),
 	Fields: waitBackoffFields,
 	Retry:  &Retry{Unset: Unlimited, Trigger: NotDone, Adjust: capEndsSteps},

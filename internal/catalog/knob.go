@@ -43,6 +43,7 @@ const (
 	Jitter    Knob = "Jitter"    // any value but zero
 	DelayFunc Knob = "DelayFunc" // computes each wait
 	Predicate Knob = "Predicate" // chooses what is repeated
+	Veto      Knob = "Veto"      // chooses what is not repeated
 	Codes     Knob = "Codes"     // lists what is repeated
 	Notify    Knob = "Notify"    // is told of each failure
 

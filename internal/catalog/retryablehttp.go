@@ -49,11 +49,14 @@ var RetryableHTTP = register(&Library{
 	},
 	Retry: &Retry{
 		Defaults:      Values{Factor: 2, RetryAfter: 1, Stock: 1},
-		Repeats:       outcome.Transport.Union(outcome.Of(429)).Union(outcome.Range(500, 599)).Without(outcome.Of(501)),
+		Repeats:       serverTrouble,
 		PredicateArgs: []Operand{OtherOperand, ResponseOperand, ErrorOperand},
 		DelayArgs:     []Operand{BaseOperand, CeilingOperand, AttemptOperand, ResponseOperand},
 		Flattens:      true,
 	},
 })
+
+// serverTrouble is what the default policies of retryablehttp and failsafehttp repeat.
+var serverTrouble = outcome.Transport.Union(outcome.Of(429)).Union(outcome.Range(500, 599)).Without(outcome.Of(501))
 
 var retryableDefaults = Values{Retries: 4, Base: second, Ceiling: 30 * second, Notify: 1}

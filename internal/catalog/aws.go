@@ -1,0 +1,84 @@
+package catalog
+
+import "github.com/retryvet/retryvet/internal/outcome"
+
+const awsV2 = "github.com/aws/aws-sdk-go-v2/"
+
+// The AWS SDKs also repeat throttling errors, which some services send with status 400.
+var awsRepeats = outcome.Transport.Union(outcome.Of(429, 500, 502, 503, 504))
+
+// AWSV1 is aws-sdk-go, for which -1 retries means the default.
+var AWSV1 = register(&Library{
+	Name:     "the AWS SDK",
+	Paths:    []string{"github.com/aws/aws-sdk-go/service/..."},
+	Version:  "v1.55.6",
+	Protocol: Remote,
+	Rows: rows(map[string]Row{
+		"New NewUploader NewDownloader": {Role: Make},
+		"*.*":                           {Role: Send},
+		"*.Validate *.MarshalEvent *.UnmarshalEvent *.Close *.Err *.Decode *.Encode *.Build": {},
+	}),
+	Retry: &Retry{
+		Defaults: Values{Retries: 3, Base: 30 * millisecond, Factor: 2, Ceiling: 5 * minute, Jitter: 1, RetryAfter: 1, Stock: 1},
+		Negative: TheDefault,
+		Repeats:  awsRepeats,
+	},
+})
+
+var _ = register(&Library{
+	Name:     AWSV1.Name,
+	Paths:    []string{"github.com/aws/aws-sdk-go/aws", "github.com/aws/aws-sdk-go/aws/session", "github.com/aws/aws-sdk-go/aws/client"},
+	Version:  AWSV1.Version,
+	Protocol: Remote,
+	Rows: rows(map[string]Row{
+		"Config Options DefaultRetryer NewConfig New NewSession NewSessionWithOptions Must": {Role: Make},
+		"NoOpRetryer":           preset(Values{Disabled: 1}),
+		"Config.WithMaxRetries": setter(Retries),
+		"Config.*":              setter(Ignored),
+		"Int":                   {Role: Same},
+	}),
+	Fields: map[string]Knob{
+		"Config.MaxRetries": Retries, "Config.Retryer": Inherit, "Options.Config": Inherit, "DefaultRetryer.NumMaxRetries": Retries,
+	},
+})
+
+// AWSV2 is aws-sdk-go-v2, which counts attempts, and for which zero means the default.
+var AWSV2 = register(&Library{
+	Name:     "the AWS SDK",
+	Paths:    []string{awsV2 + "service/...", awsV2 + "feature/s3/manager"},
+	Version:  "v1.51.1",
+	Protocol: Remote,
+	Rows: rows(map[string]Row{
+		"Options *": {Role: Make},
+		"Client.* Uploader.* Downloader.* *Paginator.*": {Role: Send},
+	}),
+	Fields: map[string]Knob{"Options.RetryMaxAttempts": Attempts, "Options.Retryer": Inherit},
+	Retry: &Retry{
+		Defaults: Values{Attempts: 3, Base: 50 * millisecond, Factor: 2, Ceiling: 20 * second, Jitter: 1, RetryAfter: 1, Stock: 1},
+		Zero:     TheDefault, Negative: Unlimited,
+		Repeats: awsRepeats,
+	},
+})
+
+var _ = register(&Library{
+	Name:     AWSV2.Name,
+	Paths:    []string{awsV2 + "aws", awsV2 + "aws/retry", awsV2 + "config"},
+	Version:  AWSV2.Version,
+	Protocol: Remote,
+	Rows: rows(map[string]Row{
+		"Config NewConfig Config.Copy": {Role: Make},
+		"LoadDefaultConfig":            option(Ignored, Inherit),
+		"WithRetryer NewStandard":      option(Inherit),
+		"WithRetryMaxAttempts":         option(Attempts),
+		"AddWithMaxAttempts":           option(Inherit, Attempts),
+		"AddWithMaxBackoffDelay":       option(Inherit, Ceiling),
+		"AddWithErrorCodes":            option(Inherit, Ignored),
+		"NopRetryer":                   preset(Values{Disabled: 1}),
+		"NewAdaptiveMode":              {},
+		"*":                            option(Ignored),
+	}),
+	Fields: map[string]Knob{
+		"Config.RetryMaxAttempts": Attempts, "Config.Retryer": Inherit,
+		"LoadOptions.RetryMaxAttempts": Attempts, "LoadOptions.Retryer": Inherit, "StandardOptions.MaxAttempts": Attempts,
+	},
+})

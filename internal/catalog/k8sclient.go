@@ -1,0 +1,54 @@
+package catalog
+
+import "github.com/retryvet/retryvet/internal/outcome"
+
+// KubernetesRetry is client-go's util/retry, which runs on a wait.Backoff.
+var KubernetesRetry = register(&Library{
+	Name:    "retry",
+	Paths:   []string{"k8s.io/client-go/util/retry"},
+	Version: KubernetesWait.Version,
+	Rows: map[string]Row{
+		"OnError":         {Role: Run, Args: []Knob{Inherit, Predicate, Operation}},
+		"RetryOnConflict": {Role: Run, Args: []Knob{Inherit, Operation}, Set: Values{Codes: 409}},
+		"DefaultRetry":    preset(Values{Attempts: 5, Base: 10 * millisecond, Factor: 1, Jitter: 0.1, Stock: 1}),
+		"DefaultBackoff":  preset(Values{Attempts: 4, Base: 10 * millisecond, Factor: 5, Jitter: 0.1, Stock: 1}),
+	},
+	Retry: &Retry{PredicateArgs: []Operand{ErrorOperand}, Adjust: capEndsSteps},
+})
+
+// KubernetesClient is client-go's rest client and the clients that are built on it.
+// It repeats only what comes with Retry-After, and a GET on a broken connection.
+var KubernetesClient = register(&Library{
+	Name:     "client-go",
+	Paths:    []string{"k8s.io/client-go/rest", "k8s.io/client-go/dynamic", "k8s.io/client-go/kubernetes", "k8s.io/client-go/kubernetes/typed/..."},
+	Version:  KubernetesWait.Version,
+	Protocol: Remote,
+	Rows: rows(map[string]Row{
+		"NewForConfig NewForConfigOrDie NewForConfigAndClient RESTClientFor UnversionedRESTClientFor": option(),
+		"Clientset.* DynamicClient.* RESTClient.* Interface.* *Getter.* *.Namespace *.RESTClient":     option(),
+		"*Interface.* Request.Do Request.DoRaw":                                                       {Role: Send},
+		"*.Watch Request.Stream":                                                                      {Role: Send, Protocol: Connect, Set: Values{Stream: 1}},
+		"Request.MaxRetries":                                                                          setter(Retries),
+		"Request.*":                                                                                   setter(Ignored),
+	}),
+	Retry: &Retry{
+		Defaults: Values{Retries: 10, Base: second, RetryAfter: 1, Stock: 1},
+		Repeats:  outcome.Of(429).Union(outcome.Range(500, 599)),
+	},
+})
+
+var _ = register(&Library{
+	Name:    "errors",
+	Paths:   []string{"k8s.io/apimachinery/pkg/api/errors"},
+	Version: KubernetesWait.Version,
+	Rows: rows(map[string]Row{
+		"IsBadRequest": hasStatus(400), "IsUnauthorized": hasStatus(401), "IsForbidden": hasStatus(403),
+		"IsNotFound": hasStatus(404), "IsConflict IsAlreadyExists": hasStatus(409), "IsGone": hasStatus(410),
+		"IsInvalid": hasStatus(422), "IsTooManyRequests": hasStatus(429), "IsInternalError IsServerTimeout": hasStatus(500),
+		"IsServiceUnavailable": hasStatus(503), "IsTimeout": hasStatus(504),
+	}),
+})
+
+func hasStatus(status float64) Row {
+	return Row{Role: Between, Set: Values{Base: status, Ceiling: status}}
+}
