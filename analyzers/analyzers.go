@@ -14,7 +14,7 @@ import (
 	"github.com/retryvet/retryvet/unboundedretry"
 )
 
-// All returns every analyzer.
+// All returns every analyzer, including those whose checks are off by default.
 func All() []*analysis.Analyzer {
 	return []*analysis.Analyzer{
 		unboundedretry.Analyzer,
@@ -25,5 +25,6 @@ func All() []*analysis.Analyzer {
 		missingbackoff.Analyzer,
 		retryafter.Analyzer,
 		spentbody.Analyzer,
+		directives,
 	}
 }

@@ -4,7 +4,11 @@ package main
 import (
 	"golang.org/x/tools/go/analysis/singlechecker"
 
+	"github.com/retryvet/retryvet/internal/rule"
 	"github.com/retryvet/retryvet/layeredretry"
 )
 
-func main() { singlechecker.Main(layeredretry.Analyzer) }
+func main() {
+	rule.LoadSettings()
+	singlechecker.Main(layeredretry.Analyzer)
+}

@@ -4,7 +4,11 @@ package main
 import (
 	"golang.org/x/tools/go/analysis/singlechecker"
 
+	"github.com/retryvet/retryvet/internal/rule"
 	"github.com/retryvet/retryvet/missingtimeout"
 )
 
-func main() { singlechecker.Main(missingtimeout.Analyzer) }
+func main() {
+	rule.LoadSettings()
+	singlechecker.Main(missingtimeout.Analyzer)
+}

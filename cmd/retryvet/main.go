@@ -3,6 +3,8 @@
 // Usage:
 //
 //	retryvet [flags] [packages]
+//	retryvet explain [CHECK]
+//	retryvet build [flags] golangci-lint|gopls
 //
 // It exits with 0 if the code is clean, 1 if there are reports, and 2 if it
 // could not analyse the code or was used wrongly. "retryvet -h" lists the flags.
@@ -15,7 +17,9 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"flag"
+	"log"
 	"os"
 	"os/signal"
 	"syscall"
@@ -33,12 +37,22 @@ func main() { start(model.Analyzer, analyzers.All()...) }
 // start acts as a worker or as the command, as the arguments ask, and exits.
 func start(facts *analysis.Analyzer, rules ...*analysis.Analyzer) {
 	if driver.IsWorker(os.Args[1:]) {
-		rule.Settings.Register(flag.CommandLine)
-		driver.Serve(facts, rules...)
+		driver.Serve(driver.Tool{Facts: facts, Rules: rules, Configure: configure})
 	}
 	// A signal ends the workers, and lets a fix that is being written finish.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	status := run(ctx, os.Args[1:])
 	stop()
 	os.Exit(int(status))
+}
+
+// configure gives a worker the command's settings or, under the go command, those of the file and the flags.
+func configure(sent []byte) (digest string) {
+	if sent == nil {
+		rule.LoadSettings()
+		rule.Settings.Register(flag.CommandLine)
+	} else if err := json.Unmarshal(sent, &rule.Settings); err != nil {
+		log.Fatal(err)
+	}
+	return rule.Settings.Digest()
 }

@@ -63,7 +63,7 @@ func (c *command) run(ctx context.Context) (_ status, err error) {
 	if c.print.Dir, err = os.Getwd(); err != nil {
 		return failed, err
 	}
-	c.driver = &driver.Driver{Tags: c.tags, Flags: c.settings.Args(), Log: c.print.Err}
+	c.driver = &driver.Driver{Tags: c.tags, Settings: c.settings.JSON(), Log: c.print.Err}
 	if c.driver.CacheDir, err = cacheDir(); err != nil {
 		c.print.Errorf("warning: results will not be cached: %v; set RETRYVET_CACHE", err)
 	}

@@ -88,7 +88,7 @@ func (t toy) act(text, action string, args []string) {
 		end := t.pass.Files[len(t.pass.Files)-1].End()
 		f.Fix = &rewrite.Fix{Title: "Mend " + text, Edits: []analysis.TextEdit{{Pos: end, End: end, NewText: []byte("\nvar _ int")}}}
 	case "settings":
-		f.Message = fmt.Sprint(t.pass.Settings.Args())
+		f.Message = fmt.Sprint("settings ", t.pass.Settings.Policy.MaxAttempts, t.pass.Settings.RetryableStatuses)
 	default:
 		misbehave(action, args)
 		return

@@ -4,7 +4,11 @@ package main
 import (
 	"golang.org/x/tools/go/analysis/singlechecker"
 
+	"github.com/retryvet/retryvet/internal/rule"
 	"github.com/retryvet/retryvet/unboundedretry"
 )
 
-func main() { singlechecker.Main(unboundedretry.Analyzer) }
+func main() {
+	rule.LoadSettings()
+	singlechecker.Main(unboundedretry.Analyzer)
+}

@@ -2,17 +2,22 @@
 // manual, so that the page, the help text and the levels have one source.
 //
 // A page starts with "# ANALYZER" and a one-line summary. Each "## CATEGORY"
-// has a line "Level: LEVEL", then the sections that [Check] names.
+// has a line "Level: LEVEL" or "Level: LEVEL, off by default", then the
+// sections that [Check] names.
 package checks
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/retryvet/retryvet/docs"
+	"github.com/retryvet/retryvet/internal/spelling"
 )
 
-const manual = "https://github.com/retryvet/retryvet/blob/main/docs/"
+// Home is the address of the project.
+const Home = "https://github.com/retryvet/retryvet"
 
 // A Level says how grave the reports of a check are.
 type Level string
@@ -25,6 +30,7 @@ const (
 
 // A Page documents one analyzer.
 type Page struct {
+	Name    string
 	Summary string
 	URL     string
 	Checks  []Check
@@ -32,49 +38,102 @@ type Page struct {
 
 // A Check documents one category of an analyzer's reports. Its texts are Markdown.
 type Check struct {
-	Category string
-	Level    Level
-	URL      string
+	// Name is "analyzer/category".
+	Name         string
+	Level        Level
+	OffByDefault bool
+	URL          string
 
 	Finds, Why, FixSafety string
 	// Bad and Good are Go declarations.
 	Bad, Good string
 }
 
+// Pages returns the page of every analyzer, sorted by name.
+var Pages = sync.OnceValue(func() (pages []Page) {
+	files, _ := docs.Checks.ReadDir("checks") // they are embedded
+	for _, file := range files {
+		content, _ := docs.Checks.ReadFile("checks/" + file.Name())
+		pages = append(pages, parsePage(string(content)))
+	}
+	return pages
+})
+
+// All returns every check, in the order of the manual.
+var All = sync.OnceValue(func() (all []Check) {
+	for _, page := range Pages() {
+		all = append(all, page.Checks...)
+	}
+	return all
+})
+
 // Of returns the page of an analyzer, which is empty if there is none.
 func Of(analyzer string) Page {
-	name := "checks/" + analyzer + ".md"
-	content, err := docs.Checks.ReadFile(name)
-	if err != nil {
-		return Page{}
+	if i := slices.IndexFunc(Pages(), func(p Page) bool { return p.Name == analyzer }); i >= 0 {
+		return Pages()[i]
 	}
+	return Page{}
+}
+
+// Named returns the check called "analyzer/category", which is empty if there is none.
+func Named(name string) Check {
+	if i := slices.IndexFunc(All(), func(c Check) bool { return c.Name == name }); i >= 0 {
+		return All()[i]
+	}
+	return Check{}
+}
+
+// Known returns an error, with a suggestion, unless name is that of an analyzer or a check.
+func Known(name string) error {
+	var names []string
+	for _, page := range Pages() {
+		names = append(names, page.Name)
+		for _, c := range page.Checks {
+			names = append(names, c.Name)
+		}
+	}
+	return spelling.Check("check", name, names...)
+}
+
+// Covers reports whether name stands for check: it is the check, or its analyzer.
+func Covers(name, check string) bool { return name == check || name == Analyzer(check) }
+
+// Analyzer returns the analyzer that a name is, or belongs to.
+func Analyzer(name string) string {
+	analyzer, _, _ := strings.Cut(name, "/")
+	return analyzer
+}
+
+func parsePage(text string) Page {
 	// A checkout on Windows may have changed the line endings.
-	parts := strings.Split(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n## ")
-	_, summary := cutHeading(parts[0])
-	page := Page{Summary: summary, URL: manual + name}
+	parts := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n## ")
+	name, summary := cutHeading(strings.TrimPrefix(parts[0], "# "))
+	page := Page{Name: name, Summary: summary, URL: Home + "/blob/main/docs/checks/" + name + ".md"}
 	for _, part := range parts[1:] {
-		page.Checks = append(page.Checks, parseCheck(part, page.URL))
+		page.Checks = append(page.Checks, parseCheck(part, page))
 	}
 	return page
 }
 
-func parseCheck(text, pageURL string) Check {
+func parseCheck(text string, page Page) Check {
 	parts := strings.Split(text, "\n### ")
 	category, level := cutHeading(parts[0])
+	level, off := strings.CutSuffix(level, ", off by default")
 	sections := make(map[string]string)
 	for _, part := range parts[1:] {
 		heading, body := cutHeading(part)
 		sections[heading] = strings.TrimSuffix(strings.TrimPrefix(body, "```go\n"), "```")
 	}
 	return Check{
-		Category:  category,
-		Level:     Level(strings.TrimPrefix(level, "Level: ")),
-		URL:       pageURL + "#" + category,
-		Finds:     sections["What it finds"],
-		Why:       sections["Why it matters"],
-		Bad:       sections["Bad"],
-		Good:      sections["Good"],
-		FixSafety: sections["Fix safety"],
+		Name:         page.Name + "/" + category,
+		OffByDefault: off,
+		Level:        Level(strings.TrimPrefix(level, "Level: ")),
+		URL:          page.URL + "#" + category,
+		Finds:        sections["What it finds"],
+		Why:          sections["Why it matters"],
+		Bad:          sections["Bad"],
+		Good:         sections["Good"],
+		FixSafety:    sections["Fix safety"],
 	}
 }
 
@@ -83,14 +142,18 @@ func cutHeading(text string) (heading, body string) {
 	return heading, strings.TrimSpace(body)
 }
 
-// Check returns the check of a category, which is empty if there is none.
-func (p Page) Check(category string) Check {
-	for _, c := range p.Checks {
-		if c.Category == category {
-			return c
-		}
+// Status returns the level, and says so if the check is off by default.
+func (c Check) Status() string {
+	if c.OffByDefault {
+		return string(c.Level) + ", off by default"
 	}
-	return Check{}
+	return string(c.Level)
+}
+
+// Summary returns the first sentence of what the check finds, on one line.
+func (c Check) Summary() string {
+	sentence, _, _ := strings.Cut(strings.Join(strings.Fields(c.Finds), " "), ". ")
+	return strings.TrimSuffix(sentence, ".") + "."
 }
 
 // Doc returns the text for an analyzer's Doc field.
@@ -98,7 +161,7 @@ func (p Page) Doc() string {
 	var b strings.Builder
 	b.WriteString(p.Summary)
 	for _, c := range p.Checks {
-		fmt.Fprintf(&b, "\n\n# %s (%s)\n\n%s\n\n%s\n\nFix: %s", c.Category, c.Level, c.Finds, c.Why, c.FixSafety)
+		fmt.Fprintf(&b, "\n\n# %s (%s)\n\n%s\n\n%s\n\nFix: %s", c.Name, c.Status(), c.Finds, c.Why, c.FixSafety)
 	}
 	return b.String()
 }

@@ -19,8 +19,8 @@ import (
 type Driver struct {
 	// Tags is a comma-separated list of build tags.
 	Tags string
-	// Flags go to the workers of the packages that were asked for.
-	Flags []string
+	// Settings, in JSON, go to the workers of the packages that were asked for.
+	Settings []byte
 	// CacheDir holds results from one run to the next. Empty means no cache.
 	CacheDir string
 	// Log receives warnings, and what the go command says of its downloads.

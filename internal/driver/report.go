@@ -21,6 +21,11 @@ type Report struct {
 	Message  string    `json:"message"`
 	Fixes    []Fix     `json:"suggested_fixes,omitempty"`
 	Related  []Related `json:"related,omitempty"`
+
+	// Function and Operation say what the report is about, wherever the code
+	// moves. A worker gives them after the category, each behind a tab.
+	Function  string `json:"-"`
+	Operation string `json:"-"`
 }
 
 // Check returns the name of the check, "analyzer/category".
@@ -106,6 +111,9 @@ func decodeReports(data []byte, realNames *strings.Replacer) ([]Report, error) {
 			}
 			for _, report := range reports {
 				report.Package, report.Analyzer = id, analyzer
+				if parts := strings.SplitN(report.Category, "\t", 3); len(parts) == 3 {
+					report.Category, report.Function, report.Operation = parts[0], parts[1], parts[2]
+				}
 				report.rename(realNames)
 				all = append(all, report)
 			}

@@ -2,11 +2,13 @@ package driver
 
 import (
 	"encoding/json"
+	"fmt"
 	"log"
 	"os"
 	"runtime/debug"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/cache"
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/unitchecker"
 )
@@ -26,23 +28,51 @@ func IsWorker(args []string) bool {
 	return strings.HasSuffix(last, jobSuffix) && err == nil && !info.IsDir()
 }
 
-// Serve does a worker's job and exits. On a package that is only imported it
-// runs facts alone, which must therefore be the one analyzer that has any.
-func Serve(facts *analysis.Analyzer, rules ...*analysis.Analyzer) {
+// A Tool is what workers run.
+type Tool struct {
+	// Facts alone runs on a package that is only imported, so no other analyzer may have any.
+	Facts *analysis.Analyzer
+	Rules []*analysis.Analyzer
+	// Configure gets [Driver.Settings], or nil under the go command, before any rule
+	// runs. It returns a digest of what bears on reports but is in no flag.
+	Configure func(settings []byte) (digest string)
+}
+
+// Serve does a worker's job and exits.
+func Serve(tool Tool) {
 	// A worker is short-lived, and most of what it allocates stays live.
 	debug.SetGCPercent(400)
+	log.SetFlags(0)
 
-	if last := os.Args[len(os.Args)-1]; strings.HasSuffix(last, jobSuffix) {
-		j, err := readJob(last)
-		if err != nil {
+	var j job
+	last := os.Args[len(os.Args)-1]
+	if strings.HasSuffix(last, jobSuffix) {
+		var err error
+		if j, err = readJob(last); err != nil {
 			log.Fatal(err)
 		}
-		if j.VetxOnly || j.FactsOnly {
-			log.SetFlags(0)
-			unitchecker.Run(last, []*analysis.Analyzer{facts})
-		}
 	}
-	unitchecker.Main(rules...)
+	if j.VetxOnly || j.FactsOnly {
+		unitchecker.Run(last, []*analysis.Analyzer{tool.Facts})
+	}
+	if digest := tool.Configure(j.Settings); last == "-V=full" {
+		printVersion(digest)
+		os.Exit(0)
+	}
+	unitchecker.Main(tool.Rules...)
+}
+
+// printVersion gives the go command the key under which it caches reports.
+func printVersion(digest string) {
+	executable, err := os.Executable()
+	if err != nil {
+		log.Fatal(err)
+	}
+	sum, err := cache.FileHash(executable)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("retryvet version devel buildID=%x%s\n", sum, digest)
 }
 
 func readJob(name string) (j job, err error) {

@@ -4,30 +4,32 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/cache"
 	"golang.org/x/tools/go/analysis/unitchecker"
 )
 
-// A job is what a worker reads: the go vet protocol, and one field more.
+// A job is what a worker reads: the go vet protocol, and two fields more.
 type job struct {
 	unitchecker.Config
 	// FactsOnly is like VetxOnly, which would hide why a package failed.
 	FactsOnly bool
+	// Settings is nil if the job comes from the go command.
+	Settings json.RawMessage
 }
 
 // work gives the unit its diagnostics, if it was asked for, and returns its types and facts.
 func (r *run) work(ctx context.Context, u *unit) (artifact, error) {
 	vetxKey := r.key("facts", u)
-	treeKey := cache.Subkey(vetxKey, fmt.Sprintf("diagnostics %q", r.Flags))
+	treeKey := cache.Subkey(vetxKey, "diagnostics "+string(r.Settings))
 
 	_, vetx, cached := r.cache.get(vetxKey)
 	if cached && u.asked() {
@@ -72,7 +74,7 @@ func (r *run) runWorker(ctx context.Context, u *unit) (vetxFile string, err erro
 	}
 
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, r.executable, slices.Concat(r.Flags, []string{"-json", jobFile})...)
+	cmd := exec.CommandContext(ctx, r.executable, "-json", jobFile)
 	// The cores are already shared out among the workers.
 	cmd.Env = append(os.Environ(), "GOARCH="+r.env.GOARCH, "GOMAXPROCS=1")
 	cmd.Stderr = &stderr
@@ -95,7 +97,7 @@ func (r *run) newJob(ctx context.Context, u *unit) (*job, error) {
 	for _, name := range u.files(u.GoFiles) {
 		files = append(files, r.source(name))
 	}
-	j := &job{FactsOnly: !u.asked(), Config: unitchecker.Config{
+	j := &job{FactsOnly: !u.asked(), Settings: r.Settings, Config: unitchecker.Config{
 		ID:          u.ImportPath,
 		ImportPath:  u.path(),
 		GoVersion:   u.goVersion(),

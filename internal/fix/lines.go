@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aymanbagabas/go-udiff"
 	"github.com/aymanbagabas/go-udiff/lcs"
 	"github.com/rogpeppe/go-internal/diff"
 
@@ -55,6 +56,19 @@ func diffByUniqueLines(before, after string) (hunks []hunk) {
 		}
 	}
 	return hunks
+}
+
+// Unified returns the change as a unified diff of the file with that label.
+func (c *Change) Unified(label string) (string, error) {
+	offsets := []int{0}
+	for line := range bytes.Lines(c.Old) {
+		offsets = append(offsets, offsets[len(offsets)-1]+len(line))
+	}
+	var edits []udiff.Edit
+	for _, h := range diffLines(string(c.Old), string(c.New)) {
+		edits = append(edits, udiff.Edit{Start: offsets[h.start], End: offsets[h.end], New: strings.Join(h.lines, "")})
+	}
+	return udiff.ToUnified("a/"+label, "b/"+label, string(c.Old), edits, udiff.DefaultContextLines)
 }
 
 // keepAsSaved undoes what formatting did to a file beyond its fixes. The

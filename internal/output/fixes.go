@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/fatih/color"
-	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/retryvet/retryvet/internal/checks"
 	"github.com/retryvet/retryvet/internal/fix"
@@ -20,9 +19,10 @@ func (p *Printer) Diff(changes []*fix.Change) error {
 		if rel, err := filepath.Rel(p.Dir, name); err == nil {
 			name = rel
 		}
-		name = printable(filepath.ToSlash(name))
-		// The first line only repeats the names.
-		_, text, _ := strings.Cut(string(diff.Diff("a/"+name, c.Old, "b/"+name, c.New)), "\n")
+		text, err := c.Unified(printable(filepath.ToSlash(name)))
+		if err != nil {
+			return err
+		}
 		if p.Terminal {
 			text = p.forTerminal(text)
 		}

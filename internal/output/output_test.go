@@ -63,7 +63,7 @@ a.go:99: past the end (retryafter/ignored)
 func TestDiffIsExactUnlessOnATerminal(t *testing.T) {
 	dir := t.TempDir()
 	changes := []*fix.Change{{File: filepath.Join(dir, "a.go"), Old: []byte("old\r\n"), New: []byte("\x1b[2J\r\n")}}
-	const header = "--- a/a.go\n+++ b/a.go\n@@ -1,1 +1,1 @@\n"
+	const header = "--- a/a.go\n+++ b/a.go\n@@ -1 +1 @@\n"
 	for terminal, want := range map[bool]string{false: "-old\r\n+\x1b[2J\r\n", true: "-old\n+\\x1b[2J\n"} {
 		var out strings.Builder
 		p := &Printer{Out: &out, Dir: dir, Terminal: terminal}

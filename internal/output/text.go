@@ -76,7 +76,7 @@ func fill(text string, mark rune) string {
 }
 
 func levelColour(r driver.Report) color.Attribute {
-	if checks.Of(r.Analyzer).Check(r.Category).Level == checks.Error {
+	if checks.Named(r.Check()).Level == checks.Error {
 		return color.FgRed
 	}
 	return color.FgYellow

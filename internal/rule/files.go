@@ -8,20 +8,48 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
+
+	"github.com/retryvet/retryvet/internal/directive"
+	"github.com/retryvet/retryvet/internal/settings"
 )
+
+// files knows which of a package's files are reported on, and reads their directives once.
+type files struct {
+	pass     *analysis.Pass
+	settings settings.Settings
+	read     map[*ast.File][]*directive.Directive
+}
+
+func newFiles(pass *analysis.Pass, s settings.Settings) *files {
+	return &files{pass, s, make(map[*ast.File][]*directive.Directive)}
+}
 
 func contains(file *ast.File, pos token.Pos) bool {
 	return file.FileStart <= pos && pos <= file.FileEnd
 }
 
-// fileAt returns the file of the package that holds pos, or nil.
-func (p *Pass) fileAt(pos token.Pos) *ast.File {
-	for _, file := range p.Files {
-		if contains(file, pos) {
-			return file
-		}
+// reportedAt returns the file that holds pos, or nil if there is none or it is not reported on.
+func (f *files) reportedAt(pos token.Pos) *ast.File {
+	i := slices.IndexFunc(f.pass.Files, func(file *ast.File) bool { return contains(file, pos) })
+	if i < 0 {
+		return nil
 	}
-	return nil
+	file, fset := f.pass.Files[i], f.pass.Fset
+	// The two names differ after a //line comment, and in the output of cgo.
+	excluded := f.settings.Excludes(fset.File(pos).Name()) || f.settings.Excludes(fset.Position(pos).Filename)
+	if excluded || isGenerated(file) || isTest(fset, file) && !f.settings.IncludeTests {
+		return nil
+	}
+	return file
+}
+
+func (f *files) directives(file *ast.File) []*directive.Directive {
+	found, ok := f.read[file]
+	if !ok {
+		found = directive.Read(f.pass.Fset, file)
+		f.read[file] = found
+	}
+	return found
 }
 
 func isTest(fset *token.FileSet, file *ast.File) bool {

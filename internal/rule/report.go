@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/checks"
+	"github.com/retryvet/retryvet/internal/directive"
 	"github.com/retryvet/retryvet/internal/rewrite"
 	"github.com/retryvet/retryvet/internal/settings"
 )
@@ -19,16 +20,23 @@ type place struct {
 	pos      token.Pos
 }
 
-// Report publishes a finding, unless it is a repeat or lies in a file that is not reported on.
+// Report publishes a finding, unless its check is off, it is a repeat, its file
+// is not reported on, or a directive silences it.
 func (p *Pass) Report(f Finding) {
-	at := place{f.Category, f.At.Pos()}
-	file := p.fileAt(at.pos)
-	if file == nil || p.reported[at] || isGenerated(file) || isTest(p.Fset, file) && !p.Settings.IncludeTests {
+	check, at := p.name+"/"+f.Category, place{f.Category, f.At.Pos()}
+	file := p.files.reportedAt(at.pos)
+	if file == nil || !p.Enabled(f.Category) || p.reported[at] {
 		return
 	}
 	p.reported[at] = true
+	if p.silenced(file, check, at.pos) || p.onSilenced != nil {
+		return
+	}
 
-	d := analysis.Diagnostic{Pos: f.At.Pos(), End: f.At.End(), Category: f.Category, Message: f.Message, URL: p.page.Check(f.Category).URL}
+	d := analysis.Diagnostic{Pos: f.At.Pos(), End: f.At.End(), Category: f.Category, Message: f.Message, URL: checks.Named(check).URL}
+	if p.Settings.Host.WantsSubjects {
+		d.Category += "\t" + declarationAt(file, at.pos) + "\t" + f.Operation
+	}
 	for _, r := range f.Related {
 		if !isNil(r.Node) && r.Node.Pos().IsValid() {
 			d.Related = append(d.Related, analysis.RelatedInformation{Pos: r.Node.Pos(), Message: r.Message})
@@ -43,6 +51,18 @@ func (p *Pass) Report(f Finding) {
 		d.SuggestedFixes = []analysis.SuggestedFix{{Message: checks.FixTitle(f.Fix.Title, f.Fix.Review), TextEdits: f.Fix.Edits}}
 	}
 	p.Pass.Report(d)
+}
+
+func (p *Pass) silenced(file *ast.File, check string, pos token.Pos) (silenced bool) {
+	for _, d := range p.Directives(file) {
+		if d.Silences(check, pos, pos) && (d.Verb != directive.Nolint || !p.Settings.Host.AppliesNolint) {
+			silenced = true
+			if p.onSilenced != nil {
+				p.onSilenced(d, check)
+			}
+		}
+	}
+	return silenced
 }
 
 // applies reports whether every host can apply the fix. Some drop an edit in

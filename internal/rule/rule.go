@@ -2,20 +2,27 @@
 package rule
 
 import (
+	"fmt"
 	"go/ast"
+	"os"
+	"slices"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/checks"
+	"github.com/retryvet/retryvet/internal/directive"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rewrite"
 	"github.com/retryvet/retryvet/internal/settings"
 )
 
-// Settings configure every rule in the process, so that rules which share an
-// edit write the same bytes. A host sets them before it runs any, directly or
-// through the flags of any rule.
+// Settings configure every rule from [New], so that rules which share an edit
+// write the same bytes. The flags of any rule set them. A host that needs
+// several settings in one process uses [With].
 var Settings = settings.Default()
+
+// questions holds the function of each rule, by name. It is filled as the program starts.
+var questions = make(map[string]func(*Pass))
 
 // A Pass is one run of a rule on one package.
 type Pass struct {
@@ -24,8 +31,11 @@ type Pass struct {
 	Settings settings.Settings
 	Fixer    *rewrite.Fixer
 
-	page     checks.Page
+	name     string
+	files    *files
 	reported map[place]bool
+	// onSilenced, if set, makes this a trial: all checks run, and nothing is published.
+	onSilenced func(d *directive.Directive, check string)
 }
 
 // A Finding is one report.
@@ -49,23 +59,64 @@ type Related struct {
 
 // New returns the analyzer that runs a rule. Its documentation is docs/checks/NAME.md.
 func New(name string, run func(*Pass)) *analysis.Analyzer {
+	questions[name] = run
 	page := checks.Of(name)
 	a := &analysis.Analyzer{
 		Name:     name,
 		Doc:      page.Doc(),
 		URL:      page.URL,
 		Requires: []*analysis.Analyzer{model.Analyzer},
-		Run: func(pass *analysis.Pass) (any, error) {
-			if err := Settings.Validate(); err != nil {
-				return nil, err
-			}
-			if Settings.IncludeTests || !supportsTests(pass) {
-				m := pass.ResultOf[model.Analyzer].(*model.Model)
-				run(&Pass{pass, m, Settings, rewrite.New(pass, m, Settings), page, make(map[place]bool)})
-			}
-			return nil, nil
-		},
+		Run:      runner(name, &Settings),
 	}
 	Settings.Register(&a.Flags)
 	return a
+}
+
+// With returns a copy of a rule that follows s, and has no flags.
+func With(a *analysis.Analyzer, s settings.Settings) *analysis.Analyzer {
+	return &analysis.Analyzer{Name: a.Name, Doc: a.Doc, URL: a.URL, Requires: a.Requires, Run: runner(a.Name, &s)}
+}
+
+func runner(name string, s *settings.Settings) func(*analysis.Pass) (any, error) {
+	return func(pass *analysis.Pass) (any, error) {
+		if err := s.Validate(); err != nil {
+			return nil, err
+		}
+		wanted := slices.ContainsFunc(checks.Of(name).Checks, func(c checks.Check) bool { return s.Enabled(c.Name) })
+		if wanted && (s.IncludeTests || !supportsTests(pass)) {
+			questions[name](newPass(pass, name, *s, newFiles(pass, *s)))
+		}
+		return nil, nil
+	}
+}
+
+func newPass(pass *analysis.Pass, name string, s settings.Settings, files *files) *Pass {
+	m := pass.ResultOf[model.Analyzer].(*model.Model)
+	return &Pass{Pass: pass, Model: m, Settings: s, Fixer: rewrite.New(pass, m, s), name: name, files: files, reported: make(map[place]bool)}
+}
+
+// Enabled reports whether the check of this category is on. [Pass.Report] asks
+// for itself; a rule asks only to spare itself work.
+func (p *Pass) Enabled(category string) bool {
+	return p.onSilenced != nil || p.Settings.Enabled(p.name+"/"+category)
+}
+
+// Directives returns those of a file of the package.
+func (p *Pass) Directives(file *ast.File) []*directive.Directive { return p.files.directives(file) }
+
+// Trial runs another rule with all its checks on, publishes nothing, and calls
+// onSilenced for each directive that silences one of its findings.
+func (p *Pass) Trial(analyzer string, onSilenced func(d *directive.Directive, check string)) {
+	trial := newPass(p.Pass, analyzer, p.Settings, p.files)
+	trial.onSilenced = onSilenced
+	questions[analyzer](trial)
+}
+
+// LoadSettings reads the settings file of the current folder into [Settings], or exits.
+func LoadSettings() {
+	var err error
+	if Settings, err = settings.Find("."); err != nil {
+		fmt.Fprintln(os.Stderr, "retryvet:", err)
+		os.Exit(2)
+	}
 }

@@ -5,91 +5,110 @@ import (
 	"flag"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/retryvet/retryvet/internal/checks"
+	"github.com/retryvet/retryvet/internal/spelling"
 )
 
-// Register declares a flag for each setting. Flags are how settings reach
-// the workers of the command, go vet and the single-rule commands.
-func (s *Settings) Register(flags *flag.FlagSet) {
-	p := &s.Policy
-	flags.Var(one(&s.Fixes, parseFixes), "fixes", "which fixes to offer: `all`, or safe for those that need no review")
+// Register declares a flag for each setting. A flag for a list adds to it, and may be repeated.
+func (s *Settings) Register(flags *flag.FlagSet) { s.register(flags, ".") }
+
+// register takes the folder that paths are relative to.
+func (s *Settings) register(flags *flag.FlagSet, dir string) {
+	turn, grade, p := s.Switches.layer(), s.Levels.layer(), &s.Policy
+	flags.Var(commas(func(name string) error { return turn(name, true) }), "enable", "turn on these `checks`: analyzers, analyzer/category names, or all")
+	flags.Var(commas(func(name string) error { return turn(name, false) }), "disable", "turn off these `checks`")
+	flags.BoolVar(&s.Strict, "strict", s.Strict, "turn on the checks that are off by default")
+	flags.Var(commas(pair(grade, parseLevel)), "levels", "`check=level` pairs that make a check an error or a warning")
+	flags.Var(one(&s.FailOn, parseLevel), "fail-on", "the least `level` of report that fails the command: warning or error")
+	flags.Var(add(&s.Exclude, func(text string) (string, error) { return parsePattern(dir, text) }), "exclude", "do not report on files and folders that match this `pattern`")
 	flags.BoolVar(&s.IncludeTests, "include-tests", s.IncludeTests, "also report on test files, and on packages that import testing")
+	flags.Var(one(&s.Fixes, parseFixes), "fixes", "which fixes to offer: `all`, or safe for those that need no review")
 	flags.Var(one(&p.MaxAttempts, parseAttempts), "max-attempts", "the `number` of attempts that a fix allows")
 	flags.Var(one(&p.BaseDelay, parseDuration), "base-delay", "the `duration` of the first wait that a fix writes")
 	flags.Var(one(&p.MaxDelay, parseDuration), "max-delay", "the `duration` at which a fix stops the waits growing")
 	flags.Var(one(&p.AttemptTimeout, parseDuration), "attempt-timeout", "the `duration` that a fix gives each attempt")
 	flags.Var(one(&p.TotalBudget, parseDuration), "total-budget", "the `duration` that a fix gives all attempts together")
-	flags.Var(many(&s.IdempotencyHeaders, parseHeader), "idempotency-headers", "comma-separated `names` of further headers that make a POST safe to repeat")
-	flags.Var(many(&s.RetryableStatuses, parseStatus), "retryable-statuses", "comma-separated HTTP `statuses` that are also worth repeating")
+	flags.Var(commas(add(&s.IdempotencyHeaders, parseHeader)), "idempotency-headers", "`names` of further headers that make a POST safe to repeat")
+	flags.Var(commas(add(&s.RetryableStatuses, parseStatus)), "retryable-statuses", "HTTP `statuses` that are also worth repeating")
 }
 
-// Args returns the flags that reproduce s.
-func (s Settings) Args() (args []string) {
-	var flags flag.FlagSet
-	s.Register(&flags)
-	flags.VisitAll(func(f *flag.Flag) { args = append(args, "-"+f.Name+"="+f.Value.String()) })
-	return args
+// A scalar is a flag that holds one value, and refuses what its setting cannot hold.
+type scalar[T any] struct {
+	field *T
+	parse func(string) (T, error)
 }
 
-// A value is a flag that refuses what its setting cannot hold.
-type value struct {
-	get func() string
-	set func(string) error
+func one[T any](field *T, parse func(string) (T, error)) scalar[T] { return scalar[T]{field, parse} }
+
+func (v scalar[T]) Set(text string) error {
+	parsed, err := v.parse(text)
+	if err == nil {
+		*v.field = parsed
+	}
+	return err
 }
 
-func (v value) Set(text string) error { return v.set(text) }
-
-func (v value) String() string {
-	if v.get == nil {
+func (v scalar[T]) String() string {
+	if v.field == nil {
 		return "" // package flag asks the zero value
 	}
-	return v.get()
+	return fmt.Sprint(*v.field)
 }
 
-func one[T any](field *T, parse func(string) (T, error)) value {
-	return value{
-		get: func() string { return fmt.Sprint(*field) },
-		set: func(text string) error {
-			parsed, err := parse(text)
-			if err == nil {
-				*field = parsed
+// A list is a flag that takes one more item each time it is set.
+type list func(item string) error
+
+func (l list) Set(item string) error { return l(item) }
+func (list) String() string          { return "" }
+
+func add[T any](field *[]T, parse func(string) (T, error)) list {
+	return func(text string) error {
+		item, err := parse(text)
+		if err == nil {
+			*field = append(slices.Clip(*field), item)
+		}
+		return err
+	}
+}
+
+// commas lets a list take several items at once.
+func commas(l list) list {
+	return func(text string) error {
+		for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
+			if err := l(strings.TrimSpace(item)); err != nil {
+				return err
 			}
+		}
+		return nil
+	}
+}
+
+// pair takes items of the form name=value, which the file gives as a mapping.
+func pair[T any](record func(string, T) error, parse func(string) (T, error)) list {
+	return func(text string) error {
+		name, value, ok := strings.Cut(text, "=")
+		if !ok {
+			return fmt.Errorf("%q lacks a value", text)
+		}
+		parsed, err := parse(value)
+		if err != nil {
 			return err
-		},
+		}
+		return record(name, parsed)
 	}
 }
 
-func many[T any](field *[]T, parse func(string) (T, error)) value {
-	return value{
-		get: func() string {
-			var items []string
-			for _, item := range *field {
-				items = append(items, fmt.Sprint(item))
-			}
-			return strings.Join(items, ",")
-		},
-		set: func(text string) error {
-			var items []T
-			for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
-				parsed, err := parse(strings.TrimSpace(item))
-				if err != nil {
-					return err
-				}
-				items = append(items, parsed)
-			}
-			*field = items
-			return nil
-		},
-	}
+func parseLevel(text string) (checks.Level, error) {
+	return checks.Level(text), spelling.Check("level", text, string(checks.Warning), string(checks.Error))
 }
 
 func parseFixes(text string) (string, error) {
-	if text != AllFixes && text != SafeFixes {
-		return "", errors.New("want all or safe")
-	}
-	return text, nil
+	return text, spelling.Check("value", text, AllFixes, SafeFixes)
 }
 
 func parseAttempts(text string) (int, error) {

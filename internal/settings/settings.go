@@ -1,9 +1,16 @@
 // Package settings holds the one type that configures retryvet in every host.
+//
+// Each setting is declared once, in flags.go. Its flag and its key in
+// .retryvet.yml have the same name and take the same values.
 package settings
 
 import (
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"time"
+
+	"github.com/retryvet/retryvet/internal/checks"
 )
 
 // The values of [Settings.Fixes].
@@ -12,8 +19,16 @@ const (
 	SafeFixes = "safe" // only the fixes that need no review
 )
 
-// Settings are what a user can choose.
+// Settings are what a user can choose. Copies share no state that a change to one would reach.
 type Settings struct {
+	// Switches turn checks on or off, and Strict turns on those that they leave alone.
+	Switches ByCheck[bool]
+	Strict   bool
+	Levels   ByCheck[checks.Level]
+	// FailOn is the least level at which a report fails the command.
+	FailOn checks.Level
+	// Exclude holds absolute patterns of the files and folders that are not reported on.
+	Exclude []string
 	// IncludeTests also reports on test files, and on packages that import testing.
 	IncludeTests bool
 	// Fixes says which fixes to offer.
@@ -23,6 +38,8 @@ type Settings struct {
 	IdempotencyHeaders []string
 	// RetryableStatuses name further HTTP statuses that are worth repeating.
 	RetryableStatuses []int
+
+	Host Host
 }
 
 // A Policy holds the figures that fixes write.
@@ -34,10 +51,19 @@ type Policy struct {
 	TotalBudget    time.Duration
 }
 
+// A Host holds what the program that runs the rules chooses, not the user.
+type Host struct {
+	// AppliesNolint leaves //nolint comments to the host, which would otherwise call them unused.
+	AppliesNolint bool
+	// WantsSubjects adds to each category a tab, the report's function, a tab and its operation.
+	WantsSubjects bool
+}
+
 // Default returns the settings that hold when the user chooses nothing.
 func Default() Settings {
 	return Settings{
-		Fixes: AllFixes,
+		FailOn: checks.Warning,
+		Fixes:  AllFixes,
 		Policy: Policy{
 			MaxAttempts:    4,
 			BaseDelay:      250 * time.Millisecond,
@@ -46,6 +72,21 @@ func Default() Settings {
 			TotalBudget:    30 * time.Second,
 		},
 	}
+}
+
+// Enabled reports whether the check called "analyzer/category" is on.
+func (s Settings) Enabled(check string) bool {
+	return s.Switches.get(check, s.Strict || !checks.Named(check).OffByDefault)
+}
+
+// Level returns the level of the check called "analyzer/category".
+func (s Settings) Level(check string) checks.Level {
+	return s.Levels.get(check, checks.Named(check).Level)
+}
+
+// Fails reports whether a report of the check fails the command.
+func (s Settings) Fails(check string) bool {
+	return s.FailOn == checks.Warning || s.Level(check) == checks.Error
 }
 
 // Validate refuses figures that contradict each other.
@@ -57,4 +98,16 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("attempt-timeout (%v) leaves no time for a retry within total-budget (%v)", p.AttemptTimeout, p.TotalBudget)
 	}
 	return nil
+}
+
+// JSON returns all of s, in the form in which it travels to another process.
+func (s Settings) JSON() []byte {
+	data, _ := json.Marshal(s) // it is plain data
+	return data
+}
+
+// Digest returns hexadecimal digits that change with any setting, for the keys of caches.
+func (s Settings) Digest() string {
+	sum := sha256.Sum256(s.JSON())
+	return fmt.Sprintf("%x", sum[:12])
 }

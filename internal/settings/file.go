@@ -1,0 +1,48 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/retryvet/retryvet/internal/folder"
+)
+
+// Find returns the settings that apply in dir: the defaults, under the first
+// .retryvet.yml from the root of dir's module upwards.
+func Find(dir string) (Settings, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return Default(), err
+	}
+	file := folder.Nearest(folder.Module(dir), ".retryvet.yml", ".retryvet.yaml")
+	if file == "" {
+		return Default(), nil
+	}
+	return Load(file, dir)
+}
+
+// Load returns the defaults under the named file, for use in dir. Its paths are
+// relative to its folder or, if dir is not in that folder, to dir's module.
+func Load(file, dir string) (Settings, error) {
+	s := Default()
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return s, err
+	}
+	base, err := filepath.Abs(filepath.Dir(file))
+	if err != nil {
+		return s, err
+	}
+	if _, inside := folder.Below(base, dir); !inside {
+		base = folder.Module(dir)
+	}
+	err = s.Decode(content, base)
+	if at, ok := errors.AsType[*Error](err); ok {
+		return s, fmt.Errorf("%s:%d: %w", file, at.Line, at.Err)
+	} else if err != nil {
+		return s, fmt.Errorf("%s: %w", file, err)
+	}
+	return s, nil
+}
