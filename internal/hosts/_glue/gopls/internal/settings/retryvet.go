@@ -9,7 +9,7 @@ import (
 // A change to a workspace file makes gopls analyse the open files again.
 func init() {
 	DefaultOptions() // sets defaultOptions
-	defaultOptions.WorkspaceFiles = append(defaultOptions.WorkspaceFiles, "**/.retryvet.yml")
+	defaultOptions.WorkspaceFiles = append(defaultOptions.WorkspaceFiles, "**/.retryvet.{yml,yaml}")
 }
 
 // WithRetryvet returns the analyzers of gopls, and those of retryvet for the project in dir.

@@ -1,0 +1,117 @@
+package integration
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// faults are the checks that must report on each file of the shop, sorted.
+var faults = []string{
+	"billing/billing.go missingbackoff/no-jitter",
+	"billing/billing.go nonidempotent/no-key",
+	"billing/billing.go nontransient/status",
+	"billing/billing.go spentbody/resent",
+	"billing/billing.go spentbody/unclosed",
+	"billing/billing.go unboundedretry/endless",
+	"billing/rates.go missingbackoff/no-delay",
+	"billing/rates.go retryafter/ignored",
+	"legacy/legacy.go missingtimeout/none",
+	"mail/mail.go missingtimeout/none",
+	"orders/orders.go layeredretry/nested",
+}
+
+// faultsBut returns the faults that mention none of the words.
+func faultsBut(words ...string) []string {
+	return slices.DeleteFunc(slices.Clone(faults), func(fault string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(fault, word) })
+	})
+}
+
+func (m *module) expect(reports []report, want []string) {
+	m.Helper()
+	var got []string
+	for _, r := range reports {
+		got = append(got, r.file()+" "+r.check())
+	}
+	if slices.Sort(got); !slices.Equal(got, want) {
+		m.Errorf("got:%s\nwant:%s", lines(reports), lines(want))
+	}
+}
+
+func lines[S ~string](items []S) (text string) {
+	for _, item := range items {
+		text += "\n\t" + string(item)
+	}
+	return text
+}
+
+// The steps share a folder, the caches and a session of gopls, so a stale result shows.
+func TestHostsAgree(t *testing.T) {
+	m := newModule(t)
+	var opened []host
+	for _, h := range hosts {
+		opened = append(opened, h.open(m))
+	}
+	agreed := func(step string) []report {
+		t.Helper()
+		first := opened[0].reports()
+		for i, h := range opened[1:] {
+			if got := h.reports(); !slices.Equal(got, first) {
+				t.Errorf("%s: %s reports:%s\nbut %s:%s", step, hosts[i+1].name, lines(got), hosts[0].name, lines(first))
+			}
+		}
+		return first
+	}
+
+	m.expect(agreed("defaults"), faults)
+
+	m.write(".retryvet.yml", "disable: [spentbody, missingbackoff/no-jitter]\nexclude: [legacy]\n")
+	m.expect(agreed("settings"), faultsBut("spentbody", "no-jitter", "legacy"))
+
+	m.write(".retryvet.yml", "include-tests: true\n")
+	m.expect(agreed("other settings"), slices.Sorted(slices.Values(append(faultsBut(), "billing/billing_test.go missingtimeout/none"))))
+
+	m.check(os.Remove(m.path(".retryvet.yml")))
+	m.write("legacy/legacy.go", m.edited("legacy/legacy.go", "\treturn", "\t//retryvet:ignore missingtimeout a download may take hours\n\treturn"))
+	m.write("billing/billing.go", m.edited("billing/billing.go", "func Charge", "//\n//retryvet:ignore nonidempotent/no-key the invoice has a number\nfunc Charge"))
+	m.expect(agreed("suppressions"), faultsBut("legacy", "nonidempotent"))
+
+	// Only what stock says of itself changes; what retry says comes from the caches.
+	m.write("stock/stock.go", m.edited("stock/stock.go", "ctx, 5,", "ctx, 7,"))
+	if got := lines(agreed("edited import")); !strings.Contains(got, "21 requests") {
+		t.Errorf("no report counts 3 × 7 requests:%s", got)
+	}
+
+	m.write(".retryvet.yml", "strict: true\n")
+	agreed("strict")
+}
+
+func TestFixesBuildAndAreClean(t *testing.T) {
+	for _, h := range hosts {
+		t.Run(h.name, func(t *testing.T) {
+			m := newModule(t)
+			m.write(".retryvet.yml", "attempt-timeout: 7s\n")
+			h := h.open(m)
+			h.fix()
+			m.run(exits(0), "go", "vet", "./...")
+			m.expect(h.reports(), nil)
+			m.expect(standalone{m}.reports(), nil)
+			if got := m.read("legacy/legacy.go"); !strings.Contains(got, "7 * time.Second") && !strings.Contains(got, "7*time.Second") {
+				t.Errorf("the fix ignores attempt-timeout:\n%s", got)
+			}
+			if unformatted, _ := m.run(exits(0), "gofmt", "-d", "."); unformatted != "" {
+				t.Errorf("the fixes are not formatted:\n%s", unformatted)
+			}
+		})
+	}
+}
+
+func TestGoVet(t *testing.T) {
+	m := newModule(t)
+	_, out := m.run(exits(1), "go", "vet", "-vettool="+program("retryvet"), "-disable=missingtimeout", "./...")
+	if got, want := strings.Count(out, ".go:"), len(faultsBut("missingtimeout")); got < want || strings.Contains(out, "legacy.go") {
+		t.Errorf("want %d reports, none of missingtimeout:\n%s", want, out)
+	}
+}
