@@ -1,0 +1,68 @@
+package paths
+
+import "slices"
+
+// A Cover is a choice of places, of which each wanted path to another attempt passes just one.
+type Cover struct {
+	graph  *Graph
+	want   func(*Step) bool
+	passed []Place
+	// Places are those that Offer accepted.
+	Places []Place
+}
+
+// Cover begins a cover of the repeating paths whose steps are wanted. The
+// paths through the given places count as covered already.
+func (g *Graph) Cover(want func(*Step) bool, covered ...Place) *Cover {
+	return &Cover{graph: g, want: func(s *Step) bool { return s.Repeats && want(s) }, passed: slices.Clone(covered)}
+}
+
+// Offer takes, in order, each suitable place that covers some path and none for a second time.
+func (c *Cover) Offer(places []Place, suitable func(Place) bool) *Cover {
+	for _, place := range places {
+		steps := c.wanted(c.graph.steps[place])
+		if len(steps) > 0 && !c.meetsCovered(steps) && suitable(place) {
+			c.passed = append(c.passed, place)
+			c.Places = append(c.Places, place)
+		}
+	}
+	return c
+}
+
+// Complete reports whether every wanted path is covered.
+func (c *Cover) Complete() bool {
+	open := func(steps []*Step) []*Step { return slices.DeleteFunc(c.wanted(steps), c.covered) }
+	ends := open(c.graph.Steps(func(s *Step) bool { return s.last }))
+	for step := range reach(ends, func(s *Step) []*Step { return open(s.previous) }) {
+		if len(step.previous) == 0 || slices.ContainsFunc(step.previous, func(s *Step) bool { return !c.continues(s, step) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// continues reports whether a wanted step goes on with the same attempt as the one before it.
+func (c *Cover) continues(previous, step *Step) bool {
+	return c.want(previous) && previous.Entry == step.Entry
+}
+
+func (c *Cover) wanted(steps []*Step) []*Step {
+	return slices.DeleteFunc(slices.Clone(steps), func(s *Step) bool { return !c.want(s) })
+}
+
+func (c *Cover) covered(s *Step) bool { return slices.Contains(c.passed, s.Place) }
+
+// meetsCovered reports whether some path through the steps passes a place that is taken.
+func (c *Cover) meetsCovered(steps []*Step) bool {
+	for _, neighbours := range []func(*Step) []*Step{
+		func(s *Step) []*Step { return c.wanted(s.next) },
+		func(s *Step) []*Step { return c.wanted(s.previous) },
+	} {
+		for step := range reach(steps, neighbours) {
+			if c.covered(step) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,118 @@
+package source
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/types/typeutil"
+)
+
+// Int returns the value of a constant integer expression.
+func (f *File) Int(e ast.Expr) (int64, bool) {
+	value := f.Info.Types[e].Value
+	if value == nil || constant.ToInt(value).Kind() != constant.Int {
+		return 0, false
+	}
+	return constant.Int64Val(constant.ToInt(value))
+}
+
+// String returns the value of a constant string expression, or "".
+func (f *File) String(e ast.Expr) string {
+	if value := f.Info.Types[e].Value; value != nil && value.Kind() == constant.String {
+		return constant.StringVal(value)
+	}
+	return ""
+}
+
+// CalleePackage returns the path of the package whose function a call runs, or "".
+func (f *File) CalleePackage(call *ast.CallExpr) string {
+	if callee, ok := typeutil.Callee(f.Info, call).(*types.Func); ok && callee.Pkg() != nil {
+		return callee.Pkg().Path()
+	}
+	return ""
+}
+
+// MakesError reports whether e is a call that makes an error of a message.
+func (f *File) MakesError(e ast.Expr) bool {
+	name := f.Callee(e)
+	return name == "fmt.Errorf" || strings.HasSuffix(name, "errors.New") || strings.HasSuffix(name, "errors.Errorf")
+}
+
+// IsSentinel reports whether e names a variable of a package.
+func (f *File) IsSentinel(e ast.Expr) bool {
+	if selector, ok := e.(*ast.SelectorExpr); ok {
+		e = selector.Sel
+	}
+	v := f.Var(e)
+	return v != nil && v.Kind() == types.PackageVar
+}
+
+// IsBranch reports whether n is a branch statement of the given kind.
+func IsBranch(n ast.Node, kind token.Token) bool {
+	branch, ok := n.(*ast.BranchStmt)
+	return ok && branch.Tok == kind
+}
+
+// Stops reports whether a statement panics or ends the program.
+func (f *File) Stops(stmt ast.Stmt) bool {
+	expr, ok := stmt.(*ast.ExprStmt)
+	if !ok {
+		return false
+	}
+	name := f.Callee(expr.X)
+	member := name[strings.LastIndexByte(name, '.')+1:]
+	return name == "panic" || name == "os.Exit" || name == "runtime.Goexit" ||
+		slices.Contains([]string{"Fatal", "Fatalf", "Fatalln", "Panic", "Panicf", "Panicln"}, member)
+}
+
+// Assigned returns the variables to which n itself assigns, also by declaring them.
+func (f *File) Assigned(n ast.Node) (vars []*types.Var) {
+	var targets []ast.Expr
+	switch n := n.(type) {
+	case *ast.AssignStmt:
+		targets = n.Lhs
+	case *ast.IncDecStmt:
+		targets = []ast.Expr{n.X}
+	case *ast.RangeStmt:
+		targets = []ast.Expr{n.Key, n.Value}
+	case *ast.ValueSpec:
+		for _, name := range n.Names {
+			targets = append(targets, name)
+		}
+	case *ast.UnaryExpr:
+		if n.Op == token.AND {
+			targets = []ast.Expr{n.X}
+		}
+	}
+	for _, target := range targets {
+		if v := f.Var(target); v != nil {
+			vars = append(vars, v)
+		}
+	}
+	return vars
+}
+
+// Writes returns the nodes in root that declare v, assign to it or take its address.
+func (f *File) Writes(root ast.Node, v *types.Var) (writes []ast.Node) {
+	for n := range ast.Preorder(root) {
+		if slices.Contains(f.Assigned(n), v) {
+			writes = append(writes, n)
+		}
+	}
+	return writes
+}
+
+// Escapes returns the variables that a statement may change behind the scenes:
+// those whose address it takes, and those that its function literals assign to.
+func (f *File) Escapes(stmt ast.Stmt) (vars []*types.Var) {
+	for n := range ast.Preorder(stmt) {
+		if _, declares := n.(*ast.ValueSpec); n != stmt && !declares {
+			vars = append(vars, f.Assigned(n)...)
+		}
+	}
+	return vars
+}

@@ -1,0 +1,100 @@
+package spell
+
+import (
+	"go/ast"
+	"go/build"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/source"
+)
+
+// A helper is a declaration that fixes add at the end of a file.
+type helper struct {
+	slot  int // for [source.Patch.AtEnd]
+	names []string
+	doc   string // what follows the name; it also marks the helper as ours
+	code  func(at source.Scope, name string) string
+}
+
+// declare returns the name of a helper, and adds it unless an earlier fix did.
+func (s Speller) declare(h helper) string {
+	if name := s.existing(h); name != "" {
+		return name
+	}
+	names := h.names
+	if suffix := s.suffix(); suffix != "" {
+		names = []string{names[0] + suffix}
+	}
+	name := s.FreshInPackage(names...)
+	s.AtEnd(h.slot, "// "+name+" "+h.doc+"\n"+h.code(s.At(s.Syntax.Name.End()), name))
+	return name
+}
+
+// existing returns the name under which this file can use a helper that is there already, or "".
+func (s Speller) existing(h helper) string {
+	for _, file := range s.Pass.Files {
+		for _, comment := range file.Comments {
+			name, doc, _ := strings.Cut(strings.TrimPrefix(comment.List[0].Text, "// "), " ")
+			if strings.TrimSpace(doc) == h.doc && s.Pass.Pkg.Scope().Lookup(name) != nil && (file == s.Syntax || s.alwaysBuilt(file)) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// suffix returns what tells the helpers of this file from those that fixes may
+// be adding to other files. It is "" for the first file that may need any.
+func (s Speller) suffix() string {
+	needs := func(site *model.Site) bool {
+		return slices.ContainsFunc(site.Attempts, func(a *model.Attempt) bool {
+			return site.IgnoresRetryAfter(a) || !site.Futile(a, s.settings.RetryableStatuses).Empty()
+		})
+	}
+	own := s.baseName(s.Syntax)
+	first := s.alwaysBuilt(s.Syntax)
+	for _, file := range s.Pass.Files {
+		holds := func(site *model.Site) bool { return source.Within(site.Node, file) && needs(site) }
+		if s.baseName(file) < own && s.alwaysBuilt(file) && slices.ContainsFunc(s.model.Sites(), holds) {
+			first = false
+		}
+	}
+	if first {
+		return ""
+	}
+	suffix := "For"
+	for _, word := range strings.FieldsFunc(strings.TrimSuffix(own, ".go"), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		letters := []rune(word)
+		suffix += string(unicode.ToUpper(letters[0])) + string(letters[1:])
+	}
+	return suffix
+}
+
+func (s Speller) baseName(file *ast.File) string {
+	return filepath.Base(s.Pass.Fset.File(file.Package).Name())
+}
+
+// alwaysBuilt reports whether a file is part of its package on every platform, with tests or without.
+func (s Speller) alwaysBuilt(file *ast.File) bool {
+	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader("package p")), nil
+	}}
+	name := s.baseName(file)
+	matches, _ := nowhere.MatchFile("", name) // the reader cannot fail
+	constrained := slices.ContainsFunc(file.Comments, func(group *ast.CommentGroup) bool {
+		return slices.ContainsFunc(group.List, func(c *ast.Comment) bool { return strings.HasPrefix(c.Text, "//go:build") })
+	})
+	return matches && !constrained && !strings.HasSuffix(name, "_test.go")
+}
+
+// called reports whether an earlier fix has put a call of one of the helpers in n.
+func (s Speller) called(n ast.Node, helpers ...helper) bool {
+	return slices.ContainsFunc(helpers, func(h helper) bool {
+		return len(s.Uses(n, s.Pass.Pkg.Scope().Lookup(s.existing(h)))) > 0
+	})
+}
