@@ -5,4 +5,4 @@ import "github.com/retryvet/retryvet/internal/rule"
 // Analyzer is the missingtimeout rule.
 var Analyzer = rule.New("missingtimeout", run)
 
-func run(*rule.Pass) {}
+func run(p *rule.Pass) { checkUnits(p) }

@@ -1,0 +1,225 @@
+package call
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strconv"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/source"
+)
+
+const keyHeader = "Idempotency-Key"
+
+// AddKey sends one random key with all attempts of a call.
+func (f Fixer) AddKey(s *model.Site, a *model.Attempt) []analysis.TextEdit {
+	return f.tryRetry(s, a, retry.keyAboveRetry, retry.keySharedRequest, func(r retry) { r.keyEachRequest(keyHeader) })
+}
+
+// keyAboveRetry sets the key on a request that is then handed to whatever repeats it.
+func (r retry) keyAboveRetry() {
+	if i := slices.IndexFunc(r.above, r.takesHeaders); i >= 0 && r.Holds(r.above[i]) {
+		r.setHeader(r.above[i], keyHeader, "", false)
+	}
+}
+
+func (e editor) takesHeaders(call *ast.CallExpr) bool {
+	return e.request(call) != nil || e.isPost(call)
+}
+
+// keySharedRequest sets the key, ahead of the first attempt, on the request that all attempts send.
+func (r retry) keySharedRequest() {
+	if r.node == nil || r.request(r.path[0]) == nil {
+		return
+	}
+	req, start := r.original(r.request(r.path[0])), r.start
+	if r.recursiveCalls() != nil {
+		start = r.node.(*ast.FuncDecl).Body.List[0]
+	}
+	if v := r.Var(req); start != nil && r.outlives(v) && !r.isRebuilt(v) && r.Visible(start.Pos(), v) {
+		r.Lead(keyLane, start, r.header(start, req, keyHeader, "", false))
+	}
+}
+
+// isRebuilt reports whether an attempt puts another request in req, other than a copy of it.
+func (r retry) isRebuilt(req *types.Var) bool {
+	return slices.ContainsFunc(r.assignments(req), func(id *ast.Ident) bool {
+		value := r.valueOf(id)
+		return source.Within(id, r.region) && value != nil && r.derivedFrom(value) == nil
+	})
+}
+
+// keyEachRequest makes a key ahead of the first attempt, and sets it on the request of each.
+func (r retry) keyEachRequest(header string) {
+	i := slices.IndexFunc(r.path, r.takesHeaders)
+	if r.node == nil || i < 0 || !r.Holds(r.path[i]) {
+		return
+	}
+	key := r.declareKey(nil)
+	key, optional := r.thread(key, `""`, r.path[:i])
+
+	// Different writes of one attempt must not be taken for repeats of each other.
+	var writes []*ast.CallExpr
+	for _, a := range r.site.Attempts {
+		if isWrite(a.Method) && !slices.Contains(writes, a.Innermost()) {
+			writes = append(writes, a.Innermost())
+		}
+	}
+	value := key
+	if n := slices.Index(writes, r.attempt.Innermost()); n > 0 {
+		value += "+" + strconv.Quote("-"+strconv.Itoa(n+1))
+	}
+	r.setHeader(r.path[i], header, value, optional)
+}
+
+// setHeader gives the request of a call a key: the one in a variable, which may
+// be optional, or else a new one.
+func (r retry) setHeader(call *ast.CallExpr, header, key string, optional bool) {
+	stmt, req := r.step(call), r.request(call)
+	switch {
+	case stmt == nil:
+		r.Abandon()
+	case req == nil:
+		code, name := r.spellOut(call, stmt)
+		r.Lead(keyLane, stmt, code+r.set(stmt, name, header, key, optional))
+	case r.root(req) != nil && r.Movable(req, stmt.Pos()) && !r.assignedIn(r.root(req), stmt):
+		r.Lead(keyLane, stmt, r.header(stmt, req, header, key, optional))
+	case r.root(req) == nil && r.Movable(req, stmt.Pos()):
+		name := r.Fresh(call, "req", "postReq")
+		r.Lead(keyLane, stmt, name+" := "+r.Block(req)+"\n"+r.allocateHeader(req, name)+r.set(stmt, name, header, key, optional))
+		r.Replace(req, name)
+	default:
+		r.Abandon()
+	}
+}
+
+// header spells the statements, for the place before stmt, that set a key on req if it is a write.
+func (r retry) header(stmt ast.Stmt, req ast.Expr, header, key string, optional bool) string {
+	s, name := r.At(stmt.Pos()), r.Text(req)
+	code := r.allocateHeader(r.construction(req), name) + r.set(stmt, name, header, key, optional)
+	if r.hasFixedMethod(req, r.attempt) {
+		return code
+	}
+	writes := name + ".Method == " + s.Ref("net/http.MethodPost") + " || " + name + ".Method == " + s.Ref("net/http.MethodPatch")
+	if header != keyHeader || r.construction(req) != nil && key == "" && r.attempt.MethodExpr == nil {
+		return block("if "+writes, code)
+	}
+	// The request is the caller's, who may have a key of their own, and may send it again as another write.
+	if v := r.Var(req); v != nil && v.Kind() == types.ParamVar && source.Is(v.Type(), "*net/http.Request") {
+		code = name + " = " + name + ".Clone(" + name + ".Context())\n" + code
+	} else if r.buildsRequest(r.constructionOrNil(req)) && !r.takesAnyHeader(req) {
+		return block("if "+writes, code)
+	}
+	return block("if ("+writes+") && "+name+".Header.Get("+strconv.Quote(header)+`) == ""`, code)
+}
+
+func (e editor) constructionOrNil(req ast.Expr) ast.Expr {
+	if built := e.construction(req); built != nil {
+		return built
+	}
+	return req
+}
+
+// takesAnyHeader reports whether req can be given headers that the code does not name.
+func (e editor) takesAnyHeader(req ast.Expr) bool {
+	for call := range source.All[*ast.CallExpr](e.Func(req).Body) {
+		switch name := e.Callee(call); {
+		case name == "(net/http.Header).Set" || name == "(net/http.Header).Add":
+			if e.constantString(call.Args[0]) == "" {
+				return true
+			}
+		case call.End() < req.Pos() && e.request(call) != nil:
+			return true
+		}
+	}
+	return false
+}
+
+// allocateHeader spells the statement that a request needs if it is a literal with no Header.
+func (e editor) allocateHeader(built ast.Expr, name string) string {
+	if address, ok := built.(*ast.UnaryExpr); ok {
+		built = address.X
+	}
+	if _, ok := built.(*ast.CompositeLit); !ok {
+		return ""
+	}
+	return block("if "+name+".Header == nil", name+".Header = "+e.At(built.Pos()).Ref("net/http.Header")+"{}") + "\n"
+}
+
+func (e editor) set(stmt ast.Stmt, req, header, key string, optional bool) string {
+	var code string
+	if key == "" {
+		code, key = e.newKey(stmt)
+	}
+	code += req + ".Header.Set(" + strconv.Quote(header) + ", " + key + ")"
+	if optional {
+		return block("if "+key+` != ""`, code)
+	}
+	return code
+}
+
+// newKey spells a random key, and the statements that it needs before stmt.
+func (e editor) newKey(stmt ast.Stmt) (code, key string) {
+	s := e.At(stmt.Pos())
+	switch {
+	case e.AtLeast("go1.24"):
+		return "", s.Call("crypto/rand.Text")
+	case e.Imports("github.com/google/uuid"):
+		return "", s.Call("github.com/google/uuid.New") + ".String()"
+	case e.AtLeast("go1.22"): // seeded by the system, and cannot fail
+		return "", s.Call("fmt.Sprintf", `"%016x%016x"`, s.Call("math/rand/v2.Uint64"), s.Call("math/rand/v2.Uint64"))
+	}
+	earlier := slices.DeleteFunc(slices.Clone(e.Model.Sites()), func(site *model.Site) bool {
+		return !source.Within(site.Node, source.Span(e.Func(stmt).Body.Pos(), stmt.Pos()))
+	})
+	random := e.numbered(stmt, len(earlier), "keyBytes")
+	return "var " + random + " [16]byte\n" + block("if _, err := "+s.Call("crypto/rand.Read", random+"[:]")+"; err != nil", e.fail(stmt, "err")) + "\n",
+		s.Call("encoding/hex.EncodeToString", random+"[:]")
+}
+
+// declareKey returns the name, for the code of an attempt, of a key that is
+// made once: from the author's expression, or at random if that is nil.
+func (r retry) declareKey(made ast.Expr) string {
+	decl, named := r.node.(*ast.FuncDecl)
+	place := r.start
+	if r.recursiveCalls() != nil {
+		place = decl.Body.List[0]
+	}
+	if place == nil || made != nil && !r.Movable(made, place.Pos()) || r.goesRoundOnSuccess() {
+		r.Abandon()
+		return ""
+	}
+	var code, value string
+	t := "string"
+	if made != nil {
+		value, t = r.Block(made), r.At(place.Pos()).Type(types.Default(r.Info.TypeOf(made)))
+	} else {
+		code, value = r.newKey(place)
+	}
+	if calls := r.recursiveCalls(); calls != nil {
+		key := r.keyParameter(decl)
+		if code != "" {
+			r.Abandon()
+		}
+		r.Split(decl, source.KeySlot, key+" "+t, value, calls...)
+		for _, call := range calls {
+			r.AddArgs(call, source.KeySlot, key)
+		}
+		return key
+	}
+	key := r.numbered(place, r.rank(), "key", "idempotencyKey")
+	r.Lead(keyLane, place, code+key+" := "+value)
+	if named {
+		return r.bind(decl, key, t)
+	}
+	return key
+}
+
+func (e editor) keyParameter(decl *ast.FuncDecl) string {
+	return e.Fresh(decl.Body, "key", "idempotencyKey")
+}
+
+func (r retry) goesRoundOnSuccess() bool { return false }

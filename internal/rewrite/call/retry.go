@@ -1,0 +1,166 @@
+package call
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/source"
+)
+
+// A retry is the code that repeats one operation, as far as it is in the file being edited.
+type retry struct {
+	editor
+	site    *model.Site
+	attempt *model.Attempt
+
+	// above holds the calls that lead to the retry, and path those that lead from it to the operation.
+	above, path []*ast.CallExpr
+
+	// The rest is unset if the retry is written elsewhere.
+	node   ast.Node       // the loop, label or function that each attempt runs
+	region analysis.Range // the code of one attempt
+	start  ast.Stmt       // code before it runs once for all attempts; nil for recursion
+}
+
+// tryRetry returns the edits of the first plan that works on an attempt.
+func (f Fixer) tryRetry(s *model.Site, a *model.Attempt, plans ...func(retry)) []analysis.TextEdit {
+	for _, plan := range plans {
+		if edits := f.try(s.Node, func(e editor) { plan(e.retry(s, a)) }); edits != nil {
+			return edits
+		}
+	}
+	return nil
+}
+
+func (e editor) retry(s *model.Site, a *model.Attempt) retry {
+	r := retry{editor: e, site: s, attempt: a, above: a.Path}
+	if i := slices.Index(a.Path, a.Entry); i >= 0 {
+		r.above, r.path = a.Path[:i], a.Path[i:]
+	}
+	node := s.Node
+	if a.Closure != nil {
+		node = a.Closure
+	} else if s.Form == model.Helper {
+		node = s.Written
+	}
+	if node == nil || len(r.path) == 0 || !e.Holds(node) || !e.Holds(r.path[0]) {
+		return r
+	}
+	r.node, r.region = node, node
+	switch node := node.(type) {
+	case *ast.ForStmt, *ast.RangeStmt:
+		r.start = e.Stmt(node)
+	case *ast.LabeledStmt:
+		r.start, r.region = node, e.gotoSpan(node)
+	case *ast.FuncLit:
+		r.region = node.Body
+		r.start = r.startOfClosure(node)
+	case *ast.FuncDecl:
+		r.region = node.Body
+		if a.Closure != nil {
+			r.start = e.Stmt(s.Node)
+		}
+	default:
+		r.node, r.region = nil, nil
+	}
+	if r.start != nil && e.JumpsOver(r.start) {
+		r.start = nil
+	}
+	return r
+}
+
+// startOfClosure returns the statement that makes a closure, if that serves just one run of the retry.
+func (r retry) startOfClosure(closure *ast.FuncLit) ast.Stmt {
+	stmt := r.Stmt(closure)
+	if stmt == nil || r.Stmt(r.site.Node) == stmt && !r.recurses() {
+		return stmt
+	}
+	targets := r.targetsOf(closure)
+	if len(targets) != 1 || r.Var(targets[0]) == nil {
+		return nil
+	}
+	fn := r.Func(stmt)
+	uses := slices.DeleteFunc(r.Uses(fn.Body, r.Var(targets[0])), func(id *ast.Ident) bool { return source.Within(id, stmt) })
+	if len(uses) != 1 || r.Func(uses[0]).Node != fn.Node {
+		return nil
+	}
+	for n := range r.Enclosing(uses[0]) {
+		switch n.(type) {
+		case *ast.ForStmt, *ast.RangeStmt:
+			if !source.Within(stmt, n) {
+				return nil
+			}
+		}
+	}
+	return stmt
+}
+
+func (r retry) recurses() bool { return len(r.site.Reentries) > 0 && r.site.Form != model.Goto }
+
+// recursiveCalls returns the calls with which a declared function begins its next attempt.
+func (r retry) recursiveCalls() (calls []*ast.CallExpr) {
+	decl, ok := r.node.(*ast.FuncDecl)
+	if !ok || r.attempt.Closure != nil {
+		return nil
+	}
+	for call := range source.All[*ast.CallExpr](decl.Body) {
+		if name := source.CalleeName(call); name != nil && r.Info.Uses[name] != nil && r.Info.Uses[name].Pos() == decl.Name.Pos() {
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}
+
+// outlives reports whether all attempts share v.
+func (r retry) outlives(v *types.Var) bool {
+	return v != nil && r.region != nil && !declaredIn(v, r.region) && !r.isParameterOfAttempt(v)
+}
+
+func (r retry) isParameterOfAttempt(v *types.Var) bool {
+	return r.attempt.Closure != nil && declaredIn(v, r.attempt.Closure)
+}
+
+// rank returns how many other retries that write come before this one in its function.
+func (r retry) rank() (rank int) {
+	fn := r.Func(r.start)
+	for _, s := range r.Model.Sites() {
+		writes := slices.ContainsFunc(s.Attempts, func(a *model.Attempt) bool { return a.Resent || isWrite(a.Method) })
+		if writes && s.Node.Pos() < r.start.Pos() && source.Within(s.Node, fn.Body) {
+			rank++
+		}
+	}
+	return rank
+}
+
+func isWrite(method string) bool { return method == "POST" || method == "PATCH" }
+
+// counter returns the variable of a loop that counts up by one, and its first value.
+func (e editor) counter(loop ast.Node) (counter *types.Var, first int64) {
+	var body *ast.BlockStmt
+	switch loop := loop.(type) {
+	case *ast.RangeStmt:
+		if basic, ok := e.Info.TypeOf(loop.X).Underlying().(*types.Basic); ok && basic.Info()&types.IsInteger != 0 && loop.Key != nil {
+			counter, body = e.Var(loop.Key), loop.Body
+		}
+	case *ast.ForStmt:
+		targets, values := sides(loop.Init)
+		post, _ := loop.Post.(*ast.IncDecStmt)
+		if len(values) == 0 || post == nil || post.Tok != token.INC || e.Var(post.X) != e.Var(targets[0]) {
+			break
+		}
+		if value := e.Info.Types[values[0]].Value; value != nil && value.Kind() == constant.Int {
+			first, _ = constant.Int64Val(value)
+			counter, body = e.Var(post.X), loop.Body
+		}
+	}
+	if counter == nil || e.assignedIn(counter, body) {
+		return nil, 0
+	}
+	return counter, first
+}

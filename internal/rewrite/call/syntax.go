@@ -1,0 +1,306 @@
+package call
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strconv"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/retryvet/retryvet/internal/rewrite/source"
+)
+
+// step returns the statement that evaluates n once, before it runs any other.
+// Code before it therefore runs just ahead of n. It returns nil if there is no
+// such statement, or if no variable may be declared there.
+func (e editor) step(n ast.Node) ast.Stmt {
+	outer := e.Stmt(n)
+	if outer == nil {
+		return nil
+	}
+	stmt := unlabelled(outer)
+	if e.JumpsOver(outer) && stmt == outer {
+		return nil
+	}
+	switch s := stmt.(type) {
+	case *ast.AssignStmt, *ast.DeclStmt, *ast.ExprStmt, *ast.ReturnStmt, *ast.SendStmt:
+		return s
+	case *ast.IfStmt:
+		if n.End() < s.Body.Pos() {
+			return s
+		}
+	case *ast.SwitchStmt:
+		if n.End() < s.Body.Pos() && stmt == outer {
+			return s
+		}
+	}
+	return nil
+}
+
+func unlabelled(stmt ast.Stmt) ast.Stmt {
+	if labeled, ok := stmt.(*ast.LabeledStmt); ok {
+		return unlabelled(labeled.Stmt)
+	}
+	return stmt
+}
+
+// loop returns the outermost loop around n in its function, or the label of a
+// goto that jumps back over it. It returns nil if n runs at most once.
+func (e editor) loop(n ast.Node) (outermost ast.Stmt) {
+	fn := e.Func(n)
+	if fn == nil {
+		return nil
+	}
+	for stmt := range source.All[ast.Stmt](fn.Body) {
+		switch s := stmt.(type) {
+		case *ast.ForStmt, *ast.RangeStmt:
+			if stmt != n && source.Within(n, stmt) {
+				return e.Stmt(stmt)
+			}
+		case *ast.LabeledStmt:
+			if span := e.gotoSpan(s); span != nil && s != n && source.Within(n, span) {
+				return s
+			}
+		}
+	}
+	return nil
+}
+
+// gotoSpan returns the code from a label to the last goto that jumps back to it, or nil.
+func (e editor) gotoSpan(label *ast.LabeledStmt) (span analysis.Range) {
+	for jump := range source.All[*ast.BranchStmt](e.Parent(label)) {
+		if jump.Tok == token.GOTO && jump.Label.Name == label.Label.Name && jump.Pos() > label.Pos() {
+			span = source.Span(label.Pos(), jump.End())
+		}
+	}
+	return span
+}
+
+// siblings returns the statements of the block that holds stmt, and its index among them.
+func (e editor) siblings(stmt ast.Stmt) ([]ast.Stmt, int) {
+	stmt = e.Stmt(stmt)
+	list := source.List(e.Parent(stmt))
+	return list, slices.Index(list, stmt)
+}
+
+// assignments returns the identifiers in the file that give v a value or take its address.
+func (e editor) assignments(v *types.Var) (ids []*ast.Ident) {
+	for n := range ast.Preorder(e.Syntax) {
+		if id, ok := n.(*ast.Ident); ok && e.Info.ObjectOf(id) == v && e.isAssigned(id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func (e editor) isAssigned(x ast.Expr) bool {
+	switch parent := e.Parent(x).(type) {
+	case *ast.AssignStmt:
+		return slices.Contains(parent.Lhs, x)
+	case *ast.ValueSpec:
+		return parent.Values != nil && x.Pos() < parent.Values[0].Pos()
+	case *ast.RangeStmt:
+		return x != parent.X
+	case *ast.IncDecStmt:
+		return true
+	case *ast.UnaryExpr:
+		return parent.Op == token.AND
+	}
+	return false
+}
+
+// assignedIn reports whether v may change in r.
+func (e editor) assignedIn(v *types.Var, r analysis.Range) bool {
+	return slices.ContainsFunc(e.assignments(v), func(id *ast.Ident) bool { return source.Within(id, r) })
+}
+
+// definition returns the one expression that gives the local variable x its value, or nil.
+func (e editor) definition(x ast.Expr) ast.Expr {
+	v := e.Var(x)
+	if v == nil || v.Kind() != types.LocalVar {
+		return nil
+	}
+	if ids := e.assignments(v); len(ids) == 1 {
+		return e.valueOf(ids[0])
+	}
+	return nil
+}
+
+// valueOf returns the expression, or the call with several results, that is assigned to target.
+func (e editor) valueOf(target ast.Expr) ast.Expr {
+	targets, values := sides(e.Parent(target))
+	i := slices.Index(targets, target)
+	if i < 0 || len(values) == 0 {
+		return nil
+	}
+	return values[min(i, len(values)-1)]
+}
+
+// targetsOf returns what a value, or the results of a call, are directly assigned to.
+func (e editor) targetsOf(value ast.Expr) []ast.Expr {
+	targets, values := sides(e.Parent(value))
+	switch i := slices.Index(values, value); {
+	case i < 0:
+		return nil
+	case len(values) > 1:
+		return targets[i : i+1]
+	}
+	return targets
+}
+
+// sides returns both sides of an assignment or a declaration of variables.
+func sides(n ast.Node) (targets, values []ast.Expr) {
+	switch n := n.(type) {
+	case *ast.AssignStmt:
+		return n.Lhs, n.Rhs
+	case *ast.ValueSpec:
+		for _, name := range n.Names {
+			targets = append(targets, name)
+		}
+		return targets, n.Values
+	}
+	return nil, nil
+}
+
+// variables returns the variables that n names, other than fields.
+func (e editor) variables(n ast.Node) (vars []*types.Var) {
+	for n := range ast.Preorder(n) {
+		if id, ok := n.(*ast.Ident); ok {
+			if v := e.Var(id); v != nil && !v.IsField() && !slices.Contains(vars, v) {
+				vars = append(vars, v)
+			}
+		}
+	}
+	return vars
+}
+
+// root returns the variable at the start of x, &x or x.a.b, or nil if the expression is more than that.
+func (e editor) root(x ast.Expr) *types.Var {
+	switch x := ast.Unparen(x).(type) {
+	case *ast.SelectorExpr:
+		if e.Info.Selections[x] == nil {
+			return e.Var(x.Sel)
+		}
+		return e.root(x.X)
+	case *ast.UnaryExpr:
+		if x.Op == token.AND {
+			return e.root(x.X)
+		}
+	}
+	return e.Var(x)
+}
+
+func declaredIn(obj types.Object, r analysis.Range) bool {
+	return r.Pos() <= obj.Pos() && obj.Pos() < r.End()
+}
+
+// argument returns the first argument of a call whose type matches, or nil.
+func (e editor) argument(call *ast.CallExpr, match func(types.Type) bool) ast.Expr {
+	for _, arg := range call.Args {
+		if t := e.Info.TypeOf(arg); t != nil && !source.IsTuple(t) && match(t) {
+			return arg
+		}
+	}
+	return nil
+}
+
+func is(name string) func(types.Type) bool {
+	return func(t types.Type) bool { return source.Is(t, name) }
+}
+
+// member returns the exported field or method of t with a name, or nil.
+func member(t types.Type, name string) types.Object {
+	obj, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
+	return obj
+}
+
+// results returns the types of what a call returns.
+func (e editor) results(call *ast.CallExpr) (list []types.Type) {
+	tuple, ok := e.Info.TypeOf(call).(*types.Tuple)
+	if !ok {
+		return []types.Type{e.Info.TypeOf(call)}
+	}
+	for v := range tuple.Variables() {
+		list = append(list, v.Type())
+	}
+	return list
+}
+
+// numbered returns a fresh name for the one at index i of several like things in a function.
+func (e editor) numbered(n ast.Node, i int, wanted ...string) string {
+	if i > 0 {
+		wanted = slices.Clone(wanted)
+		for j := range wanted {
+			wanted[j] += strconv.Itoa(i + 1)
+		}
+	}
+	return e.Fresh(n, wanted...)
+}
+
+// declarable reports whether "name, other := ..." before stmt leaves the meaning of all later code as it is.
+func (e editor) declarable(stmt ast.Stmt, name string) bool {
+	list, i := e.siblings(stmt)
+	for _, later := range list[i:] {
+		for n := range ast.Preorder(later) {
+			id, ok := n.(*ast.Ident)
+			if !ok || id.Name != name || e.Info.ObjectOf(id) == nil {
+				continue
+			}
+			obj := e.Info.ObjectOf(id)
+			switch sameBlock := obj.Parent() == e.scopeOf(stmt); {
+			case obj.Parent() == nil: // a field or method
+			case !sameBlock && obj.Pos() < stmt.Pos():
+				return false
+			case sameBlock && (!source.Is(obj.Type(), "error") || e.Info.Defs[id] != nil && !e.definesAnother(id)):
+				return false
+			}
+		}
+	}
+	obj := e.scopeOf(stmt).Lookup(name)
+	return obj == nil || source.Is(obj.Type(), "error")
+}
+
+// definesAnother reports whether the short declaration of id would still declare something without it.
+func (e editor) definesAnother(id *ast.Ident) bool {
+	assign, ok := e.Parent(id).(*ast.AssignStmt)
+	return ok && slices.ContainsFunc(assign.Lhs, func(x ast.Expr) bool {
+		other := x.(*ast.Ident)
+		return other != id && other.Name != "_" && e.Info.Defs[other] != nil
+	})
+}
+
+// scopeOf returns the scope of the block that holds stmt.
+func (e editor) scopeOf(stmt ast.Stmt) *types.Scope {
+	if scope := e.Info.Scopes[e.Parent(e.Stmt(stmt))]; scope != nil {
+		return scope
+	}
+	return e.Info.Scopes[e.Func(stmt).Type]
+}
+
+// errName returns the name of an error that is declared, with another variable, before stmt.
+func (e editor) errName(stmt ast.Stmt, otherwise string) string {
+	if e.declarable(stmt, "err") {
+		return "err"
+	}
+	return e.Fresh(stmt, otherwise)
+}
+
+// check spells the statement that leaves the function of stmt if err is not nil.
+func (e editor) check(stmt ast.Stmt, err string) string {
+	return block("if "+err+" != nil", e.fail(stmt, err))
+}
+
+func (e editor) fail(stmt ast.Stmt, err string) string {
+	s, fn := e.At(stmt.Pos()), e.Func(stmt)
+	writer := e.Local(stmt.Pos(), func(v *types.Var) bool { return source.Is(v.Type(), "net/http.ResponseWriter") })
+	if writer == nil || !declaredIn(writer, fn.Type) || fn.Signature.Results().Len() > 0 {
+		return s.Fail(fn, source.Because(err))
+	}
+	// A handler that only returned would answer 200.
+	return s.Call("net/http.Error", writer.Name(), `"internal error"`, s.Ref("net/http.StatusInternalServerError")) +
+		"\n" + s.Fail(fn, source.Because(err))
+}
+
+func block(header, body string) string { return header + " {\n" + source.Nest(body) + "\n}" }
