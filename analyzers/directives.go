@@ -14,7 +14,7 @@ import (
 	"github.com/retryvet/retryvet/internal/rule"
 )
 
-const directivesName = "directive"
+const directivesName = "retrydirective"
 
 // directives lives here because it runs the other rules, which this package links in.
 var directives = rule.New(directivesName, checkDirectives)

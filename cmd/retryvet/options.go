@@ -8,13 +8,23 @@ import (
 	"strings"
 
 	"github.com/retryvet/retryvet/analyzers"
+	"github.com/retryvet/retryvet/internal/checks"
 	"github.com/retryvet/retryvet/internal/settings"
+	"github.com/retryvet/retryvet/internal/spelling"
+)
+
+// The values of -format.
+const (
+	formatText   = "text"
+	formatSARIF  = "sarif"
+	formatGitHub = "github"
 )
 
 // options are what the command line asks for.
 type options struct {
 	json, fix, diff, version bool
-	tags                     string
+	tags, config, format     string
+	baseline, writeBaseline  string
 	settings                 settings.Settings
 	patterns                 []string
 }
@@ -23,51 +33,83 @@ func (o *options) flags() *flag.FlagSet {
 	flags := flag.NewFlagSet("retryvet", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.BoolVar(&o.json, "json", false, "print reports and their fixes as JSON, and exit 0 even if there are some")
+	flags.StringVar(&o.format, "format", formatText, "print reports as `text`, sarif or github")
 	flags.BoolVar(&o.fix, "fix", false, "apply the fixes")
 	flags.BoolVar(&o.diff, "diff", false, "print the fixes as a unified diff, and write nothing")
+	flags.StringVar(&o.baseline, "baseline", "", "leave out the reports that this `file` records")
+	flags.StringVar(&o.writeBaseline, "write-baseline", "", "record the reports in this `file`, and exit 0")
+	flags.StringVar(&o.config, "config", "", "the settings `file` (default: the first .retryvet.yml from the module upwards)")
 	flags.BoolVar(&o.version, "version", false, "print the version")
 	flags.StringVar(&o.tags, "tags", "", "a comma-separated `list` of build tags")
-	o.settings = settings.Default()
 	o.settings.Register(flags)
-	flags.BoolVar(&o.settings.IncludeTests, "test", false, "short for -include-tests")
+	flags.BoolVar(&o.settings.IncludeTests, "test", o.settings.IncludeTests, "short for -include-tests")
 	return flags
 }
 
-func parseOptions(args []string) (*options, error) {
-	o := new(options)
-	flags := o.flags()
-	if err := flags.Parse(args); err != nil {
+// parseOptions reads the flags twice: to learn which settings file applies in dir, then to lay them over it.
+func parseOptions(args []string, dir string) (o *options, err error) {
+	if o, err = parseFlags(args, settings.Default()); err != nil || o.version {
+		return o, err
+	}
+	var s settings.Settings
+	if o.config != "" {
+		s, err = settings.Load(o.config, dir)
+	} else {
+		s, err = settings.Find(dir)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if o.patterns = flags.Args(); len(o.patterns) == 0 {
-		o.patterns = []string{"./..."}
-	}
-	for _, pattern := range o.patterns {
-		if strings.HasPrefix(pattern, "-") {
-			return nil, fmt.Errorf("flag %s must come before the packages", pattern)
-		}
-	}
-	if o.json && o.diff {
-		return nil, errors.New("-json and -diff both print to standard output; choose one")
+	if o, err = parseFlags(args, s); err != nil {
+		return nil, err
 	}
 	return o, o.settings.Validate()
 }
 
+func parseFlags(args []string, base settings.Settings) (*options, error) {
+	o := &options{settings: base}
+	flags := o.flags()
+	err := flags.Parse(args)
+	if o.patterns = flags.Args(); len(o.patterns) == 0 {
+		o.patterns = []string{"./..."}
+	}
+	if err == nil {
+		err = o.validate()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w\nrun \"retryvet -h\" for usage", err)
+	}
+	return o, nil
+}
+
+func (o *options) validate() error {
+	for _, pattern := range o.patterns {
+		if strings.HasPrefix(pattern, "-") {
+			return fmt.Errorf("flag %s must come before the packages", pattern)
+		}
+	}
+	switch formatted := o.format != formatText; {
+	case o.format == "json":
+		return errors.New("for JSON, use -json")
+	case o.json && o.diff, o.json && formatted, o.diff && formatted:
+		return errors.New("-json, -format and -diff all print to standard output; choose one")
+	case o.writeBaseline != "" && (o.json || formatted || o.fix || o.diff || o.baseline != ""):
+		return errors.New("-write-baseline cannot be used with -baseline, -fix, -diff, -json or -format")
+	}
+	return spelling.Check("format", o.format, formatText, formatSARIF, formatGitHub)
+}
+
 func usage(w io.Writer) {
-	fmt.Fprint(w, `retryvet finds retry and timeout faults in Go code, and fixes them.
-
-Usage: retryvet [flags] [packages]
-
-Packages are named as for the go command; the default is ./...
-
-Analyzers:
-`)
+	fmt.Fprint(w, "retryvet finds retry and timeout faults in Go code, and fixes them.\n\nUsage: retryvet [flags] [packages]\n")
+	for _, sub := range subcommands {
+		fmt.Fprintf(w, "       retryvet %-28s%s\n", sub.name+" "+sub.args, sub.summary)
+	}
+	fmt.Fprint(w, "\nPackages are named as for the go command; the default is ./...\n\nAnalyzers:\n")
 	for _, a := range analyzers.All() {
-		summary, _, _ := strings.Cut(a.Doc, "\n")
-		fmt.Fprintf(w, "  %-16s%s\n", a.Name, summary)
+		fmt.Fprintf(w, "  %-16s%s\n", a.Name, checks.Of(a.Name).Summary)
 	}
 	fmt.Fprint(w, "\nFlags:\n")
-	flags := new(options).flags()
+	flags := (&options{settings: settings.Default()}).flags()
 	flags.SetOutput(w)
 	flags.PrintDefaults()
 	fmt.Fprint(w, `

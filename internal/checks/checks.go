@@ -2,8 +2,8 @@
 // manual, so that the page, the help text and the levels have one source.
 //
 // A page starts with "# ANALYZER" and a one-line summary. Each "## CATEGORY"
-// has a line "Level: LEVEL" or "Level: LEVEL, off by default", then the
-// sections that [Check] names.
+// has its own summary, a line "Level: LEVEL" or "Level: LEVEL, off by default",
+// then the sections that [Check] names.
 package checks
 
 import (
@@ -42,11 +42,14 @@ type Check struct {
 	Name         string
 	Level        Level
 	OffByDefault bool
+	Summary      string
 	URL          string
 
 	Finds, Why, FixSafety string
 	// Bad and Good are Go declarations.
 	Bad, Good string
+	// Markdown holds all the sections.
+	Markdown string
 }
 
 // Pages returns the page of every analyzer, sorted by name.
@@ -117,7 +120,8 @@ func parsePage(text string) Page {
 
 func parseCheck(text string, page Page) Check {
 	parts := strings.Split(text, "\n### ")
-	category, level := cutHeading(parts[0])
+	category, intro := cutHeading(parts[0])
+	summary, level, _ := strings.Cut(intro, "\n\nLevel: ")
 	level, off := strings.CutSuffix(level, ", off by default")
 	sections := make(map[string]string)
 	for _, part := range parts[1:] {
@@ -127,8 +131,10 @@ func parseCheck(text string, page Page) Check {
 	return Check{
 		Name:         page.Name + "/" + category,
 		OffByDefault: off,
-		Level:        Level(strings.TrimPrefix(level, "Level: ")),
+		Level:        Level(level),
+		Summary:      summary,
 		URL:          page.URL + "#" + category,
+		Markdown:     text[strings.Index(text, "\n### ")+1:],
 		Finds:        sections["What it finds"],
 		Why:          sections["Why it matters"],
 		Bad:          sections["Bad"],
@@ -148,12 +154,6 @@ func (c Check) Status() string {
 		return string(c.Level) + ", off by default"
 	}
 	return string(c.Level)
-}
-
-// Summary returns the first sentence of what the check finds, on one line.
-func (c Check) Summary() string {
-	sentence, _, _ := strings.Cut(strings.Join(strings.Fields(c.Finds), " "), ". ")
-	return strings.TrimSuffix(sentence, ".") + "."
 }
 
 // Doc returns the text for an analyzer's Doc field.

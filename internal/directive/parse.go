@@ -51,7 +51,7 @@ func parse(text string) (verb string, names []string, err error) {
 	case Ignore:
 		names, err = parseIgnore(strings.Join(words[1:], " "))
 	case Retries:
-		if n, _ := strconv.Atoi(append(words, "")[1]); n <= 0 {
+		if n, bad := strconv.Atoi(append(words, "")[1]); bad != nil || n <= 0 {
 			err = errors.New("it needs a number, as in " + prefix + "retries 3")
 		}
 	default:

@@ -70,8 +70,11 @@ func (s *store) trim() {
 // key hashes everything that the named kind of result depends on.
 func (r *run) key(kind string, u *unit) cache.ActionID {
 	h := sha256.New()
-	fmt.Fprintf(h, "%x %s %q\n", r.cache.tool, kind, r.env)
-	fmt.Fprintf(h, "%q %q %q %q %q\n", u.ImportPath, u.goVersion(), u.ImportMap, u.CgoCFLAGS, u.CgoCPPFLAGS)
+	fmt.Fprintf(h, "%x %s %s %s\n", r.cache.tool, kind, r.env.GOARCH, r.env.GOVERSION)
+	if len(u.CgoFiles) > 0 {
+		fmt.Fprintf(h, "cgo %q %q %q %q %q\n", r.env.CC, r.env.CGO_CFLAGS, r.env.CGO_CPPFLAGS, u.CgoCFLAGS, u.CgoCPPFLAGS)
+	}
+	fmt.Fprintf(h, "%q %q %q\n", u.ImportPath, u.goVersion(), u.ImportMap)
 	if u.Module != nil {
 		fmt.Fprintf(h, "module %q %q %t\n", u.Module.Path, u.Module.Version, u.Module.Main)
 	}

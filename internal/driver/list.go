@@ -16,10 +16,11 @@ import (
 	"time"
 )
 
-// A goEnv holds the go command's settings that bear on results.
+// A goEnv holds the go command's settings that bear on a run.
 type goEnv struct {
-	GOARCH, GOVERSION, GOMODCACHE string
-	CC, CGO_CFLAGS, CGO_CPPFLAGS  string
+	GOARCH, GOVERSION            string
+	CC, CGO_CFLAGS, CGO_CPPFLAGS string
+	GOMODCACHE, GOWORK           string
 }
 
 func readGoEnv(ctx context.Context) (env goEnv, err error) {
@@ -77,7 +78,11 @@ var noMatch = regexp.MustCompile(`^go: warning: "(.*)" matched no packages`)
 // list returns the requested packages and all they import, imports first,
 // and a failure for each pattern that matches nothing.
 func (r *run) list(ctx context.Context) (units []*unit, unmatched []Failure, err error) {
-	listings, stderr, err := goList[listing](ctx, r, []string{"-deps", fmt.Sprint("-test=", r.Tests)}, r.Patterns)
+	patterns, err := r.spanWorkspace(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	listings, stderr, err := goList[listing](ctx, r, []string{"-deps", fmt.Sprint("-test=", r.Tests)}, patterns)
 	if err != nil {
 		return nil, nil, err
 	}

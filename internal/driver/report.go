@@ -31,6 +31,9 @@ type Report struct {
 // Check returns the name of the check, "analyzer/category".
 func (r Report) Check() string { return r.Analyzer + "/" + r.Category }
 
+// PackagePath returns the import path of the report's package, whether or not it was built for a test.
+func (r Report) PackagePath() string { return packagePath(r.Package) }
+
 // A Fix is a set of edits that apply together or not at all.
 type Fix struct {
 	Title string `json:"message"`

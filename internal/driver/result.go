@@ -5,6 +5,9 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -17,6 +20,26 @@ type Result struct {
 	// Files holds, by name, the files that a fix may change: those of the
 	// user's own packages, among the ones asked for and analysed.
 	Files map[string]File
+
+	analysed map[string]bool   // by import path
+	modules  map[string]string // the folders of the main modules, by path
+}
+
+// Covers reports whether the result holds all the reports of the package with
+// that import path: it was analysed, or it is gone from the user's module.
+func (r *Result) Covers(pkg string) bool {
+	if r.analysed[pkg] {
+		return true
+	}
+	for module := pkg; module != "." && module != "/"; module = path.Dir(module) {
+		if root, ok := r.modules[module]; ok {
+			// An external test lives in the folder of its package.
+			dir := filepath.Join(root, strings.TrimPrefix(strings.TrimSuffix(pkg, "_test"), module))
+			files, _ := os.ReadDir(dir)
+			return !slices.ContainsFunc(files, func(f os.DirEntry) bool { return filepath.Ext(f.Name()) == ".go" })
+		}
+	}
+	return false
 }
 
 // A Failure is a package that could not be analysed, or a pattern that names none.
@@ -49,7 +72,7 @@ func (r *Result) Fixable(report Report) bool {
 }
 
 func (r *run) collect(units []*unit) *Result {
-	result := &Result{Files: make(map[string]File)}
+	result := &Result{Files: make(map[string]File), analysed: make(map[string]bool), modules: make(map[string]string)}
 	realNames := r.realNames()
 	for _, u := range units {
 		fmt.Fprint(r.Log, u.stderr)
@@ -75,6 +98,10 @@ func (r *run) collect(units []*unit) *Result {
 // add takes from a test variant only what is said of test files, so that
 // asking for tests neither repeats nor changes the reports on other files.
 func (r *Result) add(u *unit, reports []Report) {
+	r.analysed[u.path()] = true
+	if u.Module != nil && u.Module.Main {
+		r.modules[u.Module.Path] = u.Module.Dir
+	}
 	for _, report := range reports {
 		if u.ForTest == "" || strings.HasSuffix(report.Posn.File, "_test.go") {
 			r.Reports = append(r.Reports, report)

@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/natefinch/atomic"
+	"github.com/retryvet/retryvet/internal/save"
 )
 
 // Write saves the changes: of each package, all or none. Once begun, it does
@@ -38,21 +38,12 @@ func writeAll(changes []*Change) error {
 		}
 	}
 	for i, change := range changes {
-		if err := replace(change.File, change.New); err != nil {
+		if err := save.File(change.File, change.New); err != nil {
 			for _, written := range changes[:i] {
-				err = errors.Join(err, replace(written.File, written.Old))
+				err = errors.Join(err, save.File(written.File, written.Old))
 			}
 			return err
 		}
 	}
 	return nil
-}
-
-// replace swaps a file's contents in one step. It keeps the file's mode, and a link stays a link.
-func replace(name string, content []byte) error {
-	target, err := filepath.EvalSymlinks(name)
-	if err != nil {
-		return err
-	}
-	return atomic.WriteFile(target, bytes.NewReader(content))
 }

@@ -15,7 +15,11 @@ func (p *Printer) JSON(reports []driver.Report) error {
 		}
 		tree[r.Package][r.Analyzer] = append(tree[r.Package][r.Analyzer], r)
 	}
+	return p.encode(tree)
+}
+
+func (p *Printer) encode(value any) error {
 	encoder := json.NewEncoder(p.Out)
 	encoder.SetIndent("", "\t")
-	return encoder.Encode(tree)
+	return encoder.Encode(value)
 }

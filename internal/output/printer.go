@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/retryvet/retryvet/internal/driver"
+	"github.com/retryvet/retryvet/internal/folder"
+	"github.com/retryvet/retryvet/internal/settings"
 )
 
 // A Printer writes results to Out, and remarks on them to Err.
@@ -18,6 +20,8 @@ type Printer struct {
 	Out, Err io.Writer
 	// Dir is the folder below which file names are shortened.
 	Dir string
+	// Settings give the levels.
+	Settings settings.Settings
 	// Terminal adds source lines and a closing count; Colour adds colour.
 	Terminal, Colour bool
 }
@@ -34,14 +38,16 @@ func (p *Printer) Errorf(format string, args ...any) {
 // Failures names the packages that could not be analysed.
 func (p *Printer) Failures(failures []driver.Failure) {
 	for _, f := range failures {
-		p.Errorf("%s: %s", f.Package, p.shortenAll(f.Message))
+		p.Errorf("%s", p.describe(f))
 	}
 }
 
+func (p *Printer) describe(f driver.Failure) string {
+	return f.Package + ": " + p.shortenAll(f.Message)
+}
+
 func (p *Printer) shorten(name string) string {
-	if rel, err := filepath.Rel(p.Dir, name); err == nil && filepath.IsLocal(rel) {
-		return rel
-	}
+	name, _ = folder.Below(p.Dir, name)
 	return name
 }
 

@@ -2,7 +2,6 @@ package output
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/fatih/color"
@@ -15,9 +14,9 @@ import (
 func (p *Printer) Text(reports []driver.Report) error {
 	var source sourceFile
 	for _, r := range reports {
-		text := fmt.Sprintf("%s: %s %s\n", p.paint(color.Bold, p.position(r.Posn)), printable(r.Message), p.paint(levelColour(r), "("+r.Check()+")"))
+		text := fmt.Sprintf("%s: %s %s\n", p.paint(color.Bold, p.position(r.Posn)), printable(r.Message), p.paint(p.levelColour(r), "("+r.Check()+")"))
 		if p.Terminal {
-			text += p.excerpt(r, source.line(r.Posn))
+			text += p.excerpt(r, strings.TrimRight(source.line(r.Posn), " \t\r\n"))
 		}
 		if _, err := fmt.Fprint(p.Out, text); err != nil {
 			return err
@@ -57,7 +56,7 @@ func (p *Printer) excerpt(r driver.Report, line string) string {
 			end = min(end, max(r.End.Column-1-indent, start+1))
 		}
 		fmt.Fprintf(&b, "    %s\n", printable(code))
-		fmt.Fprintf(&b, "    %s%s\n", fill(code[:start], ' '), p.paint(levelColour(r), fill(code[start:end], '^')))
+		fmt.Fprintf(&b, "    %s%s\n", fill(code[:start], ' '), p.paint(p.levelColour(r), fill(code[start:end], '^')))
 	}
 	for _, related := range r.Related {
 		fmt.Fprintf(&b, "    %s\n", p.paint(color.Faint, p.position(related.Posn)+": "+printable(related.Message)))
@@ -75,8 +74,8 @@ func fill(text string, mark rune) string {
 	}, printable(text))
 }
 
-func levelColour(r driver.Report) color.Attribute {
-	if checks.Named(r.Check()).Level == checks.Error {
+func (p *Printer) levelColour(r driver.Report) color.Attribute {
+	if p.Settings.Level(r.Check()) == checks.Error {
 		return color.FgRed
 	}
 	return color.FgYellow
@@ -89,22 +88,4 @@ func (p *Printer) paint(attribute color.Attribute, text string) string {
 	c := color.New(attribute)
 	c.EnableColor()
 	return c.Sprint(text)
-}
-
-// A sourceFile holds the file last read, since reports come sorted by file.
-type sourceFile struct {
-	name  string
-	lines []string
-}
-
-// line returns "" if the line cannot be read, as when a //line directive names no real file.
-func (s *sourceFile) line(pos driver.Position) string {
-	if s.name != pos.File {
-		content, _ := os.ReadFile(pos.File)
-		s.name, s.lines = pos.File, strings.Split(string(content), "\n")
-	}
-	if pos.Line < 1 || pos.Line > len(s.lines) {
-		return ""
-	}
-	return strings.TrimRight(s.lines[pos.Line-1], " \t\r")
 }

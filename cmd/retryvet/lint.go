@@ -1,0 +1,174 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/mattn/go-isatty"
+
+	"github.com/retryvet/retryvet/internal/baseline"
+	"github.com/retryvet/retryvet/internal/driver"
+	"github.com/retryvet/retryvet/internal/fix"
+	"github.com/retryvet/retryvet/internal/output"
+)
+
+// A linter is one run of the main job.
+type linter struct {
+	*options
+	print    *output.Printer
+	driver   *driver.Driver
+	accepted baseline.Baseline
+	// verdict is the baseline's, on the latest analysis.
+	verdict baseline.Verdict
+}
+
+func lint(ctx context.Context, printer *output.Printer, args []string) status {
+	o, err := parseOptions(args, printer.Dir)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		usage(printer.Out)
+		return clean
+	case err != nil:
+		return conclude(printer, failed, err)
+	case o.version:
+		fmt.Fprintln(printer.Out, "retryvet", version(), "built with", runtime.Version())
+		return clean
+	}
+	printer.Settings = o.settings
+	l := &linter{options: o, print: printer, driver: newDriver(printer, o.tags)}
+	s, err := l.run(ctx, driver.Request{Patterns: o.patterns, Tests: o.settings.IncludeTests})
+	return conclude(printer, s, err)
+}
+
+func newDriver(printer *output.Printer, tags string) *driver.Driver {
+	s := printer.Settings
+	s.Host.WantsSubjects = true
+	d := &driver.Driver{Tags: tags, Settings: s.JSON(), Log: printer.Err}
+	var err error
+	if d.CacheDir, err = cacheDir(); err != nil {
+		printer.Errorf("warning: results will not be cached: %v; set RETRYVET_CACHE", err)
+	}
+	if isatty.IsTerminal(os.Stderr.Fd()) && os.Getenv("TERM") != "dumb" {
+		d.Progress = output.NewProgress(printer.Err).Update
+	}
+	return d
+}
+
+func cacheDir() (string, error) {
+	if dir := os.Getenv("RETRYVET_CACHE"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, "retryvet"), nil
+}
+
+func (l *linter) run(ctx context.Context, req driver.Request) (_ status, err error) {
+	if l.writeBaseline != "" {
+		return l.record(ctx, req)
+	}
+	if l.baseline != "" {
+		if l.accepted, err = baseline.Read(l.baseline); err != nil {
+			return failed, err
+		}
+	}
+	if l.fix || l.diff {
+		return l.mend(ctx, req)
+	}
+	result, err := l.analyze(ctx, req)
+	if err != nil {
+		return failed, err
+	}
+	s, err := l.report(result)
+	l.print.Verdict(l.baseline, l.verdict)
+	if !l.json && l.format == formatText {
+		l.print.Count(result)
+	}
+	return s, err
+}
+
+// analyze leaves out the reports that the baseline accepts, so that they are not fixed either.
+func (l *linter) analyze(ctx context.Context, req driver.Request) (*driver.Result, error) {
+	result, err := l.driver.Analyze(ctx, req)
+	if err == nil {
+		l.verdict = l.accepted.Judge(result, l.settings.Enabled)
+		result.Reports = l.verdict.New
+	}
+	return result, err
+}
+
+func (l *linter) report(result *driver.Result) (s status, err error) {
+	switch {
+	case l.json:
+		err = l.print.JSON(result.Reports)
+	case l.format == formatSARIF:
+		err = l.print.SARIF(result, version())
+	case l.format == formatGitHub:
+		err = l.print.GitHub(result)
+	default:
+		err = l.print.Text(result.Reports)
+	}
+	switch l.print.Failures(result.Failures); {
+	case len(result.Failures) > 0:
+		return failed, err
+	case !l.json && slices.ContainsFunc(result.Reports, func(r driver.Report) bool { return l.settings.Fails(r.Check()) }):
+		return reported, err
+	}
+	return clean, err
+}
+
+// mend applies or prints the fixes, then reports what they leave.
+func (l *linter) mend(ctx context.Context, req driver.Request) (s status, err error) {
+	plan, err := fix.Prepare(ctx, l.analyze, req)
+	if err != nil {
+		return failed, err
+	}
+	if l.diff {
+		if err = l.print.Diff(plan.Changes()); len(plan.Changes()) > 0 {
+			s = reported
+		}
+		// Keep the diff apart from the reports, which are placed in code that is not on disk.
+		l.print.Out, l.print.Terminal, l.print.Colour = l.print.Err, false, false
+	} else {
+		err = plan.Write(ctx)
+	}
+	if err != nil {
+		return failed, err
+	}
+	left, err := l.report(plan.After)
+	if l.print.Refusals(plan.Refusals()); len(plan.Refusals()) > 0 {
+		s = failed
+	}
+	l.print.Summary(plan.Changes(), len(plan.After.Reports), !l.diff)
+	return max(s, left), err
+}
+
+// record writes the baseline, unless that would lose a file or leave out a package.
+func (l *linter) record(ctx context.Context, req driver.Request) (status, error) {
+	old, err := baseline.Read(l.writeBaseline)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, baseline.ErrEmpty) {
+		return failed, fmt.Errorf("%w\nto start afresh, remove the file", err)
+	}
+	result, err := l.driver.Analyze(ctx, req)
+	if err != nil {
+		return failed, err
+	}
+	if l.print.Failures(result.Failures); len(result.Failures) > 0 {
+		return failed, fmt.Errorf("did not write %s, because it would be incomplete", l.writeBaseline)
+	}
+	next := old.Updated(result)
+	if err := next.Write(l.writeBaseline); err != nil {
+		return failed, err
+	}
+	l.print.Recorded(l.writeBaseline, next)
+	return clean, nil
+}
