@@ -46,7 +46,7 @@ func (f *Fixer) RebuildBody(s *model.Site, a *model.Attempt) *Fix {
 
 // CloseResponse closes a failed response before the wait.
 func (f *Fixer) CloseResponse(s *model.Site, a *model.Attempt) *Fix {
-	return nil
+	return offer("Close the failed response", "", f.calls().CloseResponse(s, a))
 }
 
 func (f *Fixer) calls() call.Fixer {

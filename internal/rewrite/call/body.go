@@ -10,6 +10,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -30,7 +31,7 @@ func (r retry) once() ast.Stmt {
 }
 
 func isReader(t types.Type) bool {
-	read, ok := member(t, "Read").(*types.Func)
+	read, ok := paths.Member(t, "Read").(*types.Func)
 	return ok && read.Signature().Params().Len() == 1 && read.Signature().Results().Len() == 2
 }
 
@@ -132,9 +133,9 @@ func (r retry) renewReader() {
 		switch iface := param.Underlying().(*types.Interface); {
 		case iface.NumMethods() <= 1:
 			r.Replace(use, fresh)
-		case iface.NumMethods() == 2 && member(param, "Close") != nil:
+		case iface.NumMethods() == 2 && paths.Member(param, "Close") != nil:
 			r.Replace(use, r.nopCloser(use, fresh))
-		case iface.NumMethods() == 2 && member(param, "Seek") != nil:
+		case iface.NumMethods() == 2 && paths.Member(param, "Seek") != nil:
 			r.Replace(use, fresh)
 		default:
 			r.Abandon()
@@ -201,7 +202,7 @@ func (r retry) freshReader(reader ast.Expr) string {
 	payload := r.numbered(start, rank, "payload", "bodyBytes")
 	read := r.At(start.Pos()).Call(r.ioFunc("ReadAll"), text)
 	var closing string
-	if member(r.Info.TypeOf(reader), "Close") != nil {
+	if paths.Member(r.Info.TypeOf(reader), "Close") != nil {
 		closing = "\n" + text + ".Close()" // as sending it did
 	}
 	if r.mayBeNil(reader) {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -64,7 +65,7 @@ func (e editor) carrier(call *ast.CallExpr) *carrier {
 
 // hasContextTwin reports whether a method has a sibling that differs only in taking a context first.
 func (e editor) hasContextTwin(method *ast.SelectorExpr) bool {
-	twin, ok := member(e.Info.TypeOf(method.X), method.Sel.Name+"Context").(*types.Func)
+	twin, ok := paths.Member(e.Info.TypeOf(method.X), method.Sel.Name+"Context").(*types.Func)
 	own, isFunc := e.Info.TypeOf(method).(*types.Signature)
 	if !ok || !isFunc || twin.Signature().Params().Len() != own.Params().Len()+1 {
 		return false
@@ -242,7 +243,7 @@ func (e editor) wrapInDeadline(call *ast.CallExpr) {
 			return
 		}
 		var results []string
-		for _, t := range e.results(call) {
+		for _, t := range paths.Results(e.Info, call) {
 			results, returns = append(results, e.At(call.Pos()).Type(t)), "return "
 		}
 		if list := strings.Join(results, ", "); len(results) > 1 {

@@ -75,7 +75,7 @@ func (r retry) chainTo(fn *source.Func) []*ast.CallExpr {
 // moveKeyStatements moves the statements that make a key out of the retry.
 func (r retry) moveKeyStatements(made ast.Expr) {
 	stmt := r.Stmt(made)
-	if r.start == nil || stmt == nil || !source.Within(made, r.region) || r.Func(made).Node != r.Func(r.path[0]).Node || r.goesRoundOnSuccess() {
+	if r.start == nil || stmt == nil || !source.Within(made, r.region) || r.Func(made).Node != r.Func(r.path[0]).Node || r.successes() != nil {
 		return
 	}
 	if _, declared := r.node.(*ast.FuncDecl); declared {

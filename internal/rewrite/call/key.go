@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -39,7 +40,7 @@ func (r retry) keySharedRequest() {
 	if r.recursiveCalls() != nil {
 		start = r.node.(*ast.FuncDecl).Body.List[0]
 	}
-	if v := r.Var(req); start != nil && r.outlives(v) && !r.isRebuilt(v) && r.Visible(start.Pos(), v) {
+	if v := r.Var(req); start != nil && r.outlives(v) && !r.isRebuilt(v) && r.Visible(start.Pos(), v) && r.successes() == nil {
 		r.Lead(keyLane, start, r.header(start, req, keyHeader, "", false))
 	}
 }
@@ -128,7 +129,7 @@ func (e editor) takesAnyHeader(req ast.Expr) bool {
 	for call := range source.All[*ast.CallExpr](e.Func(req).Body) {
 		switch name := e.Callee(call); {
 		case name == "(net/http.Header).Set" || name == "(net/http.Header).Add":
-			if e.constantString(call.Args[0]) == "" {
+			if e.String(call.Args[0]) == "" {
 				return true
 			}
 		case call.End() < req.Pos() && e.request(call) != nil:
@@ -188,7 +189,7 @@ func (r retry) declareKey(made ast.Expr) string {
 	if r.recursiveCalls() != nil {
 		place = decl.Body.List[0]
 	}
-	if place == nil || made != nil && !r.Movable(made, place.Pos()) || r.goesRoundOnSuccess() {
+	if place == nil || made != nil && !r.Movable(made, place.Pos()) {
 		r.Abandon()
 		return ""
 	}
@@ -212,6 +213,9 @@ func (r retry) declareKey(made ast.Expr) string {
 	}
 	key := r.numbered(place, r.rank(), "key", "idempotencyKey")
 	r.Lead(keyLane, place, code+key+" := "+value)
+	for _, place := range r.successes() {
+		r.put(keyLane, place, code+key+" = "+value) // what follows is another write
+	}
 	if named {
 		return r.bind(decl, key, t)
 	}
@@ -222,4 +226,29 @@ func (e editor) keyParameter(decl *ast.FuncDecl) string {
 	return e.Fresh(decl.Body, "key", "idempotencyKey")
 }
 
-func (r retry) goesRoundOnSuccess() bool { return false }
+// successes returns the places after which a loop goes on to its next piece of
+// work, as a poll or a pagination does. It abandons the fix if they cannot be told.
+func (r retry) successes() []paths.Place {
+	if _, loops := r.node.(ast.Stmt); !loops {
+		return nil
+	}
+	graph := r.walk(r.path)
+	if graph == nil {
+		r.Abandon()
+		return nil
+	}
+	succeeded := func(s *paths.Step) bool { return s.Entry != nil && !s.Failed }
+	if !graph.Any(func(s *paths.Step) bool {
+		return succeeded(s) && s.Repeats && s.Rounded && source.Within(s.Place.Node, r.region)
+	}) {
+		return nil
+	}
+	cover := graph.Cover(succeeded).Offer(graph.Places(), func(p paths.Place) bool {
+		failureRepeats := slices.ContainsFunc(graph.At(p), func(s *paths.Step) bool { return !succeeded(s) && s.Repeats })
+		return p.At != paths.Else && p.Pos() > r.path[0].End() && source.Within(p.Node, r.region) && !failureRepeats
+	})
+	if !cover.Complete() {
+		r.Abandon()
+	}
+	return cover.Places
+}

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -131,10 +132,9 @@ func mayRead(t types.Type, seen map[types.Type]bool) bool {
 // isFinished reports whether t is one of the common types that look as if they might read, and do not.
 func isFinished(t types.Type) bool {
 	for _, method := range []string{"Error", "ProtoMessage", "RemoteAddr", "RowsAffected", "Val"} {
-		if _, ok := member(t, method).(*types.Func); ok {
+		if _, ok := paths.Member(t, method).(*types.Func); ok {
 			return true // an error, a message, a connection, an SQL result, a Redis reply
 		}
 	}
 	return false
 }
-

@@ -2,19 +2,19 @@ package call
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/types"
 	"slices"
 	"strings"
 
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
 // isRequest reports whether t is *http.Request, or a library's request with the same Header field.
 func isRequest(t types.Type) bool {
-	header, ok := member(t, "Header").(*types.Var)
-	return ok && source.Is(header.Type(), "net/http.Header") && member(t, "Method") != nil
+	header, ok := paths.Member(t, "Header").(*types.Var)
+	return ok && source.Is(header.Type(), "net/http.Header") && paths.Member(t, "Method") != nil
 }
 
 func (e editor) buildsRequest(x ast.Expr) bool {
@@ -85,7 +85,7 @@ func (e editor) construction(req ast.Expr) ast.Expr {
 // hasFixedMethod reports whether the method of a request does not depend on who calls its function.
 func (e editor) hasFixedMethod(req ast.Expr, a *model.Attempt) bool {
 	built, ok := e.construction(e.original(req)).(*ast.CallExpr)
-	if ok && slices.ContainsFunc(built.Args, func(arg ast.Expr) bool { return isWrite(e.constantString(arg)) }) {
+	if ok && slices.ContainsFunc(built.Args, func(arg ast.Expr) bool { return isWrite(e.String(arg)) }) {
 		return true
 	}
 	// A helper that is not given the method has its own.
@@ -94,13 +94,6 @@ func (e editor) hasFixedMethod(req ast.Expr, a *model.Attempt) bool {
 	}
 	decl := e.declaration(built)
 	return decl != nil && source.Within(a.MethodExpr, decl)
-}
-
-func (e editor) constantString(x ast.Expr) string {
-	if value := e.Info.Types[x].Value; value != nil && value.Kind() == constant.String {
-		return constant.StringVal(value)
-	}
-	return ""
 }
 
 // declaration returns the function in this file that a call runs, or nil.
@@ -138,7 +131,7 @@ func (e editor) spellOut(post *ast.CallExpr, stmt ast.Stmt) (code, req string) {
 	}
 	s, contentType, body := e.At(stmt.Pos()), e.Block(post.Args[1]), e.Block(post.Args[len(post.Args)-1])
 	if selector.Sel.Name == "PostForm" {
-		if member(e.Info.TypeOf(post.Args[1]), "Encode") == nil {
+		if paths.Member(e.Info.TypeOf(post.Args[1]), "Encode") == nil {
 			body = s.Ref("net/url.Values") + "(" + body + ")"
 		}
 		contentType, body = `"application/x-www-form-urlencoded"`, s.Call("strings.NewReader", body+".Encode()")

@@ -2,7 +2,6 @@ package call
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -117,6 +117,18 @@ func (r retry) recursiveCalls() (calls []*ast.CallExpr) {
 	return calls
 }
 
+// walk follows the outcomes of an attempt through the function that makes it.
+func (r retry) walk(attempt paths.Attempt) *paths.Graph {
+	fn := r.Func(attempt[0])
+	region := paths.Region{Stmts: fn.Body.List, Attempts: []paths.Attempt{attempt}, Reentries: r.recursiveCalls()}
+	for _, node := range []ast.Node{r.site.Written, r.node} {
+		if loop, ok := node.(ast.Stmt); ok && source.Within(loop, fn.Body) {
+			region.Loop = loop
+		}
+	}
+	return paths.Walk(r.File, region)
+}
+
 // outlives reports whether all attempts share v.
 func (r retry) outlives(v *types.Var) bool {
 	return v != nil && r.region != nil && !declaredIn(v, r.region) && !r.isParameterOfAttempt(v)
@@ -154,9 +166,8 @@ func (e editor) counter(loop ast.Node) (counter *types.Var, first int64) {
 		if len(values) == 0 || post == nil || post.Tok != token.INC || e.Var(post.X) != e.Var(targets[0]) {
 			break
 		}
-		if value := e.Info.Types[values[0]].Value; value != nil && value.Kind() == constant.Int {
-			first, _ = constant.Int64Val(value)
-			counter, body = e.Var(post.X), loop.Body
+		if n, ok := e.Int(values[0]); ok {
+			counter, first, body = e.Var(post.X), n, loop.Body
 		}
 	}
 	if counter == nil || e.assignedIn(counter, body) {

@@ -210,24 +210,6 @@ func is(name string) func(types.Type) bool {
 	return func(t types.Type) bool { return source.Is(t, name) }
 }
 
-// member returns the exported field or method of t with a name, or nil.
-func member(t types.Type, name string) types.Object {
-	obj, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
-	return obj
-}
-
-// results returns the types of what a call returns.
-func (e editor) results(call *ast.CallExpr) (list []types.Type) {
-	tuple, ok := e.Info.TypeOf(call).(*types.Tuple)
-	if !ok {
-		return []types.Type{e.Info.TypeOf(call)}
-	}
-	for v := range tuple.Variables() {
-		list = append(list, v.Type())
-	}
-	return list
-}
-
 // numbered returns a fresh name for the one at index i of several like things in a function.
 func (e editor) numbered(n ast.Node, i int, wanted ...string) string {
 	if i > 0 {
