@@ -104,39 +104,30 @@ func (r retry) header(stmt ast.Stmt, req ast.Expr, header, key string, optional 
 	if r.hasFixedMethod(req, r.attempt) {
 		return code
 	}
-	writes := name + ".Method == " + s.Ref("net/http.MethodPost") + " || " + name + ".Method == " + s.Ref("net/http.MethodPatch")
-	if header != keyHeader || r.construction(req) != nil && key == "" && r.attempt.MethodExpr == nil {
-		return block("if "+writes, code)
-	}
-	// The request is the caller's, who may have a key of their own, and may send it again as another write.
+	// The caller's request is not ours to change: sent again, it is another write.
 	if v := r.Var(req); v != nil && v.Kind() == types.ParamVar && source.Is(v.Type(), "*net/http.Request") {
 		code = name + " = " + name + ".Clone(" + name + ".Context())\n" + code
-	} else if r.buildsRequest(r.constructionOrNil(req)) && !r.takesAnyHeader(req) {
-		return block("if "+writes, code)
 	}
-	return block("if ("+writes+") && "+name+".Header.Get("+strconv.Quote(header)+`) == ""`, code)
+	writes := name + ".Method == " + s.Ref("net/http.MethodPost") + " || " + name + ".Method == " + s.Ref("net/http.MethodPatch")
+	if header == keyHeader && r.mayHaveKey(req) {
+		writes = "(" + writes + ") && " + name + ".Header.Get(" + strconv.Quote(header) + `) == ""`
+	}
+	return block("if "+writes, code)
 }
 
-func (e editor) constructionOrNil(req ast.Expr) ast.Expr {
-	if built := e.construction(req); built != nil {
-		return built
+// mayHaveKey reports whether some callers may have given req a key of their own.
+func (e editor) mayHaveKey(req ast.Expr) bool {
+	if built := e.construction(req); built == nil || !e.buildsRequest(built) {
+		return true
 	}
-	return req
-}
-
-// takesAnyHeader reports whether req can be given headers that the code does not name.
-func (e editor) takesAnyHeader(req ast.Expr) bool {
-	for call := range source.All[*ast.CallExpr](e.Func(req).Body) {
-		switch name := e.Callee(call); {
-		case name == "(net/http.Header).Set" || name == "(net/http.Header).Add":
-			if e.String(call.Args[0]) == "" {
-				return true
-			}
-		case call.End() < req.Pos() && e.request(call) != nil:
-			return true
+	return slices.ContainsFunc(e.Uses(e.Syntax, e.Var(req)), func(use *ast.Ident) bool {
+		field, ok := e.Parent(use).(*ast.SelectorExpr)
+		if !ok || field.Sel.Name != "Header" {
+			return !ok && use.Pos() < req.Pos() // handed to a function
 		}
-	}
-	return false
+		set := callOn(e.File, field)
+		return set == nil || len(set.Args) > 0 && e.String(set.Args[0]) == ""
+	})
 }
 
 // allocateHeader spells the statement that a request needs if it is a literal with no Header.

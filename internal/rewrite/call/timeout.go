@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/retryvet/retryvet/internal/directive"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
@@ -84,7 +85,17 @@ func (f Fixer) unlimited() (calls []*model.Call) {
 			}
 		}
 	}
-	return calls
+	return slices.DeleteFunc(calls, f.isSilenced)
+}
+
+// isSilenced reports whether a directive says that a call is meant to have no timeout.
+func (f Fixer) isSilenced(c *model.Call) bool {
+	i := slices.IndexFunc(f.Pass.Files, func(file *ast.File) bool { return c.At != nil && source.Within(c.At, file) })
+	return i < 0 || slices.ContainsFunc(directive.Read(f.Pass.Fset, f.Pass.Files[i]), func(d *directive.Directive) bool {
+		return slices.ContainsFunc([]string{"none", "handler", "attempt"}, func(check string) bool {
+			return d.Silences("missingtimeout/"+check, c.At.Pos(), c.At.End())
+		})
+	})
 }
 
 // rivals returns the calls in the function of call that may get a timeout, in order.
