@@ -37,9 +37,10 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": cmdStatus,
-			"mode":   cmdMode,
-			"escape": cmdEscape,
+			"status":  cmdStatus,
+			"mode":    cmdMode,
+			"escape":  cmdEscape,
+			"replace": cmdReplace,
 		},
 	}
 	if err := gotooltest.Setup(&params); err != nil {
@@ -77,4 +78,13 @@ func cmdEscape(ts *testscript.TestScript, _ bool, args []string) {
 	for _, name := range args {
 		ts.Check(os.WriteFile(ts.MkAbs(name), []byte(replacer.Replace(ts.ReadFile(name))), 0o666))
 	}
+}
+
+// "replace FILE OLD NEW" edits a file, which must hold OLD.
+func cmdReplace(ts *testscript.TestScript, _ bool, args []string) {
+	before, after, found := strings.Cut(ts.ReadFile(args[0]), args[1])
+	if !found {
+		ts.Fatalf("%s lacks %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(before+args[2]+after), 0o666))
 }

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -27,6 +28,8 @@ import (
 //	review | OLD | NEW...  likewise, but the fix needs review
 //	elsewhere              reports it, with a fix in the package's last file
 //	settings               reports it, with the settings in the message
+//	neighbour | FILE       reports it, with the text of a file beside it in the message
+//	notice                 writes TEXT to standard error
 //	touch | FILE           adds a line to FILE
 //	panic, kill, interrupt panics, kills the worker, or interrupts the command and hangs
 var toyRule = rule.New("unboundedretry", func(pass *rule.Pass) {
@@ -89,6 +92,13 @@ func (t toy) act(text, action string, args []string) {
 		f.Fix = &rewrite.Fix{Title: "Mend " + text, Edits: []analysis.TextEdit{{Pos: end, End: end, NewText: []byte("\nvar _ int")}}}
 	case "settings":
 		f.Message = fmt.Sprint("settings ", t.pass.Settings.Policy.MaxAttempts, t.pass.Settings.RetryableStatuses)
+	case "neighbour":
+		content, err := os.ReadFile(filepath.Join(filepath.Dir(t.pass.Fset.File(at.Pos).Name()), args[0]))
+		must(err)
+		f.Message = strings.TrimSpace(string(content))
+	case "notice":
+		fmt.Fprintln(os.Stderr, "notice of", text)
+		return
 	default:
 		misbehave(action, args)
 		return

@@ -86,3 +86,14 @@ func (r *run) key(kind string, u *unit) cache.ActionID {
 	}
 	return cache.ActionID(h.Sum(nil))
 }
+
+// reportsKey adds what only reports depend on: the settings, and the folder's
+// tests and files for other platforms, which a fix reads so as not to break them.
+func (r *run) reportsKey(facts cache.ActionID, u *unit) cache.ActionID {
+	h := sha256.New()
+	fmt.Fprintf(h, "%x reports %q\n", facts, r.Settings)
+	for name, content := range goFiles(u.Dir) {
+		fmt.Fprintf(h, "%q %x\n", name, sha256.Sum256(content))
+	}
+	return cache.ActionID(h.Sum(nil))
+}

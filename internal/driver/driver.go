@@ -9,6 +9,8 @@ package driver
 import (
 	"context"
 	"errors"
+	"fmt"
+	"go/version"
 	"io"
 	"os"
 	"runtime"
@@ -28,7 +30,8 @@ type Driver struct {
 	// Progress, if set, is called as each package is finished.
 	Progress func(done, total int)
 
-	cache *store // opened by the first run
+	cache    *store // opened by the first run
+	notified []string
 }
 
 // A Request says what to analyse.
@@ -98,6 +101,9 @@ func (r *run) analyze(ctx context.Context) (_ *Result, err error) {
 	r.schedule(ctx, units)
 	result := r.collect(units)
 	result.Failures = append(unmatched, result.Failures...)
+	if len(result.Failures) > 0 && version.Compare(version.Lang(r.env.GOVERSION), version.Lang(runtime.Version())) > 0 {
+		r.notify(fmt.Sprintf("retryvet: warning: this program was built with %s, and may not understand code for %s; install it again\n", runtime.Version(), r.env.GOVERSION))
+	}
 	return result, nil
 }
 

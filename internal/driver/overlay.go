@@ -4,26 +4,58 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
 )
 
 // writeOverlay puts the overlay on disk, since workers and the go command read only files.
-func (r *run) writeOverlay() error {
+func (r *run) writeOverlay() (err error) {
 	r.standIns = make(map[string]string)
+	copies := make(map[string]string) // of folders
 	for name, content := range r.Overlay {
-		dir, err := os.MkdirTemp(r.scratch, "overlay-")
-		if err != nil {
-			return err
+		dir := filepath.Dir(name)
+		if copies[dir] == "" {
+			if copies[dir], err = r.copyGoFiles(dir); err != nil {
+				return err
+			}
 		}
-		// The base name tells analyzers whether it is a test file.
-		r.standIns[name] = filepath.Join(dir, filepath.Base(name))
+		r.standIns[name] = filepath.Join(copies[dir], filepath.Base(name))
 		if err := os.WriteFile(r.standIns[name], content, 0o600); err != nil {
 			return err
 		}
 	}
 	return writeJSON(r.overlayFile(), struct{ Replace map[string]string }{r.standIns})
+}
+
+// copyGoFiles gives stand-ins the neighbours that analyzers may look for.
+func (r *run) copyGoFiles(dir string) (string, error) {
+	copied, err := os.MkdirTemp(r.scratch, "overlay-")
+	if err != nil {
+		return "", err
+	}
+	for name, content := range goFiles(dir) {
+		if err := os.WriteFile(filepath.Join(copied, name), content, 0o600); err != nil {
+			return "", err
+		}
+	}
+	return copied, nil
+}
+
+// goFiles yields the readable Go files of a folder, whatever their build constraints, sorted by name.
+func goFiles(dir string) iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if filepath.Ext(entry.Name()) != ".go" {
+				continue
+			}
+			if content, err := os.ReadFile(filepath.Join(dir, entry.Name())); err == nil && !yield(entry.Name(), content) {
+				return
+			}
+		}
+	}
 }
 
 func (r *run) overlayFile() string { return filepath.Join(r.scratch, "overlay.json") }
@@ -35,7 +67,8 @@ func (r *run) source(name string) string { return cmp.Or(r.standIns[name], name)
 func (r *run) realNames() *strings.Replacer {
 	var pairs []string
 	for name, standIn := range r.standIns {
-		pairs = append(pairs, standIn, name)
+		// By folder, since a //line comment names a file relative to it.
+		pairs = append(pairs, filepath.Dir(standIn)+string(filepath.Separator), filepath.Dir(name)+string(filepath.Separator))
 	}
 	return strings.NewReplacer(pairs...)
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -35,8 +34,10 @@ func (r *Result) Covers(pkg string) bool {
 		if root, ok := r.modules[module]; ok {
 			// An external test lives in the folder of its package.
 			dir := filepath.Join(root, strings.TrimPrefix(strings.TrimSuffix(pkg, "_test"), module))
-			files, _ := os.ReadDir(dir)
-			return !slices.ContainsFunc(files, func(f os.DirEntry) bool { return filepath.Ext(f.Name()) == ".go" })
+			for range goFiles(dir) {
+				return false
+			}
+			return true
 		}
 	}
 	return false
@@ -75,7 +76,7 @@ func (r *run) collect(units []*unit) *Result {
 	result := &Result{Files: make(map[string]File), analysed: make(map[string]bool), modules: make(map[string]string)}
 	realNames := r.realNames()
 	for _, u := range units {
-		fmt.Fprint(r.Log, u.stderr)
+		r.notify(realNames.Replace(u.notices))
 		var reports []Report
 		err := u.err
 		if err == nil && u.asked() {
@@ -93,6 +94,16 @@ func (r *run) collect(units []*unit) *Result {
 	slices.SortFunc(result.Reports, compareReports)
 	slices.SortStableFunc(result.Failures, func(a, b Failure) int { return cmp.Compare(a.Package, b.Package) })
 	return result
+}
+
+// notify logs each line once, however many variants and runs say it.
+func (d *Driver) notify(notices string) {
+	for line := range strings.Lines(notices) {
+		if !slices.Contains(d.notified, line) {
+			d.notified = append(d.notified, line)
+			fmt.Fprint(d.Log, line)
+		}
+	}
 }
 
 // add takes from a test variant only what is said of test files, so that

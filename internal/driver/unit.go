@@ -49,7 +49,7 @@ type unit struct {
 	digests map[string]digest // of the source files, by name
 	vetx    artifact          // the types and facts that importers read
 	tree    []byte            // the diagnostics, in JSON
-	stderr  string            // what a worker that succeeded had to say
+	notices string            // what else its worker said, if it was asked for
 }
 
 // An artifact is a file that workers read.

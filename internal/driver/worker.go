@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/cache"
@@ -29,11 +30,17 @@ type job struct {
 // work gives the unit its diagnostics, if it was asked for, and returns its types and facts.
 func (r *run) work(ctx context.Context, u *unit) (artifact, error) {
 	vetxKey := r.key("facts", u)
-	treeKey := cache.Subkey(vetxKey, "diagnostics "+string(r.Settings))
+	var saidKey cache.ActionID
+	if u.asked() {
+		saidKey = r.reportsKey(vetxKey, u)
+	}
 
 	_, vetx, cached := r.cache.get(vetxKey)
 	if cached && u.asked() {
-		u.tree, _, cached = r.cache.get(treeKey)
+		var said []byte
+		said, _, cached = r.cache.get(saidKey)
+		tree, notices, _ := bytes.Cut(said, []byte{0})
+		u.tree, u.notices = tree, string(notices)
 	}
 	if cached {
 		return vetx, nil
@@ -47,11 +54,9 @@ func (r *run) work(ctx context.Context, u *unit) (artifact, error) {
 	if err != nil {
 		return artifact{}, err
 	}
-	if u.stderr == "" { // or else the next run would not say it
-		r.cache.put(vetxKey, data)
-		if u.asked() {
-			r.cache.put(treeKey, u.tree)
-		}
+	r.cache.put(vetxKey, data)
+	if u.asked() {
+		r.cache.put(saidKey, slices.Concat(u.tree, []byte{0}, []byte(u.notices))) // JSON holds no zero byte
 	}
 	return artifact{file, sha256.Sum256(data)}, nil
 }
@@ -85,7 +90,9 @@ func (r *run) runWorker(ctx context.Context, u *unit) (vetxFile string, err erro
 	if now, err := r.digestSources(u); err != nil || !maps.Equal(now, u.digests) {
 		return "", errors.New("its files changed while it was analysed")
 	}
-	u.stderr = stderr.String()
+	if u.asked() {
+		u.notices = stderr.String()
+	}
 	return j.VetxOutput, nil
 }
 
