@@ -86,22 +86,26 @@ func (s Speller) Ask(q Question, g *paths.Graph, place paths.Place, a *model.Att
 	err := g.Holder(place, steps, func(v *types.Var, step *paths.Step) bool {
 		return paths.IsError(v.Type()) && step.Of(v).Kind == paths.Cause
 	})
-	switch {
-	case err == nil:
+	if err == nil {
 		return Answer{}, false
-	case a.Protocol == catalog.GRPC:
-		return Answer{Value: s.PermanentCode(err.Name(), a)}, q == IsPermanent
 	}
 	var origins []ast.Expr
 	for _, step := range steps {
 		origins = append(origins, g.Origins(step.Of(err))...)
 	}
-	at := s.At(place.Pos())
+	return s.AskError(q, err.Name(), origins, a, s.At(place.Pos()), name)
+}
+
+// AskError puts a question to the variable err, whose errors come from origins.
+func (s Speller) AskError(q Question, err string, origins []ast.Expr, a *model.Attempt, at source.Scope, name string) (Answer, bool) {
+	if a.Protocol == catalog.GRPC {
+		return Answer{Value: s.PermanentCode(err, a)}, q == IsPermanent
+	}
 	carrier, ok := s.carrier(q, origins, a, at)
 	if !ok {
 		return Answer{}, false
 	}
-	answer := Answer{Declare: "var " + name + " " + carrier.typ, If: at.Call("errors.As", err.Name(), "&"+name)}
+	answer := Answer{Declare: "var " + name + " " + carrier.typ, If: at.Call("errors.As", err, "&"+name)}
 	switch {
 	case q == IsPermanent && carrier.status != "":
 		answer.Value = s.Permanent(strings.ReplaceAll(carrier.status, "$", name), a)
