@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"encoding/json"
+	"strconv"
 	"strings"
 
 	"github.com/retryvet/retryvet/internal/outcome"
@@ -62,9 +63,14 @@ func readServiceConfig(knobs Knobs, p *Policy) {
 		attempts, _ := method.RetryPolicy.MaxAttempts.Float64()
 		p.Attempts.Number = max(p.Attempts.Number, min(attempts, mostAttempts))
 		for _, code := range method.RetryPolicy.RetryableStatusCodes {
-			p.Repeats = p.Repeats.Union(outcome.Codes.Filter(func(n int) bool {
-				return strings.EqualFold(outcome.Name(n), fold(strings.Trim(string(code), `"`)))
-			}))
+			p.Repeats = p.Repeats.Union(CodeNamed(string(code)))
 		}
 	}
+}
+
+// CodeNamed returns the gRPC code that a service config writes as "NOT_FOUND" or as 5.
+func CodeNamed(text string) outcome.Set {
+	return outcome.Codes.Filter(func(n int) bool {
+		return text == strconv.Itoa(n) || strings.EqualFold(outcome.Name(n), fold(strings.Trim(text, `"`)))
+	})
 }

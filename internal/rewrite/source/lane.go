@@ -64,7 +64,7 @@ func (p *Patch) Trail(stmt ast.Stmt, code string) {
 }
 
 // Whole returns the range of stmt with the comments above and beside it.
-func (f *File) Whole(stmt ast.Stmt) analysis.Range {
+func (f *File) Whole(stmt ast.Node) analysis.Range {
 	pos, end := stmt.Pos(), stmt.End()
 	if f.startsLine(pos) {
 		pos = f.commentAbove(stmt)

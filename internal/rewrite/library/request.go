@@ -1,0 +1,59 @@
+package library
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/outcome"
+	"github.com/retryvet/retryvet/internal/rewrite/source"
+)
+
+var futileStatuses = outcome.Permanent.Intersect(outcome.Statuses)
+
+// mustStep is step, but abandons the patch if there is no such statement.
+func (e editor) mustStep(n ast.Node) ast.Stmt {
+	stmt := e.step(n)
+	if stmt == nil {
+		e.Abandon()
+		return &ast.BadStmt{From: n.Pos(), To: n.End()}
+	}
+	return stmt
+}
+
+// rank returns what tells the names for one call from those for the same library's calls above it in its function.
+func (e editor) rank(c *model.Call) string {
+	_, decl := e.declaration(c.Innermost())
+	calls := slices.Clone(e.model.Calls())
+	for _, s := range e.model.Sites() {
+		for _, a := range s.Attempts {
+			calls = append(calls, a.Call)
+		}
+	}
+	earlier := make(map[token.Pos]bool)
+	for _, other := range calls {
+		if at := other.Innermost(); other.Library == c.Library && source.Within(at, decl) && at.Lparen < c.Innermost().Lparen {
+			earlier[at.Lparen] = true
+		}
+	}
+	if len(earlier) == 0 {
+		return ""
+	}
+	return number(len(earlier) + 1)
+}
+
+// newKey spells a random idempotency key.
+func (e editor) newKey() string {
+	switch {
+	case e.AtLeast("go1.24"):
+		return e.Call("crypto/rand.Text")
+	case e.Imports("github.com/google/uuid"):
+		return e.Call("github.com/google/uuid.New") + ".String()"
+	case e.AtLeast("go1.22"):
+		return e.Call("fmt.Sprintf", `"%016x%016x"`, e.Call("math/rand/v2.Uint64"), e.Call("math/rand/v2.Uint64"))
+	case !e.AtLeast("go1.20"): // math/rand does not seed itself
+		e.Abandon()
+	}
+	return e.Call("fmt.Sprintf", `"%016x%016x"`, e.Call("math/rand.Uint64"), e.Call("math/rand.Uint64"))
+}
