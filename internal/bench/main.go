@@ -3,11 +3,13 @@
 // Bench measures retryvet beside golangci-lint on a module, and prints a table.
 //
 //	go run ./internal/bench [-retryvet FILE] [-peer FILE] FOLDER
+//	go run ./internal/bench [-retryvet FILE] -scale
 //
 // It works on a copy of the folder, with caches of its own. It reads /proc, so it needs Linux.
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -24,10 +26,21 @@ func main() {
 	}
 	ours := flag.String("retryvet", "retryvet", "the retryvet `program`")
 	peer := flag.String("peer", "golangci-lint", "the golangci-lint `program`")
-	if flag.Parse(); flag.NArg() != 1 {
-		log.Fatal("usage: bench [-retryvet FILE] [-peer FILE] FOLDER")
+	scale := flag.Bool("scale", false, "measure what ten times the code costs, in place of a folder")
+	if flag.Parse(); *scale != (flag.NArg() == 0) || flag.NArg() > 1 {
+		log.Fatal("usage: bench [-retryvet FILE] [-peer FILE] FOLDER | -scale")
 	}
-	if err := compare(*ours, *peer, flag.Arg(0)); err != nil {
+	scratch, err := os.MkdirTemp("", "retryvet-bench-")
+	if err != nil {
+		log.Fatal(err)
+	}
+	b := bench{filepath.Join(scratch, "module"), filepath.Join(scratch, "go"), filepath.Join(scratch, "linters")}
+	if *scale {
+		err = b.scale(*ours)
+	} else {
+		err = b.compare(*ours, *peer, flag.Arg(0))
+	}
+	if err = errors.Join(err, os.RemoveAll(scratch)); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -37,13 +50,7 @@ type bench struct {
 	module, goCache, lintCaches string
 }
 
-func compare(ours, peer, folder string) error {
-	scratch, err := os.MkdirTemp("", "retryvet-bench-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	b := bench{filepath.Join(scratch, "module"), filepath.Join(scratch, "go"), filepath.Join(scratch, "linters")}
+func (b bench) compare(ours, peer, folder string) error {
 	if err := os.CopyFS(b.module, os.DirFS(folder)); err != nil {
 		return err
 	}

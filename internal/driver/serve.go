@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"runtime/debug"
+	"runtime"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/cache"
@@ -40,8 +40,10 @@ type Tool struct {
 
 // Serve does a worker's job and exits.
 func Serve(tool Tool) {
-	// A worker is short-lived, and most of what it allocates stays live.
-	debug.SetGCPercent(400)
+	// Most of what a worker allocates stays live, so collecting early is a waste. Memory that
+	// is never touched costs nothing but puts that off, and leaves large packages their usual pace.
+	ballast := make([]byte, 32<<20)
+	defer runtime.KeepAlive(ballast)
 	log.SetFlags(0)
 
 	var j job

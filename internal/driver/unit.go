@@ -76,7 +76,10 @@ func (l *listing) asked() bool {
 }
 
 // typesOnly reports whether importers need the package's types but no facts.
-func (l *listing) typesOnly() bool { return l.Standard && l.ForTest == "" }
+// The go command also calls its own sources, under cmd, standard.
+func (l *listing) typesOnly() bool {
+	return l.Standard && l.ForTest == "" && !strings.HasPrefix(l.ImportPath, "cmd/")
+}
 
 // hasCode is false for unsafe, for a folder that holds only tests, and for
 // the main package that the go command writes to run tests.

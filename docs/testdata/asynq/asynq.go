@@ -1,0 +1,6 @@
+// Package asynq is a stub of the part of that library which the examples use.
+package asynq
+
+type Task struct{}
+
+func (*Task) Payload() []byte { return nil }

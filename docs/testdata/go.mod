@@ -1,0 +1,7 @@
+module example
+
+go 1.26
+
+require github.com/hibiken/asynq v0.0.0
+
+replace github.com/hibiken/asynq => ./asynq
