@@ -23,5 +23,5 @@ func Check(kind, name string, valid ...string) error {
 		return min(levenshtein.ComputeDistance(typed, candidate), levenshtein.ComputeDistance(typed, path.Base(candidate)))
 	}
 	nearest := slices.MinFunc(valid, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
-	return fmt.Errorf("unknown %s %q; did you mean %q?", kind, name, nearest) //lint:ignore ST1005 it is a question
+	return fmt.Errorf("unknown %s %q; did you mean %q?", kind, name, nearest)
 }
