@@ -52,6 +52,7 @@ type testCase struct {
 	goVersion string // "" for that of the module under test
 	sources   sources
 	probe     string
+	expected  []string // checks; nil if the header does not say
 
 	reports  []report
 	variants []*variant
@@ -82,24 +83,41 @@ func Run(t *testing.T, dir string, analyzers []*analysis.Analyzer) {
 }
 
 // Settle proves the fixes of analyzers on generated cases, which have no want
-// section. Each report must carry a fix.
+// section. Each report must carry a fix. The header line "report:" lists exactly
+// the checks that must report, each with a "!" after it if it can have no fix.
 func Settle(t *testing.T, archives map[string]*txtar.Archive, analyzers []*analysis.Analyzer) {
 	var cases []*testCase
 	for _, name := range slices.Sorted(maps.Keys(archives)) {
-		cases = append(cases, newCase(name, archives[name]))
+		if picked, _ := filepath.Match(*only, name); picked {
+			cases = append(cases, newCase(name, archives[name]))
+		}
 	}
 	prove(t, cases, analyzers)
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			c.fail(t)
-			if slices.ContainsFunc(c.reports, report.lacksFix) {
+			if got := c.checks(); c.expected != nil && !slices.Equal(got, c.expected) {
+				t.Errorf("reported %v, want %v", got, c.expected)
+			} else if c.expected == nil && slices.ContainsFunc(c.reports, report.lacksFix) {
 				t.Error("a report has no fix")
 			}
 			if t.Failed() {
-				t.Logf("%s\n%s", txtar.Format(archives[c.name]), c.outcome())
+				t.Logf("%s", txtar.Format(archives[c.name]))
 			}
+			t.Log(c.outcome())
 		})
 	}
+}
+
+// checks returns the checks that report, in the form of the "report:" line.
+func (c *testCase) checks() (checks []string) {
+	for _, r := range c.reports {
+		if r.lacksFix() {
+			r.check += "!"
+		}
+		checks = append(checks, r.check)
+	}
+	return slices.Sorted(slices.Values(checks))
 }
 
 func newCase(name string, archive *txtar.Archive) *testCase {
@@ -107,6 +125,9 @@ func newCase(name string, archive *txtar.Archive) *testCase {
 	for line := range strings.Lines(string(archive.Comment)) {
 		if version, ok := strings.CutPrefix(line, "go:"); ok {
 			c.goVersion = strings.TrimSpace(version)
+		}
+		if checks, ok := strings.CutPrefix(line, "report:"); ok {
+			c.expected = append([]string{}, slices.Sorted(strings.FieldsSeq(checks))...)
 		}
 	}
 	for _, file := range archive.Files {
