@@ -1,6 +1,5 @@
 //go:build cases
 
-// Package conformance tests retryvet against the real libraries.
 package conformance
 
 // Only the cases under testdata import these; go mod tidy must keep them.
@@ -17,8 +16,6 @@ import (
 	_ "github.com/nats-io/nats.go/jetstream"
 	_ "github.com/pkg/errors"
 	_ "github.com/rabbitmq/amqp091-go"
-	_ "github.com/retryvet/retryvet/analyzers"
-	_ "github.com/retryvet/retryvet/internal/fixtest"
 	_ "go.temporal.io/sdk/worker"
 	_ "k8s.io/client-go/kubernetes/typed/core/v1"
 )
