@@ -1,15 +1,109 @@
 package rewrite
 
-import "github.com/retryvet/retryvet/internal/model"
+import (
+	"slices"
 
-// Schedule mends the cap, budget and waits of a retry.
-func (f *Fixer) Schedule(s *model.Site) *Fix { return nil }
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/outcome"
+	"github.com/retryvet/retryvet/internal/rewrite/library"
+	"github.com/retryvet/retryvet/internal/rewrite/loop"
+)
+
+// Cap limits the attempts and the time of a retry.
+func (f *Fixer) Cap(s *model.Site) *Fix {
+	return f.mend(s, loop.Cap, func(lib *library.Fixer) *library.Fix { return lib.Schedule(s) })
+}
+
+// Schedule makes the waits of a retry grow, with jitter, up to a ceiling.
+func (f *Fixer) Schedule(s *model.Site) *Fix {
+	return f.mend(s, loop.Backoff, func(lib *library.Fixer) *library.Fix { return lib.Schedule(s) })
+}
 
 // StopOnPermanent ends a retry on the statuses that will not change.
-func (f *Fixer) StopOnPermanent(s *model.Site, a *model.Attempt) *Fix { return nil }
+func (f *Fixer) StopOnPermanent(s *model.Site, a *model.Attempt) *Fix {
+	return f.mend(s, loop.Stop, func(lib *library.Fixer) *library.Fix { return lib.StopOnPermanent(s, a) })
+}
 
 // ObeyRetryAfter makes a retry wait as long as the server asks.
-func (f *Fixer) ObeyRetryAfter(s *model.Site, a *model.Attempt) *Fix { return nil }
+func (f *Fixer) ObeyRetryAfter(s *model.Site, a *model.Attempt) *Fix {
+	return f.mend(s, loop.RetryAfter, func(lib *library.Fixer) *library.Fix { return lib.ObeyRetryAfter(s, a) })
+}
+
+// mend returns the fix for one part of a retry, unless the fix for its layers does away with that code.
+func (f *Fixer) mend(s *model.Site, part loop.Parts, inLibrary func(*library.Fixer) *library.Fix) *Fix {
+	var fix *Fix
+	if s.Library != nil {
+		fix = (*Fix)(inLibrary(f.libraries()))
+	}
+	if fix == nil && (s.Library == nil || part.Has(loop.Stop|loop.RetryAfter)) {
+		if parts, edits := f.loops().Mend(s); parts.Has(part) {
+			title, review := parts.Describe()
+			fix = offer(title, review, edits)
+		}
+	}
+	if i := slices.IndexFunc(s.Attempts, layered); i >= 0 && f.loops().Wants(s, "layeredretry/nested") {
+		if layers, removes := f.oneLayer(s, s.Attempts[i]); removes || layers != nil && fix != nil && overlap(layers.Edits, fix.Edits) {
+			return layers
+		}
+	}
+	return fix
+}
 
 // OneLayer leaves one retry where there were several.
-func (f *Fixer) OneLayer(s *model.Site, a *model.Attempt) *Fix { return nil }
+func (f *Fixer) OneLayer(s *model.Site, a *model.Attempt) *Fix {
+	fix, _ := f.oneLayer(s, a)
+	return fix
+}
+
+// oneLayer also reports whether the fix removes s itself. That is the first
+// choice, since it changes nothing for other users of the layer beneath, but
+// only if that layer repeats all that is worth repeating.
+func (f *Fixer) oneLayer(s *model.Site, a *model.Attempt) (fix *Fix, removes bool) {
+	if !slices.ContainsFunc(s.Attempts, needsOuter) {
+		if fix := f.RemoveRetry(s); fix != nil {
+			return fix, true
+		}
+	}
+	if len(a.Inner) == 1 && a.Inner[0].Library != nil {
+		if fix := f.libraries().SwitchOff(a.Inner[0].Library, a.Inner[0].Node); fix != nil {
+			return (*Fix)(fix), false
+		}
+	}
+	return offer("Give up on what the inner retry has repeated", enoughAttempts, f.loops().Yield(s)), false
+}
+
+const enoughAttempts = "check that the retry that is left makes enough attempts"
+
+// RemoveRetry leaves one attempt of a retry.
+func (f *Fixer) RemoveRetry(s *model.Site) *Fix {
+	if s.Library != nil {
+		return (*Fix)(f.libraries().SwitchOff(s.Library, s.Node))
+	}
+	return offer("Remove the outer retry", enoughAttempts, f.loops().Remove(s))
+}
+
+func layered(a *model.Attempt) bool { return len(a.Inner) > 0 }
+
+// transient holds the failures that a fix must go on repeating.
+var transient = outcome.Transport.Union(outcome.Of(429, 500, 502, 503, 504, 14))
+
+// needsOuter reports whether only the outer layer repeats some transient failure of an attempt.
+func needsOuter(a *model.Attempt) bool {
+	return !a.Repeats.Intersect(transient).Without(loop.Beneath(a)).Empty()
+}
+
+func overlap(a, b []analysis.TextEdit) bool {
+	return slices.ContainsFunc(a, func(x analysis.TextEdit) bool {
+		return slices.ContainsFunc(b, func(y analysis.TextEdit) bool {
+			return x.Pos < y.End && y.Pos < x.End && (x.Pos != y.Pos || x.End != y.End || string(x.NewText) != string(y.NewText))
+		})
+	})
+}
+
+func (f *Fixer) loops() loop.Fixer {
+	return loop.Fixer{Pass: f.pass, Model: f.model, Settings: f.settings}
+}
+
+func (f *Fixer) libraries() *library.Fixer { return library.New(f.pass, f.model, f.settings) }

@@ -11,9 +11,9 @@ func (g *Graph) classify() {
 	all := g.Steps(func(*Step) bool { return true })
 	for _, step := range all {
 		// A test of the outcome that cannot be decided is taken to let a success out.
-		step.last = step.last && (!step.doubt || step.erred || step.Outcome.failure())
+		step.Last = step.Last && (!step.doubt || step.erred || step.Outcome.failure())
 	}
-	for step := range reach(g.Steps(func(s *Step) bool { return s.last }), func(s *Step) []*Step { return s.previous }) {
+	for step := range reach(g.Steps(func(s *Step) bool { return s.Last }), func(s *Step) []*Step { return s.previous }) {
 		step.Repeats = true
 	}
 
@@ -52,7 +52,7 @@ type routes map[attempted]map[Place]bool
 
 func (g *Graph) routes() routes {
 	found := make(routes)
-	ends := g.Steps(func(s *Step) bool { return s.last && !s.erred })
+	ends := g.Steps(func(s *Step) bool { return s.Last && !s.erred })
 	for step := range reach(ends, func(s *Step) []*Step {
 		return slices.DeleteFunc(slices.Clone(s.previous), func(before *Step) bool { return before.Entry != s.Entry })
 	}) {

@@ -31,15 +31,22 @@ func (c *Cover) Offer(places []Place, suitable func(Place) bool) *Cover {
 
 // Complete reports whether every wanted path is covered.
 func (c *Cover) Complete() bool {
-	open := func(steps []*Step) []*Step { return slices.DeleteFunc(c.wanted(steps), c.covered) }
-	ends := open(c.graph.Steps(func(s *Step) bool { return s.last }))
-	for step := range reach(ends, func(s *Step) []*Step { return open(s.previous) }) {
-		if len(step.previous) == 0 || slices.ContainsFunc(step.previous, func(s *Step) bool { return !c.continues(s, step) }) {
-			return false
-		}
-	}
-	return true
+	return len(c.unguarded(c.open(c.graph.Steps(func(s *Step) bool { return s.Last })))) == 0
 }
+
+// unguarded returns the steps that some wanted path reaches without passing a place that is taken.
+func (c *Cover) unguarded(steps []*Step) []*Step {
+	return Only(steps, func(end *Step) bool {
+		for step := range reach([]*Step{end}, func(s *Step) []*Step { return c.open(s.previous) }) {
+			if len(step.previous) == 0 || slices.ContainsFunc(step.previous, func(s *Step) bool { return !c.continues(s, step) }) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func (c *Cover) open(steps []*Step) []*Step { return slices.DeleteFunc(c.wanted(steps), c.covered) }
 
 // continues reports whether a wanted step goes on with the same attempt as the one before it.
 func (c *Cover) continues(previous, step *Step) bool {
@@ -65,4 +72,14 @@ func (c *Cover) meetsCovered(steps []*Step) bool {
 		}
 	}
 	return false
+}
+
+// Guards reports whether the wanted paths through a place all pass one that is taken, before or after it.
+func (c *Cover) Guards(place Place) bool {
+	for step := range reach(c.unguarded(c.open(c.graph.steps[place])), func(s *Step) []*Step { return c.open(s.next) }) {
+		if step.Last {
+			return false
+		}
+	}
+	return true
 }

@@ -61,8 +61,9 @@ type Step struct {
 	Failed bool
 	// Repeats reports that the step can lead to another attempt.
 	Repeats bool
+	// Last reports that the next thing that happens is another attempt.
+	Last bool
 
-	last           bool // the next thing that happens is another attempt
 	next, previous []*Step
 }
 

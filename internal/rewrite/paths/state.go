@@ -87,3 +87,8 @@ func (s State) equal(t State) bool {
 	return s.Entry == t.Entry && s.ending == t.ending && s.Closed == t.Closed && s.Rounded == t.Rounded &&
 		s.erred == t.erred && s.doubt == t.doubt && maps.Equal(s.vars, t.vars)
 }
+
+// HoldsStatus reports whether v holds the status of the attempt's response.
+func (s State) HoldsStatus(v *types.Var) bool {
+	return s.Outcome.Status != 0 && s.Of(v) == Value{Kind: Number, N: int64(s.Outcome.Status)}
+}

@@ -120,7 +120,7 @@ func (w *walker) list(stmts []ast.Stmt, in []path) []path {
 // repeat records that the path ends in another attempt.
 func (p path) repeat() {
 	if p.from != nil {
-		p.from.last = true
+		p.from.Last = true
 	}
 }
 
@@ -136,7 +136,11 @@ func (w *walker) stmt(stmt ast.Stmt, label string, in []path) []path {
 		obj := w.Info.Defs[s.Label]
 		jumps := w.gotos[obj]
 		delete(w.gotos, obj)
-		return w.stmt(s.Stmt, s.Label.Name, append(in, w.visit(Place{jumped, s}, w.round(s, jumps))...))
+		in = append(in, w.visit(Place{jumped, s}, w.round(s, jumps))...)
+		if w.OnlyJumpedTo(s) { // so that statements can go between the label and its own
+			in = w.visit(Place{Before, s.Stmt}, in)
+		}
+		return w.stmt(s.Stmt, s.Label.Name, in)
 	case *ast.BlockStmt:
 		return w.block(s, in)
 	case *ast.IfStmt:

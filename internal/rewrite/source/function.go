@@ -51,6 +51,9 @@ func Because(err string) Failure { return Failure{"%w", []string{err}} }
 
 // Prefixed returns the failure with more words, and their arguments, before it.
 func (f Failure) Prefixed(format string, args ...string) Failure {
+	if f.Format == "" {
+		return Failure{format, args}
+	}
 	return Failure{format + ": " + f.Format, slices.Concat(args, f.Args)}
 }
 
@@ -59,6 +62,8 @@ func (s Scope) Error(f Failure) string {
 	switch {
 	case f.Format == "%w":
 		return f.Args[0]
+	case f.Format == "%s":
+		return s.Call("errors.New", f.Args[0])
 	case len(f.Args) == 0:
 		return s.Call("errors.New", strconv.Quote(f.Format))
 	}
@@ -89,8 +94,15 @@ func (s Scope) Fail(fn *Func, f Failure) string {
 		return "panic(" + s.Error(f) + ")"
 	case fn.Signature.Recv() == nil && (fn.Name == "init" || fn.Name == "main" && s.Pass.Pkg.Name() == "main"):
 		return s.logf("log.Fatalf", f)
-	case results.Len() == 0 || s.zeroMeansFailure(fn):
-		return s.logf("log.Printf", f) + "\n" + returns
+	case results.Len() == 0:
+		if w := s.Local(s.pos, func(v *types.Var) bool { return Is(v.Type(), "net/http.ResponseWriter") && v.Pos() > fn.Node.Pos() }); w != nil {
+			// A handler that just returns answers 200.
+			status := s.Ref("net/http.StatusBadGateway")
+			returns = s.Call("net/http.Error", w.Name(), s.Call("net/http.StatusText", status), status) + "\n" + returns
+		}
+		fallthrough
+	case s.zeroMeansFailure(fn):
+		return s.Log(f) + "\n" + returns
 	case s.calls(fn, "log.Fatal", "log.Fatalf", "log.Fatalln", "os.Exit"):
 		return s.logf("log.Fatalf", f)
 	case s.calls(fn, "panic", "log.Panic", "log.Panicf", "log.Panicln"):
@@ -98,6 +110,21 @@ func (s Scope) Fail(fn *Func, f Failure) string {
 	}
 	s.Abandon()
 	return returns
+}
+
+// CanFail reports whether [Scope.Fail] has a way for fn.
+func (f *File) CanFail(fn *Func) bool {
+	p := f.Patch()
+	p.At(fn.Body.Rbrace).Fail(fn, Because("err"))
+	return !p.abandoned
+}
+
+// Log spells a statement that logs a failure, with slog if that is what the file uses.
+func (s Scope) Log(f Failure) string {
+	if s.Imports("log/slog") && !s.Imports("log") {
+		return s.Call("log/slog.Error", `"retry failed"`, `"err"`, s.Error(f))
+	}
+	return s.logf("log.Printf", f)
 }
 
 func (s Scope) zeroResult(result *types.Var) string {

@@ -79,6 +79,15 @@ func (f *File) Fresh(n ast.Node, wanted ...string) string {
 	return firstFree(wanted, func(name string) bool { return !taken[name] && f.Lookup(n.Pos(), name) == nil })
 }
 
+// FreshIn returns the first of the wanted names that is not used in n, or else the first with a number.
+func (f *File) FreshIn(n ast.Node, wanted ...string) string {
+	taken := make(map[string]bool)
+	for id := range f.freeNames(n) {
+		taken[id.Name] = true
+	}
+	return firstFree(wanted, func(name string) bool { return !taken[name] })
+}
+
 func firstFree(wanted []string, free func(string) bool) string {
 	if i := slices.IndexFunc(wanted, free); i >= 0 {
 		return wanted[i]

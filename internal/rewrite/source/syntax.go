@@ -116,3 +116,75 @@ func (f *File) Escapes(stmt ast.Stmt) (vars []*types.Var) {
 	}
 	return vars
 }
+
+// ValueOf returns the expression whose value a declaration or a plain assignment gives v, or nil.
+func (f *File) ValueOf(n ast.Node, v *types.Var) ast.Expr {
+	switch n := n.(type) {
+	case *ast.AssignStmt:
+		i := slices.IndexFunc(n.Lhs, func(e ast.Expr) bool { return f.Var(e) == v })
+		if i >= 0 && len(n.Lhs) == len(n.Rhs) && (n.Tok == token.ASSIGN || n.Tok == token.DEFINE) {
+			return n.Rhs[i]
+		}
+	case *ast.ValueSpec:
+		i := slices.IndexFunc(n.Names, func(id *ast.Ident) bool { return f.Var(id) == v })
+		if i >= 0 && len(n.Names) == len(n.Values) {
+			return n.Values[i]
+		}
+	}
+	return nil
+}
+
+// IsPure reports whether e can be evaluated again, or not at all, to no effect.
+func (f *File) IsPure(e ast.Expr) bool {
+	for n := range All[ast.Expr](e) {
+		switch n := n.(type) {
+		case *ast.CallExpr:
+			if !f.Info.Types[n.Fun].IsType() && !slices.Contains([]string{"len", "min", "max"}, f.Callee(n)) {
+				return false
+			}
+		case *ast.UnaryExpr:
+			if n.Op == token.ARROW {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// IsUntyped reports whether e is a constant that takes its type from where it is used.
+func (f *File) IsUntyped(e ast.Expr) bool {
+	for id := range All[*ast.Ident](e) {
+		c, ok := f.Info.Uses[id].(*types.Const)
+		if _, qualifier := f.Info.Uses[id].(*types.PkgName); qualifier {
+			continue
+		}
+		if !ok || !strings.HasPrefix(c.Type().String(), "untyped ") {
+			return false
+		}
+	}
+	return true
+}
+
+// Leaves reports whether the last statement of a block or case jumps, returns or stops the program.
+func (f *File) Leaves(block ast.Node) bool {
+	list := List(block)
+	if len(list) == 0 {
+		return false
+	}
+	switch last := list[len(list)-1].(type) {
+	case *ast.ReturnStmt, *ast.BranchStmt:
+		return true
+	default:
+		return f.Stops(last)
+	}
+}
+
+// OnlyJumpedTo reports whether no break or continue names a label.
+func (f *File) OnlyJumpedTo(label *ast.LabeledStmt) bool {
+	for jump := range All[*ast.BranchStmt](label) {
+		if jump.Tok != token.GOTO && jump.Label != nil && jump.Label.Name == label.Label.Name {
+			return false
+		}
+	}
+	return true
+}

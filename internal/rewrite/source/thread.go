@@ -6,7 +6,6 @@ import (
 	"go/types"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // A Slot is a place in a parameter list that belongs to one kind of fix, so
@@ -68,12 +67,20 @@ func (p *Patch) Split(decl *ast.FuncDecl, slot Slot, params, args string, calls 
 
 // InnerName returns the name of the inner function that [Patch.Split] makes.
 func (f *File) InnerName(decl *ast.FuncDecl) string {
-	first, size := utf8.DecodeRuneInString(decl.Name.Name)
-	name := string(unicode.ToLower(first)) + decl.Name.Name[size:]
-	if size < len(name) && unicode.IsUpper(rune(name[size])) { // begins with an initialism
-		name = "try" + decl.Name.Name
-	}
+	name := Unexported(decl.Name.Name)
 	return f.FreshInPackage(name, name+"Attempt")
+}
+
+// Unexported returns a name with its first word in lower case: "urlFor" for "URLFor".
+func Unexported(name string) string {
+	letters := []rune(name)
+	for i := 0; i < len(letters) && unicode.IsUpper(letters[i]); i++ {
+		if i > 0 && i+1 < len(letters) && unicode.IsLower(letters[i+1]) {
+			break
+		}
+		letters[i] = unicode.ToLower(letters[i])
+	}
+	return string(letters)
 }
 
 // Forwarded spells the arguments that pass on the parameters of a function.

@@ -101,6 +101,9 @@ func (s Speller) AskError(q Question, err string, origins []ast.Expr, a *model.A
 	if a.Protocol == catalog.GRPC {
 		return Answer{Value: s.PermanentCode(err, a)}, q == IsPermanent
 	}
+	if len(origins) == 0 {
+		return Answer{}, false
+	}
 	carrier, ok := s.carrier(q, origins, a, at)
 	if !ok {
 		return Answer{}, false
@@ -128,10 +131,7 @@ func (s Speller) AskError(q Question, err string, origins []ast.Expr, a *model.A
 func (s Speller) askResult(q Question, g *paths.Graph, place paths.Place, steps []*paths.Step, a *model.Attempt) (Answer, bool) {
 	resp := g.Holder(place, steps, func(v *types.Var, step *paths.Step) bool { return step.Of(v).Kind == paths.Response })
 	if resp == nil {
-		status := g.Holder(place, steps, func(v *types.Var, step *paths.Step) bool {
-			value := step.Of(v)
-			return value.Kind == paths.Number && value.N == int64(step.Outcome.Status) && value.N != 0
-		})
+		status := g.Holder(place, steps, func(v *types.Var, step *paths.Step) bool { return step.HoldsStatus(v) })
 		if status == nil || q == HowLong {
 			return Answer{}, false
 		}

@@ -1,0 +1,306 @@
+package loop
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/paths"
+	"github.com/retryvet/retryvet/internal/rewrite/source"
+)
+
+const (
+	// maxDoublings keeps a shift from overflowing for any first step up to an hour.
+	maxDoublings = 20
+	// unknownDoublings limits the growth of a first step that is not a constant.
+	unknownDoublings = 3
+)
+
+// A step is the first wait of a schedule.
+type step struct {
+	code    string        // "" to spell the length
+	length  time.Duration // 0 if it is not a constant
+	ceiling time.Duration
+}
+
+// ceiling returns the policy's, unless that leaves a first step no room to grow.
+func (p *plan) ceiling(first time.Duration) time.Duration {
+	if first+first/2 > p.policy.MaxDelay && first != p.policy.BaseDelay {
+		return 2 * first
+	}
+	return p.policy.MaxDelay
+}
+
+func (p *plan) defaultStep() step {
+	return step{length: p.policy.BaseDelay, ceiling: p.policy.MaxDelay}
+}
+
+// backOff gives the author's waits what they lack, and adds one where failures have none.
+func (p *plan) backOff() {
+	var mended, hosts []paths.Place
+	for _, w := range p.waits {
+		hosts = append(hosts, before(w.host))
+		if p.mendWait(w) {
+			mended = append(mended, before(w.host))
+		}
+	}
+	switch {
+	case p.site.NoDelay():
+		p.addWaits(hosts, p.defaultStep())
+	case p.site.NoJitter() && !p.graph.Cover(p.failing, mended...).Complete() && (len(p.grown) == 0 || len(mended) < len(hosts)):
+		// The author's wait must stay, so the jitter and the growth come on top of it.
+		first := cmp.Or(p.site.Delay.First, p.policy.BaseDelay)
+		p.require(!p.isRandom(p.site.Node))
+		p.addWaits(mended, step{length: first, ceiling: max(p.policy.MaxDelay, 4*first)})
+	default:
+		p.require(len(p.grown) > 0)
+	}
+}
+
+// addWaits adds a wait for the failures that pass none of the given places.
+func (p *plan) addWaits(waits []paths.Place, first step) {
+	if len(p.waits) == 0 && p.waitsAtTop() {
+		if p.counter.kind == tally {
+			p.counter = counter{kind: opener, name: p.lasting("attempts")}
+			defer p.put(p.top(), waiting, p.counter.name+"++")
+		}
+		least := p.least(p.top())
+		setup, length := p.backoff(p.at(p.top()), first, p.count(least+1))
+		p.put(p.top(), waiting, when(fmt.Sprintf("%s > %d", p.count(0), least), setup, p.sleep(p.top(), length)))
+		return
+	}
+	added := false
+	for _, c := range p.checkpoints {
+		if !p.graph.Cover(p.failing, waits...).Guards(c.place) {
+			c.adds, added = &first, true
+		}
+	}
+	p.require(added && p.complete)
+}
+
+// waitsAtTop reports whether a new wait is best put before every attempt but the first.
+func (p *plan) waitsAtTop() bool {
+	if p.loop == nil || p.polls() || p.caps || p.site.Supervisor || p.parts.Has(RetryAfter) ||
+		slices.ContainsFunc(p.entries, func(call *ast.CallExpr) bool { return call.Pos() < p.round[0].Pos() }) ||
+		slices.ContainsFunc(p.checkpoints, func(c *checkpoint) bool { return c.bumps }) {
+		return false
+	}
+	if p.counter.kind == authors && p.counters[p.counter.v].N != p.least(p.top()) {
+		return false
+	}
+	return len(p.checkpoints) != 1 || !p.complete || len(p.capTests()) == 0
+}
+
+// mendWait gives a wait what it lacks, and reports whether it then has jitter.
+func (p *plan) mendWait(w *wait) bool {
+	if w.length == nil || p.isShared(w) {
+		return false
+	}
+	lengths := p.ownLengths(w.length)
+	for _, e := range lengths {
+		_, constant := p.Int(e)
+		bare := !p.hasJitter(w.length) && (p.site.Delay.Jitter == model.No || constant)
+		place := before(p.Stmt(e))
+		if e == w.length {
+			place = w.place()
+		}
+		at := p.at(place)
+		var setup string
+		if first, ok := p.firstStep(at, e); ok && bare {
+			setup, p.values[e] = p.backoff(at, first, p.retries(place))
+			p.grown[w] = true
+		} else {
+			positive := p.site.Delay.First > 0 && p.Var(e) != nil
+			if p.site.Delay.Ceiling == model.No || p.site.Delay.Overflows {
+				setup = p.limitGrowth(at, e)
+				p.grown[w] = true
+			}
+			if bare {
+				seed, length := p.jitter(at, p.text(e), positive || setup != "")
+				setup, p.values[e] = lines(setup, seed), length
+				p.grown[w] = true
+			}
+		}
+		p.put(place, computing, setup)
+	}
+	return len(lengths) > 0 || !p.isOwn(w.length, 0)
+}
+
+// firstStep returns the first step of a fixed or linear delay.
+func (p *plan) firstStep(at source.Scope, e ast.Expr) (first step, ok bool) {
+	factors := []ast.Expr{e}
+	if p.varies(e) {
+		all := p.factors(e)
+		factors = slices.DeleteFunc(slices.Clone(all), p.isCount)
+		if len(factors) != len(all)-1 || len(factors) == 0 || slices.ContainsFunc(factors, p.varies) {
+			return step{}, false
+		}
+	} else if p.site.Delay.Grows == model.Yes && !p.IsPure(e) {
+		return step{}, false
+	}
+	first.length = 1
+	var codes []string
+	for _, factor := range factors {
+		n, _ := p.Int(factor)
+		first.length *= time.Duration(n)
+		code := p.Text(factor)
+		if binary, ok := factor.(*ast.BinaryExpr); !p.IsUntyped(factor) && !isDuration(p.Info.TypeOf(factor)) {
+			code = at.Call("time.Duration", code)
+		} else if ok && binary.Op.Precedence() < token.MUL.Precedence() {
+			code = "(" + code + ")"
+		}
+		codes = append(codes, code)
+	}
+	if constant := !slices.ContainsFunc(factors, func(e ast.Expr) bool { return p.Info.Types[e].Value == nil }); constant && first.length < time.Millisecond {
+		return p.defaultStep(), true
+	}
+	if len(factors) == 1 && first.length == 0 {
+		first.length = p.constantLocal(factors[0])
+	}
+	first.code, first.ceiling = strings.Join(codes, " * "), p.ceiling(first.length)
+	return first, true
+}
+
+// constantLocal returns the value of the variable that e names, if that is only ever given a constant.
+func (p *plan) constantLocal(e ast.Expr) time.Duration {
+	if v := p.Var(e); v != nil && v.Pos() > p.fn.Body.Pos() && v.Pos() < p.fn.Body.End() {
+		if writes := p.Writes(p.fn.Body, v); len(writes) == 1 && p.ValueOf(writes[0], v) != nil {
+			n, _ := p.Int(p.ValueOf(writes[0], v))
+			return time.Duration(max(n, 0))
+		}
+	}
+	return 0
+}
+
+// factors returns the integers whose product e is, looking through conversions.
+func (p *plan) factors(e ast.Expr) (factors []ast.Expr) {
+	for _, operand := range operands(e, token.MUL) {
+		call, ok := ast.Unparen(operand).(*ast.CallExpr)
+		if ok && p.Info.Types[call.Fun].IsType() && isInteger(p.Info.TypeOf(call.Args[0])) && p.varies(operand) {
+			factors = append(factors, p.factors(call.Args[0])...)
+		} else {
+			factors = append(factors, operand)
+		}
+	}
+	return factors
+}
+
+// isCount reports whether e is a counter, give or take a constant.
+func (p *plan) isCount(e ast.Expr) bool {
+	terms := slices.DeleteFunc(operands(e, token.ADD), func(e ast.Expr) bool { return p.Info.Types[e].Value != nil })
+	if len(terms) != 1 {
+		return false
+	}
+	_, counts := p.counters[p.Var(terms[0])]
+	return counts || p.counter.v != nil && p.Var(terms[0]) == p.counter.v
+}
+
+// backoff spells a random wait whose limit doubles from a first step with each
+// of the retries, and any statements that must come before it.
+func (p *plan) backoff(at source.Scope, first step, retries string) (setup, length string) {
+	base := first.code
+	if base == "" {
+		base = at.Duration(first.length)
+	}
+	doublings := 0
+	for first.length > 0 && first.length<<doublings < first.ceiling {
+		doublings++
+	}
+	if first.length == 0 {
+		doublings = unknownDoublings
+	}
+
+	limit := p.local("backoff", "limit", "longest")
+	switch most := p.mostRetries(); {
+	case !at.HasBuiltin("min"):
+		ceiling := fmt.Sprintf("%s << %d", base, doublings)
+		if first.length > 0 {
+			ceiling = at.Duration(first.ceiling)
+		}
+		shift := parenthesized(retries)
+		if !at.AtLeast("go1.13") {
+			shift = "uint(" + retries + ")"
+		}
+		setup = lines(limit+" := "+ceiling, when(fmt.Sprintf("%s < %d", retries, doublings), limit+" = "+base+" << "+shift))
+	case first.length == 0:
+		setup = fmt.Sprintf("%s := %s << min(%s, %d)", limit, base, retries, doublings)
+	case most > 0 && float64(first.length)*math.Exp2(float64(most)) < math.MaxInt64:
+		limit = fmt.Sprintf("min(%s<<%s, %s)", base, parenthesized(retries), at.Duration(first.ceiling))
+	default:
+		limit = fmt.Sprintf("min(%s<<min(%s, %d), %s)", base, retries, max(doublings, maxDoublings/2), at.Duration(first.ceiling))
+	}
+	seed, length := p.jitter(at, limit, first.length > 0)
+	return lines(setup, seed), length
+}
+
+func parenthesized(sum string) string {
+	if strings.ContainsAny(sum, "+-") {
+		return "(" + sum + ")"
+	}
+	return sum
+}
+
+// jitter spells a random duration up to limit. The shorter spellings panic unless it is positive.
+func (p *plan) jitter(at source.Scope, limit string, positive bool) (setup, length string) {
+	path := "math/rand"
+	if at.AtLeast("go1.22") && !p.Imports(path) {
+		path += "/v2"
+	}
+	random := func(name string) string { return at.Ref(path + "." + name) }
+	if !at.AtLeast("go1.20") { // every process would draw the same numbers
+		name := p.local("random", "rng")
+		setup = fmt.Sprintf("%s := %s(%s(%s.UnixNano()))", name, random("New"), random("NewSource"), at.Call("time.Now"))
+		random = func(method string) string { return name + "." + method }
+	}
+	switch {
+	case !positive:
+		return setup, at.Call("time.Duration", random("Float64")+"() * float64("+limit+")")
+	case path == "math/rand":
+		return setup, at.Call("time.Duration", random("Int63n")+"(int64("+limit+"))")
+	}
+	return setup, random("N") + "(" + limit + ")"
+}
+
+// rewriteWait makes the author's wait last for the variable name, if that is
+// not "", and end with the context.
+func (p *plan) rewriteWait(w *wait, name string) {
+	delete(p.grown, w)
+	if name != "" {
+		p.values[w.length] = name
+	}
+	if stmt, ok := w.stmt.(*ast.ExprStmt); ok && p.Callee(stmt.X) == "time.Sleep" && len(p.Comments(stmt)) == 0 {
+		if code := p.cancellableSleep(w.place(), p.text(w.length)); code != "" {
+			p.patch.Replace(stmt, source.Format(code))
+		}
+	}
+}
+
+// sleep spells a new wait.
+func (p *plan) sleep(place paths.Place, length string) string {
+	if code := p.cancellableSleep(place, length); code != "" {
+		return code
+	}
+	return p.at(place).Call("time.Sleep", length)
+}
+
+// cancellableSleep spells a wait that ends with the context, or returns "" if it cannot.
+func (p *plan) cancellableSleep(place paths.Place, length string) string {
+	ctx := p.context(place)
+	if ctx == "" {
+		return ""
+	}
+	exit, ok := p.whenCancelled(place, ctx)
+	if !ok {
+		return ""
+	}
+	if exit != "" {
+		exit = source.Nest(exit)
+	}
+	return lines("select {", "case <-"+p.at(place).Call("time.After", length)+":", "case <-"+ctx+".Done():", exit, "}")
+}

@@ -1,0 +1,96 @@
+package loop
+
+import (
+	"go/ast"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/retryvet/retryvet/internal/rewrite/paths"
+	"github.com/retryvet/retryvet/internal/rewrite/source"
+)
+
+// cleanup spells what must be released before a jump from a place out of a
+// block. It fails if a channel was to carry a result from there, unless that
+// can be the error that err spells.
+func (p *plan) cleanup(place paths.Place, block ast.Node, err string) (string, bool) {
+	earlier, later := p.around(place, block)
+	code := p.unlocks(earlier)
+	for ret := range source.All[*ast.ReturnStmt](p.site.Node) {
+		if block == ast.Node(p.fn.Body) && p.Parent(ret) != block {
+			later = append(later, source.List(p.Parent(ret))...)
+		}
+	}
+	for _, stmt := range later {
+		line := ""
+		switch stmt := stmt.(type) {
+		case *ast.SendStmt:
+			if p.fn.Signature.Results().Len() > 0 {
+				continue
+			}
+			if err == "" || !source.Is(p.Info.TypeOf(stmt.Chan).Underlying().(*types.Chan).Elem(), "error") || !p.Movable(stmt.Chan, place.Pos()) {
+				return "", false
+			}
+			line = p.Text(stmt.Chan) + " <- " + err
+		case *ast.ExprStmt:
+			if p.Callee(stmt.X) == "close" && p.fn.Signature.Results().Len() == 0 {
+				return "", false
+			}
+			done := slices.ContainsFunc(earlier, func(s ast.Stmt) bool { return p.Text(s) == p.Text(stmt) })
+			if p.releases(stmt.X) && p.Movable(stmt, place.Pos()) && !done {
+				line = p.Text(stmt)
+			}
+		}
+		if !slices.Contains(code, line) {
+			code = append(code, line)
+		}
+	}
+	return lines(code...), true
+}
+
+// around returns the statements that come before and after a place in the blocks around it, up to block.
+func (r *retry) around(place paths.Place, block ast.Node) (earlier, later []ast.Stmt) {
+	for n := range r.Enclosing(place.Node) {
+		var prefix []ast.Stmt
+		for _, stmt := range source.List(n) {
+			if stmt.End() <= place.Pos() {
+				prefix = append(prefix, stmt)
+			} else if stmt.Pos() >= place.Pos() {
+				later = append(later, stmt)
+			}
+		}
+		if earlier = append(prefix, earlier...); n == block {
+			break
+		}
+	}
+	return earlier, later
+}
+
+// unlocks returns the calls that release the locks which some statements leave held.
+func (r *retry) unlocks(stmts []ast.Stmt) []string {
+	held := make(map[string]bool)
+	for _, stmt := range stmts {
+		_, calls := stmt.(*ast.ExprStmt)
+		if _, defers := stmt.(*ast.DeferStmt); !calls && !defers {
+			continue
+		}
+		for n := range ast.Preorder(stmt) {
+			if call, ok := n.(*ast.CallExpr); ok && r.CalleePackage(call) == "sync" {
+				if text := r.Text(call); strings.HasSuffix(text, "Unlock()") {
+					delete(held, text)
+				} else if mutex, ok := strings.CutSuffix(text, "Lock()"); ok && calls && !strings.HasSuffix(mutex, "Try") {
+					held[mutex+"Unlock()"] = true
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(held))
+}
+
+// releases reports whether a call tells that work has ended, however it went.
+func (r *retry) releases(e ast.Expr) bool {
+	call, ok := e.(*ast.CallExpr)
+	return ok && (source.Is(r.Info.TypeOf(call.Fun), "context.CancelFunc") ||
+		slices.Contains([]string{"(*sync.WaitGroup).Done", "(*time.Ticker).Stop"}, r.Callee(call)))
+}

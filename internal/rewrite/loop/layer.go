@@ -1,0 +1,175 @@
+package loop
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/outcome"
+	"github.com/retryvet/retryvet/internal/rewrite/paths"
+	"github.com/retryvet/retryvet/internal/rewrite/source"
+)
+
+// Remove returns the edits that leave one attempt of a retry, or nil.
+func (f Fixer) Remove(s *model.Site) []analysis.TextEdit {
+	file := source.Open(f.Pass, s.Node)
+	if file == nil {
+		return nil
+	}
+	if call, ok := s.Node.(*ast.CallExpr); ok {
+		return callDirectly(file, call)
+	}
+	r := f.study(file, s)
+	if r == nil || r.resumes() {
+		return nil
+	}
+	if edits := r.unwrap(); edits != nil {
+		return edits
+	}
+	return r.leaveTo(func(*paths.Step) bool { return true })
+}
+
+// Yield returns the edits with which a retry gives up on the failures that a
+// layer beneath has repeated already, and goes on repeating the others.
+func (f Fixer) Yield(s *model.Site) []analysis.TextEdit {
+	file := source.Open(f.Pass, s.Node)
+	if file == nil || s.Form > model.Recursion {
+		return nil
+	}
+	r := f.study(file, s)
+	if r == nil || r.resumes() {
+		return nil
+	}
+	return r.leaveTo(func(step *paths.Step) bool {
+		failure := outcome.Of(step.Outcome.Status)
+		if step.Outcome.Err {
+			failure = outcome.Transport
+		}
+		return slices.ContainsFunc(s.Attempts, func(a *model.Attempt) bool {
+			return a.Entry == step.Entry && len(a.Inner) > 0 && Beneath(a).Union(outcome.Permanent).Meets(failure)
+		})
+	})
+}
+
+// Beneath returns the failures that the layers under an attempt repeat.
+func Beneath(a *model.Attempt) (repeats outcome.Set) {
+	for _, layer := range a.Inner {
+		repeats = repeats.Union(layer.Repeats)
+	}
+	return repeats
+}
+
+// resumes reports whether an attempt goes on from where the last one got to,
+// which no layer beneath can do for it.
+func (r *retry) resumes() bool {
+	for _, place := range r.graph.Places() {
+		assign, ok := place.Node.(*ast.AssignStmt)
+		if !ok || place.At != paths.Before || slices.ContainsFunc(r.graph.At(place), func(s *paths.Step) bool { return s.Entry == nil }) ||
+			!slices.ContainsFunc(r.graph.At(place), r.failing) || r.isOwn(assign, 0) {
+			continue
+		}
+		for _, v := range r.variables(assign.Lhs[0]) {
+			if !r.inside(v) && slices.ContainsFunc(r.entries, func(call *ast.CallExpr) bool { return len(r.Uses(call, v)) > 0 }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// leaveTo gives up, in the place of waiting and going round, after the failures that match.
+func (r *retry) leaveTo(match func(*paths.Step) bool) []analysis.TextEdit {
+	p := r.plan(0)
+	wanted := func(s *paths.Step) bool { return r.failing(s) && !s.Rounded && match(s) }
+	rest := func(place paths.Place) []ast.Stmt {
+		if place.At != paths.Before {
+			return nil
+		}
+		list := source.List(r.Parent(place.Node))
+		return list[max(slices.Index(list, place.Node.(ast.Stmt)), 0):]
+	}
+	cover := r.graph.Cover(wanted).Offer(r.graph.Places(), func(place paths.Place) bool {
+		return len(paths.Only(r.graph.At(place), wanted)) == len(r.graph.At(place)) && p.knowsCause(place) &&
+			!slices.ContainsFunc(rest(place), func(stmt ast.Stmt) bool { return !r.isIdle(stmt) && !r.reenters(stmt) || r.isCapTest(stmt) })
+	})
+	p.require(cover.Complete() && len(cover.Places) > 0)
+	for _, place := range cover.Places {
+		setup, failure := p.cause(place, wanted)
+		exit, ok := p.giveUp(place, setup, failure, false)
+		p.require(ok)
+		if stmts := rest(place); len(stmts) > 0 {
+			p.patch.Replace(source.Span(stmts[0].Pos(), stmts[len(stmts)-1].End()), source.Format(exit))
+		} else {
+			p.put(place, waiting, exit)
+		}
+	}
+	// A label that nothing jumps to does not compile.
+	if label, ok := r.Stmt(r.site.Node).(*ast.LabeledStmt); ok {
+		p.dropLabel(label)
+	}
+	p.declareState()
+	p.write()
+	return p.patch.Edits()
+}
+
+func (r *retry) reenters(stmt ast.Stmt) bool {
+	_, returns := stmt.(*ast.ReturnStmt)
+	return returns && slices.ContainsFunc(r.reentries, func(call *ast.CallExpr) bool { return source.Within(call, stmt) })
+}
+
+func (r *retry) isCapTest(stmt ast.Stmt) bool {
+	return slices.ContainsFunc(r.capTests(), func(t capTest) bool { return source.Within(t, stmt) })
+}
+
+// dropLabel removes a label if the edits so far leave no jump to it.
+func (p *plan) dropLabel(label *ast.LabeledStmt) {
+	name := label.Label.Name
+	if !p.patch.Mentions(name) && !slices.ContainsFunc(p.Uses(p.fn.Body, p.Info.Defs[label.Label]), func(id *ast.Ident) bool { return !p.patch.Removes(id) }) {
+		p.patch.Delete(source.Span(label.Pos(), label.Colon+1))
+	}
+}
+
+// callDirectly replaces a call of a helper by one of the function that it is given.
+func callDirectly(file *source.File, call *ast.CallExpr) []analysis.TextEdit {
+	var operation, ctx ast.Expr
+	for _, arg := range call.Args {
+		signature, ok := file.Info.TypeOf(arg).Underlying().(*types.Signature)
+		switch {
+		case ok && signature.Results().Len() > 0 && slices.EqualFunc(slices.Collect(signature.Results().Variables()), paths.Results(file.Info, call),
+			func(v *types.Var, t types.Type) bool { return types.Identical(v.Type(), t) }):
+			operation = arg
+		case source.Is(file.Info.TypeOf(arg), "context.Context"):
+			ctx = arg
+		case !file.IsPure(arg):
+			return nil
+		}
+	}
+	if operation == nil || file.Func(call) == nil {
+		return nil
+	}
+	args := ""
+	params := file.Info.TypeOf(operation).Underlying().(*types.Signature).Params()
+	if params.Len() == 1 && ctx != nil && source.Is(params.At(0).Type(), "context.Context") {
+		args = file.Text(ctx)
+	} else if params.Len() > 0 {
+		return nil
+	}
+
+	kept, suffix := operation, "("+args+")"
+	if literal, ok := operation.(*ast.FuncLit); ok && len(literal.Body.List) == 1 && len(file.Comments(call)) == 0 && (args == "" || args == params.At(0).Name()) {
+		if ret, ok := literal.Body.List[0].(*ast.ReturnStmt); ok && len(ret.Results) == 1 && types.Identical(file.Info.TypeOf(ret.Results[0]), file.Info.TypeOf(call)) {
+			kept, suffix = ret.Results[0], ""
+		}
+	}
+	patch := file.Patch()
+	patch.Replace(source.Span(call.Pos(), kept.Pos()), "")
+	patch.Replace(source.Span(kept.End(), call.End()), suffix)
+	if next := file.LineEnd(kept.Pos()) + 1; next < kept.End() {
+		patch.Shift(source.Span(next, kept.End()), len(file.Indent(kept.Pos()))-len(file.Indent(call.Pos())))
+	}
+	patch.DropUnused(file.Func(call))
+	return patch.Edits()
+}

@@ -1,0 +1,137 @@
+package source
+
+import (
+	"go/ast"
+	"go/format"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+)
+
+// Format returns statements or an expression as gofmt prints them.
+func Format(code string) string {
+	formatted, err := format.Source([]byte(code))
+	if err != nil { // a fragment; the driver's check of the whole file decides
+		return code
+	}
+	return strings.TrimSpace(string(formatted))
+}
+
+// Declares reports whether formatted statements declare a variable in the block that they are put in.
+func Declares(code string) bool {
+	return slices.ContainsFunc(strings.Split(code, "\n"), func(line string) bool {
+		return strings.HasPrefix(line, "var ") || strings.Contains(line, " := ") && !strings.HasPrefix(line, "\t") && !strings.HasSuffix(line, "{")
+	})
+}
+
+// Else gives an if statement an else branch.
+func (p *Patch) Else(stmt *ast.IfStmt, code string) {
+	branch := "{\n" + Nest(code) + "\n}"
+	if strings.HasPrefix(code, "if ") && strings.Count(code, "\n}") == 1 && strings.HasSuffix(code, "\n}") {
+		branch = code
+	}
+	p.Replace(Span(stmt.End()-1, stmt.End()), "} else "+branch)
+}
+
+// Label puts a label on a loop.
+func (p *Patch) Label(loop ast.Stmt, name string) {
+	if !p.startsLine(loop.Pos()) {
+		p.Insert(loop.Pos(), name+": ")
+		return
+	}
+	p.putLines(p.LineStart(loop.Pos()), strings.TrimPrefix(p.Indent(loop.Pos()), "\t"), name+":")
+}
+
+// FreshLabel returns a label that fn does not have.
+func (f *File) FreshLabel(fn *Func, wanted string) string {
+	return firstFree([]string{wanted}, func(name string) bool {
+		for label := range All[*ast.LabeledStmt](fn.Body) {
+			if label.Label.Name == name {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// DropUnused removes the variables of fn that the edits so far leave unread,
+// with the statements that set them. It abandons the patch if it cannot.
+func (p *Patch) DropUnused(fn *Func) {
+	for again := true; again; {
+		again = false
+		for id := range All[*ast.Ident](fn.Body) {
+			if v, ok := p.Info.Defs[id].(*types.Var); ok && v.Kind() == types.LocalVar && !p.Removes(id) && p.dropIfUnused(fn, v) {
+				again = !p.abandoned
+			}
+		}
+	}
+}
+
+func (p *Patch) dropIfUnused(fn *Func, v *types.Var) bool {
+	writes := slices.DeleteFunc(p.Writes(fn.Body, v), func(n ast.Node) bool {
+		_, address := n.(*ast.UnaryExpr)
+		return address
+	})
+	reads := slices.DeleteFunc(p.Uses(fn.Body, v), func(id *ast.Ident) bool {
+		return slices.ContainsFunc(writes, func(n ast.Node) bool {
+			_, ranges := n.(*ast.RangeStmt)
+			return !ranges && Within(id, n) && (len(p.Assigned(n)) == 1 || p.Parent(id) == n)
+		})
+	})
+	if len(reads) == 0 || p.Mentions(v.Name()) || slices.ContainsFunc(reads, func(id *ast.Ident) bool { return !p.Removes(id) }) {
+		return false
+	}
+	for _, write := range writes {
+		stmt := p.Stmt(write)
+		if p.Removes(write) {
+			continue
+		}
+		alone := len(p.Assigned(write)) == 1 && stmt.End() == write.End()
+		for e := range All[*ast.CallExpr](write) {
+			alone = alone && (p.IsPure(e) || p.CalleePackage(e) == "time" || p.CalleePackage(e) == "math" || strings.HasPrefix(p.CalleePackage(e), "math/rand"))
+		}
+		if !alone || len(p.Comments(p.Whole(stmt))) > 0 && !p.startsLine(stmt.Pos()) {
+			p.Abandon()
+			return false
+		}
+		p.Delete(p.Whole(stmt))
+	}
+	return true
+}
+
+// Expand replaces the keyword of a return statement whose operand is a call, and puts statements after it.
+func (p *Patch) Expand(stmt *ast.ReturnStmt, keyword, code string) {
+	indent := p.Indent(stmt.Pos())
+	if !p.startsLine(stmt.Pos()) && p.unfold(stmt) {
+		indent += "\t"
+	}
+	p.put(Span(stmt.Pos(), stmt.Results[0].Pos()), keyword)
+	p.put(Span(stmt.End()-1, stmt.End()), indented(")\n"+code, indent))
+}
+
+// Shift moves the lines of r left by some tabs, or right if that is negative.
+// It leaves the first tab of each line to other fixes, and skips lines that are edited already.
+func (p *Patch) Shift(r analysis.Range, tabs int) {
+	var raw []ast.Node
+	for n := range ast.Preorder(p.Syntax) {
+		if lit, ok := n.(*ast.BasicLit); ok && Within(lit, r) {
+			raw = append(raw, lit)
+		}
+	}
+	for line := p.LineStart(r.Pos()); line < r.End(); line = p.nextLine(line) {
+		indent := Span(line+1, line+1+token.Pos(max(tabs, 0)))
+		inString := slices.ContainsFunc(raw, func(lit ast.Node) bool { return lit.Pos() < line && line < lit.End() })
+		if tabs != 0 && !inString && len(p.Indent(line)) > max(tabs, 0) && !p.Removes(Span(line, line+2)) {
+			p.put(indent, strings.Repeat("\t", max(-tabs, 0)))
+		}
+	}
+}
+
+// Line puts a line, with its own indentation, after that of pos.
+func (p *Patch) Line(pos token.Pos, line string) {
+	next := p.nextLine(pos)
+	p.put(Span(next, next), line+"\n")
+}
