@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -66,4 +67,15 @@ func OnlyReads(endpoint string, funcs []string) bool {
 		return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(list, w) })
 	}
 	return (slices.Contains(readWords, strings.ToLower(strings.TrimLeft(endpoint, "_"))) || has(readWords)) && !has(writeWords)
+}
+
+// MeansUnreachable reports whether an error variable or type stands for a failure to connect.
+func MeansUnreachable(symbol string) bool {
+	return slices.Contains([]string{"syscall.ECONNREFUSED", "syscall.EHOSTUNREACH", "syscall.ENETUNREACH", "net.DNSError"}, symbol)
+}
+
+// IsInterruption reports whether an error variable asks for a system call to be made again.
+func IsInterruption(symbol string) bool {
+	_, name, _ := strings.Cut(path.Base(symbol), ".")
+	return name == "EINTR" || name == "EAGAIN"
 }

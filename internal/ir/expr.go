@@ -14,6 +14,11 @@ const longestText = 4096
 func (b *builder) expr(e ast.Expr) Reg {
 	e = ast.Unparen(e)
 	tv := b.info.Types[e]
+	if name, ok := e.(*ast.SelectorExpr); ok && tv.Value != nil && b.classOf(e) == Enum && types.Implements(tv.Type, errorInterface) {
+		// An errno is known by its name, since its number depends on the platform.
+		t := &Type{Pkg: b.info.Uses[name.Sel].Pkg().Path(), Name: name.Sel.Name}
+		return b.value(Instr{Op: Global, Class: Error, Sym: t.Symbol(), Type: t})
+	}
 	if tv.Value != nil {
 		return b.constant(e, tv)
 	}

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 )
 
 // A Package holds the symbols of one package, and those that its imports export.
@@ -13,6 +14,7 @@ import (
 type Package struct {
 	Module string
 
+	fset       *token.FileSet
 	types      *types.Package
 	info       *types.Info
 	classes    classes
@@ -32,12 +34,13 @@ type function struct {
 
 	calls     []string // the functions among Refs
 	recursive bool
+	test      bool // it is in a test file
 }
 
 // NewPackage indexes a package, given the summaries of its imports.
-func NewPackage(pkg *types.Package, info *types.Info, files []*ast.File, module string, imports [][]Symbol) *Package {
+func NewPackage(fset *token.FileSet, pkg *types.Package, info *types.Info, files []*ast.File, module string, imports [][]Symbol) *Package {
 	p := &Package{
-		Module: module, types: pkg, info: info, classes: make(classes), callees: make(map[*types.Func]*Callee),
+		Module: module, fset: fset, types: pkg, info: info, classes: make(classes), callees: make(map[*types.Func]*Callee),
 		symbols: make(map[string]*Symbol), imported: make(map[string]*Symbol),
 	}
 	for _, symbols := range imports {
@@ -82,6 +85,7 @@ type Root struct {
 	*Symbol
 	Node      ast.Node // *ast.FuncDecl or *ast.ValueSpec
 	Recursive bool
+	Test      bool // it is in a test file
 }
 
 // Roots returns the functions in which there may be something to judge, in source order.
@@ -89,7 +93,7 @@ func (p *Package) Roots() []Root {
 	var roots []Root
 	for _, fn := range p.funcs {
 		if fn.Reaches(Sends|Configures) || fn.Reaches(CallsOpaque) && fn.Reaches(Repeats) {
-			roots = append(roots, Root{fn.Symbol, fn.node, fn.recursive})
+			roots = append(roots, Root{fn.Symbol, fn.node, fn.recursive, fn.test})
 		}
 	}
 	return roots
@@ -155,6 +159,7 @@ func (p *Package) add(name string, node ast.Node) *function {
 		name = fmt.Sprint(name, "#", len(p.funcs))
 	}
 	fn := &function{Symbol: &Symbol{Name: name, Module: p.Module}, node: node}
+	fn.test = strings.HasSuffix(p.fset.File(node.Pos()).Name(), "_test.go")
 	p.funcs, p.symbols[name] = append(p.funcs, fn), fn.Symbol
 	return fn
 }
@@ -183,7 +188,7 @@ func (p *Package) originOf(v *types.Var, owner types.Type) string {
 }
 
 func (p *Package) addWriter(origin string, fn *function) {
-	if origin == "" {
+	if origin == "" || fn.test { // what a test injects says nothing of the program
 		return
 	}
 	s := p.symbols[origin]

@@ -124,7 +124,7 @@ func (s *scanner) assigned(lhs ast.Expr) {
 	for {
 		switch e := ast.Unparen(lhs).(type) {
 		case *ast.SelectorExpr:
-			if v, ok := s.info.Uses[e.Sel].(*types.Var); ok && isGlobal(v) && v.Pkg().Path() == "net/http" {
+			if v, ok := s.info.Uses[e.Sel].(*types.Var); ok && isGlobal(v) && v.Pkg().Path() == "net/http" && !s.fn.test {
 				s.ownDefault = true
 			}
 			if s.info.Selections[e] != nil && configurable(s.info.TypeOf(e.X)) {

@@ -2,21 +2,25 @@ package model
 
 import (
 	"go/ast"
+	"slices"
+	"strings"
 
 	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/flow"
 )
 
 // A ContextKind says what limits the context of a call.
-type ContextKind uint8
+type ContextKind = flow.ContextKind
 
 // The kinds of context.
 const (
-	UnknownContext ContextKind = iota
-	NoContext                  // the call takes none, or its request was given none
-	Background                 // context.Background or TODO, with no deadline added
-	Handler                    // the context of the request that a handler serves
-	Inherited                  // from a caller
-	Deadline                   // it has a deadline
+	UnknownContext = flow.UnknownContext
+	NoContext      = flow.NoContext
+	Background     = flow.Background
+	Handler        = flow.Handler
+	Inherited      = flow.Inherited
+	Cancellable    = flow.Cancellable
+	Deadline       = flow.Deadline
 )
 
 // A Call is an outbound operation, as seen from one function of this package.
@@ -26,7 +30,8 @@ type Call struct {
 	Library  *catalog.Library // that makes the call; nil for an opaque or inferred one
 
 	// Path holds the calls in this package that lead to the operation, outermost
-	// first. If Direct, the last is the operation itself.
+	// first. If Direct, the last is the operation itself. It is empty for the
+	// attempt of a Client that is judged where it is set up.
 	Path   []*ast.CallExpr
 	Direct bool
 	// At is the call of Path that answers for a missing timeout.
@@ -47,7 +52,7 @@ type Call struct {
 	Method     string   // "" if unknown
 	MethodExpr ast.Expr // where the constant is written, or the call such as Post that implies it
 	Endpoint   string   // the last segment of the URL's path, if that is a constant
-	Funcs      []string // the names of the functions that choose the method and send it
+	Funcs      []string // the function that chooses the method, then its callers
 	Idempotent bool     // a directive says that it is safe to repeat
 
 	Request *ast.CallExpr // the call that builds the request, if in this package
@@ -56,5 +61,78 @@ type Call struct {
 	Body ast.Expr
 }
 
-// Innermost returns the call in this package that is nearest to the operation.
-func (c *Call) Innermost() *ast.CallExpr { return c.Path[len(c.Path)-1] }
+// Innermost returns the call in this package that is nearest to the operation, or nil.
+func (c *Call) Innermost() *ast.CallExpr {
+	if len(c.Path) == 0 {
+		return nil
+	}
+	return c.Path[len(c.Path)-1]
+}
+
+func newCall(op *flow.Op) *Call {
+	c := &Call{
+		Name: op.Name, Protocol: op.Protocol, Library: op.Library,
+		Path: op.At.Path(), Direct: op.At.Call() != nil && !op.Unfollowed, At: op.At.OwnCall().Call(),
+		Timeout: answer(op.Limited, op.Unlimited), Client: op.Client.Expr(), Context: op.Context, ContextExpr: op.ContextAt.Expr(),
+		Loopback: op.Local, Streaming: op.Streaming,
+		Method: op.Method, MethodExpr: op.MethodAt.Expr(), Endpoint: op.Endpoint, Idempotent: op.Idempotent,
+		Request: op.Request.Call(), Body: op.Body.Expr(),
+	}
+	if c.Context == Handler && !op.ContextAt.Beside(op.At) {
+		c.Context = Inherited
+	}
+	for _, name := range op.MethodAt.Funcs() {
+		c.Funcs = append(c.Funcs, name[strings.LastIndex(name, ".")+1:])
+	}
+	return c
+}
+
+// agree keeps what c has in common with another way to the same operation.
+func (c *Call) agree(d *Call) {
+	if c.Timeout != d.Timeout {
+		c.Timeout = Unknown
+	}
+	if c.Context != d.Context {
+		c.Context = UnknownContext
+	}
+	if c.Client != d.Client {
+		c.Client = nil
+	}
+	c.Loopback, c.Streaming = c.Loopback || d.Loopback, c.Streaming || d.Streaming
+}
+
+// sameCall reports whether two calls are written in the same place, and reached from the same one.
+func (c *Call) sameCall(d *Call) bool {
+	return c.Name == d.Name && c.At == d.At && c.Innermost() == d.Innermost()
+}
+
+// farthest is how many calls may lie between a Background context and its use.
+// Beyond that it is simply the context of the program.
+const farthest = 3
+
+// ownCalls returns the calls whose timeouts the surveyed function answers for.
+func ownCalls(survey *flow.Survey) []*Call {
+	var calls []*Call
+	var owned []bool
+	for _, op := range survey.Ops {
+		if op.Protocol == catalog.Opaque || op.Unfollowed {
+			continue
+		}
+		own := op.At.Own() ||
+			op.Context == Background && op.ContextAt.Meets(op.At) && op.At.Depth()-op.At.OwnCall().Depth() <= farthest ||
+			op.Context == NoContext && op.Request.Meets(op.At)
+		c := newCall(op)
+		if i := slices.IndexFunc(calls, c.sameCall); i >= 0 {
+			calls[i].agree(c)
+		} else if c.At != nil {
+			calls, owned = append(calls, c), append(owned, own)
+		}
+	}
+	var own []*Call
+	for i, c := range calls {
+		if owned[i] {
+			own = append(own, c)
+		}
+	}
+	return own
+}

@@ -29,7 +29,7 @@ func (s *Site) NoJitter() bool {
 // NoCeiling reports whether the delay grows out of all proportion.
 func (s *Site) NoCeiling() bool {
 	const fewAttempts = 10
-	few := s.Bound.Limit == UnknownLimit || s.Bound.Limit == Capped && s.Bound.Attempts <= fewAttempts
+	few := s.Bound.Limit == UnknownLimit || s.Bound.Limit == Capped && s.Bound.Attempts <= fewAttempts && !s.Bound.Many
 	return s.OwnsSchedule && !few && (s.Delay.Ceiling == No || s.Delay.Overflows)
 }
 

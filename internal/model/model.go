@@ -3,9 +3,19 @@
 package model
 
 import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/types"
 	"reflect"
+	"slices"
+	"sync"
 
 	"golang.org/x/tools/go/analysis"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/ir"
 )
 
 // Analyzer yields a [*Model].
@@ -18,18 +28,100 @@ var Analyzer = &analysis.Analyzer{
 }
 
 // A Summary is what importers need to know about a package.
-type Summary struct{ Names []string }
+type Summary struct{ Symbols []ir.Symbol }
 
 // AFact marks Summary as a fact.
 func (*Summary) AFact() {}
 
-// A Model describes one package.
-type Model struct{}
+func (s *Summary) String() string { return fmt.Sprintf("%d symbols", len(s.Symbols)) }
+
+// A Model describes one package. It does its work when it is first asked, so
+// that a dependency costs only its summary.
+type Model struct {
+	pkg   *ir.Package // nil if the catalog describes the package
+	info  *types.Info
+
+	once      sync.Once
+	mu        sync.Mutex // guards what is worked out after once
+	program   *flow.Program
+	functions []function
+	studies   map[trialKey]*study
+	sites     []*Site
+	calls     []*Call
+}
+
+// A function is one that may reach an operation.
+type function struct {
+	ir.Root
+	*flow.Survey
+	full *flow.Survey // that follows every call, once asked for
+}
+
+func (m *Model) thorough(fn *function) *flow.Survey {
+	if fn.full == nil {
+		fn.full = m.program.Survey(fn.Root, true)
+	}
+	return fn.full
+}
+
+func run(pass *analysis.Pass) (any, error) {
+	m := &Model{info: pass.TypesInfo}
+	module := cmp.Or(pass.Module, new(analysis.Module))
+	dependency := module.Version != ""
+	if path := pass.Pkg.Path(); catalog.Standard(path) && (module.Path == "" || module.Path == "std") || dependency && catalog.Find(path) != nil {
+		return m, nil
+	}
+	var imports [][]ir.Symbol
+	for _, imported := range pass.Pkg.Imports() {
+		if summary := new(Summary); pass.ImportPackageFact(imported, summary) {
+			imports = append(imports, summary.Symbols)
+		}
+	}
+	m.pkg = ir.NewPackage(pass.Fset, pass.Pkg, pass.TypesInfo, pass.Files, module.Path, imports)
+	if symbols := m.pkg.Export(dependency); len(symbols) > 0 {
+		pass.ExportPackageFact(&Summary{symbols})
+	}
+	return m, nil
+}
 
 // Sites returns the package's retries and supervisors, in source order.
-func (m *Model) Sites() []*Site { return nil }
+func (m *Model) Sites() []*Site {
+	m.once.Do(m.build)
+	return m.sites
+}
 
 // Calls returns the outbound calls whose timeouts are judged in the package.
-func (m *Model) Calls() []*Call { return nil }
+func (m *Model) Calls() []*Call {
+	m.once.Do(m.build)
+	return m.calls
+}
 
-func run(*analysis.Pass) (any, error) { return &Model{}, nil }
+// Skipped returns the declarations that were too large to analyse.
+func (m *Model) Skipped() []ast.Node {
+	m.once.Do(m.build)
+	var nodes []ast.Node
+	for _, fn := range m.functions {
+		if fn.TooLarge {
+			nodes = append(nodes, fn.Node)
+		}
+	}
+	return nodes
+}
+
+func (m *Model) build() {
+	if m.pkg == nil {
+		return
+	}
+	m.program, m.studies = flow.NewProgram(m.pkg), make(map[trialKey]*study)
+	for _, root := range m.pkg.Roots() {
+		fn := function{Root: root, Survey: m.program.Survey(root, false)}
+		m.functions, m.calls = append(m.functions, fn), append(m.calls, ownCalls(fn.Survey)...)
+		for _, cycle := range fn.Cycles {
+			if site := m.site(cycle); site != nil && !slices.ContainsFunc(m.sites, site.same) {
+				m.sites = append(m.sites, site)
+			}
+		}
+	}
+	slices.SortStableFunc(m.sites, func(a, b *Site) int { return cmp.Compare(a.Node.Pos(), b.Node.Pos()) })
+	m.consultCallers()
+}

@@ -18,6 +18,16 @@ const (
 	Yes
 )
 
+func answer(yes, no bool) Answer {
+	switch {
+	case yes:
+		return Yes
+	case no:
+		return No
+	}
+	return Unknown
+}
+
 // A Form is the construct that repeats an operation.
 type Form uint8
 
@@ -57,11 +67,14 @@ type Site struct {
 
 	// Library describes a Library or Client, or the one that a Helper leads to.
 	Library *LibraryUse
+
+	connects bool // it repeats the making of a connection
 }
 
 // A LibraryUse is a catalogued library as one piece of code configures it.
 type LibraryUse struct {
 	*catalog.Library
+	Policy catalog.Policy
 	// Knobs holds the expression that gave each knob its value, if that is in
 	// this package: the 0 of Attempts(0), the right side of rc.RetryMax = 5.
 	Knobs map[catalog.Knob]ast.Expr
@@ -87,6 +100,7 @@ const (
 type Bound struct {
 	Limit    Limit
 	Attempts int           // the cap, if it is a constant; 0 otherwise
+	Many     bool          // it is a constant, but too large to count
 	Budget   bool          // a deadline or timer covers all attempts
 	Total    time.Duration // its length, if that is a constant
 	// Skips holds the failures that go round without counting, when others do count.
@@ -134,6 +148,10 @@ type Attempt struct {
 	// OwnsMethod and OwnsBody report that the method's constant, or the body,
 	// is written in the function that this Site is seen from.
 	OwnsMethod, OwnsBody bool
+	// OwnsTimeout reports that this is the innermost retry of the call, and answers for it.
+	OwnsTimeout bool
+	// Writes holds the repeated failures after which the method may be POST or PATCH.
+	Writes outcome.Set
 	// Keys are the headers and body fields that could make the request idempotent.
 	Keys []Key
 

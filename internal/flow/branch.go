@@ -1,0 +1,214 @@
+package flow
+
+import (
+	"go/token"
+
+	"github.com/retryvet/retryvet/internal/ir"
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+// A verdict holds the conditions under which a test succeeds and fails.
+type verdict struct {
+	yes, no cond
+	names   bool // its success singles out a failure
+}
+
+func certainly(b bool) verdict {
+	if b {
+		return verdict{yes: always}
+	}
+	return verdict{no: always}
+}
+
+// ask returns the verdict on a test that cannot be decided.
+func (m *machine) ask(st *state, key id, q question) verdict {
+	// A loop that is not on trial ends when it must: its own tests decide nothing.
+	changes := q.deps&volatile != 0 || q.deps&answer != 0 && st.outcomes.Meets(outcome.Success)
+	if q.deps&counter == 0 && (m.loops > 0 && q.deps&passes != 0 || m.hasty && changes) {
+		return verdict{yes: always, no: always}
+	}
+	if m.trial != nil && q.deps&(volatile|mixed|counter|passes|clock|cancel|random) != 0 {
+		key = key.with(id(m.trial.round)).with(id(st.sends))
+	}
+	q.sends = st.sends
+	yes := m.answer(key, q)
+	return verdict{yes: yes, no: m.not(yes)}
+}
+
+// fork divides a state, which it uses up. Either side may be empty.
+func (m *machine) fork(st *state, v verdict) (yes, no []*state) {
+	yesCond, noCond := m.and(st.cond, v.yes), m.and(st.cond, v.no)
+	if noCond != never && yesCond != never {
+		no = []*state{st.under(noCond)}
+	} else if noCond != never {
+		st.cond = noCond
+		return nil, []*state{st}
+	}
+	if yesCond != never {
+		st.cond, st.named = yesCond, st.named || v.names
+		yes = []*state{st}
+	}
+	return yes, no
+}
+
+// forkOutcomes divides a state by whether its outcome is in a set.
+func forkOutcomes(st *state, set outcome.Set) (yes, no []*state) {
+	st.marks |= Noticed
+	in, out := st.outcomes.Intersect(set), st.outcomes.Without(set)
+	switch {
+	case in.Empty():
+		return nil, []*state{st}
+	case !out.Empty():
+		no = []*state{st.copy()}
+		no[0].outcomes = out
+	}
+	st.outcomes = in
+	return []*state{st}, no
+}
+
+// test divides a state by a comparison.
+func (m *machine) test(st *state, tok token.Token, x, y *value) (yes, no []*state) {
+	switch tok {
+	case token.NEQ:
+		no, yes = m.test(st, token.EQL, x, y)
+		return yes, no
+	case token.GEQ:
+		no, yes = m.test(st, token.LSS, x, y)
+		return yes, no
+	case token.GTR:
+		return m.test(st, token.LSS, y, x)
+	case token.LEQ:
+		return m.test(st, token.GEQ, y, x)
+	}
+	if x.kind != union && y.kind != union {
+		return m.compare(st, tok, x, y)
+	}
+	for _, a := range m.choices(st.cond, x) {
+		for _, b := range m.choices(a.when, y) {
+			ayes, noes := m.compare(st.under(b.when), tok, a.value, b.value)
+			for _, st := range ayes {
+				yes = m.add(yes, st, nil)
+			}
+			for _, st := range noes {
+				no = m.add(no, st, nil)
+			}
+		}
+	}
+	return yes, no
+}
+
+func (m *machine) isTrue(st *state, v *value) (yes, no []*state) {
+	return m.test(st, token.EQL, v, trueValue)
+}
+
+func (m *machine) isNil(st *state, v *value) (yes, no []*state) {
+	return m.test(st, token.EQL, v, nullValue)
+}
+
+// compare tests whether x is equal to y, or less.
+func (m *machine) compare(st *state, tok token.Token, x, y *value) (yes, no []*state) {
+	if (x.deps|y.deps)&answer != 0 {
+		st.marks |= Noticed
+	}
+	if x.kind == status && y.isNumber() || y.kind == status && x.isNumber() {
+		return compareStatus(st, tok, x, y)
+	}
+	if tok == token.EQL {
+		return m.fork(st, m.equal(st, x, y))
+	}
+	return m.fork(st, m.less(st, x, y))
+}
+
+func compareStatus(st *state, tok token.Token, x, y *value) (yes, no []*state) {
+	at := func(v *value, n int) float64 {
+		if v.kind == status {
+			return v.ofStatus(n)
+		}
+		return v.high
+	}
+	set := st.outcomes.Filter(func(n int) bool { return at(x, n) < at(y, n) })
+	if tok == token.EQL {
+		set = st.outcomes.Filter(func(n int) bool { return at(x, n) == at(y, n) })
+	}
+	yes, no = forkOutcomes(st, set)
+	if len(yes) > 0 && tok == token.EQL && set == outcome.Of(int(x.high+y.high)) {
+		yes[0].named = true
+	}
+	return yes, no
+}
+
+func (m *machine) equal(st *state, x, y *value) verdict {
+	if x.deps == 0 && y.deps != 0 || y.kind == failure || x.kind == null {
+		x, y = y, x
+	}
+	made := func(v *value) bool { return v.kind == object || v.kind == wrapper || v.kind == sentinel }
+	switch {
+	case x.isNumber() && y.isNumber():
+		return certainly(x.high == y.high)
+	case x.isText() && y.isText():
+		return certainly(x.text == y.text)
+	case y.isText() && y.text == "" && x.isPresent():
+		return certainly(false)
+	case y.kind == null && x.kind == list:
+		return certainly(true)
+	case x.kind == failure && y.kind == sentinel:
+		return m.failureIs(st, x, y)
+	case made(x) && made(y):
+		return certainly(x.id == y.id)
+	case y.isNumber() && y.high <= 0 && x.isLength():
+		return certainly(false)
+	case y.class == ir.Bool && y.isNumber():
+		v := m.ask(st, x.id, question{deps: x.deps, span: x.high})
+		if y.high == 0 {
+			v.yes, v.no = v.no, v.yes
+		}
+		return v
+	}
+	key := x.id.with(y.id)
+	if y.isText() && y.text == "" {
+		key = x.id.with(nullValue.id)
+	}
+	counts := x.class == ir.Int || y.class == ir.Int
+	return m.ask(st, key, question{deps: x.deps | y.deps, order: counts, fixed: y.isNumber()})
+}
+
+// isLength reports whether v is a duration that someone chose, and so is more than zero.
+func (v *value) isLength() bool {
+	return v.class == ir.Duration && v.deps != 0 && v.deps&^(setting|random|counter|public) == 0
+}
+
+func (m *machine) less(st *state, x, y *value) verdict {
+	// An attempt that fails takes next to no time.
+	brief := func(v *value) bool {
+		return m.trial != nil && v.class == ir.Duration && v.deps == clock && v.born == m.trial.round && v.high == 0
+	}
+	wrapped := func(v *value) bool { return v.deps&overflow != 0 }
+	switch {
+	case x.isNumber() && y.isNumber():
+		return certainly(x.high < y.high)
+	case wrapped(x) != wrapped(y):
+		return certainly(wrapped(x))
+	case x.isNumber() && x.high <= 0 && y.isLength(), brief(x) && y.deps&clock == 0:
+		return certainly(true)
+	case y.isNumber() && y.high <= 0 && x.isLength(), brief(y) && x.deps&clock == 0:
+		return certainly(false)
+	}
+	d := x.deps | y.deps
+	if d&counter != 0 && d&clock == 0 && max(x.class, y.class) >= ir.Float {
+		st.marks |= Clamped
+	}
+	q := question{deps: d, order: true, span: max(x.high, y.high), fixed: x.isNumber() || y.isNumber()}
+	return m.ask(st, x.id.with(y.id).with(id(token.LSS)), q)
+}
+
+// truth turns the two sides of a test into results.
+func truth(yes, no []*state) []result {
+	var results []result
+	for _, st := range yes {
+		results = append(results, result{st, trueValue})
+	}
+	for _, st := range no {
+		results = append(results, result{st, falseValue})
+	}
+	return results
+}

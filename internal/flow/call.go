@@ -1,0 +1,206 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/ir"
+)
+
+// A call is an instruction with its operands.
+type call struct {
+	f      *frame
+	in     *ir.Instr
+	id     id
+	callee *ir.Callee
+	args   []*value
+
+	via     *value   // the func value through which the callee was found
+	sending *sending // what the callee is to pass on
+}
+
+func (c *call) place() Place { return Place{c.in.Node(), c.f} }
+
+// to returns the same call with another callee.
+func (c *call) to(callee *ir.Callee, args ...*value) *call {
+	d := *c
+	d.callee, d.args = callee, args
+	return &d
+}
+
+// operands returns the arguments other than the receiver or the func value.
+func (c *call) operands() []*value {
+	if c.callee.Name == "" || c.callee.Is(ir.Method) {
+		return c.args[1:]
+	}
+	return c.args
+}
+
+// operand returns the first argument of a class, or nil.
+func (c *call) operand(class ir.Class) *value {
+	if i := slices.Index(c.callee.Params, class); i >= 0 && i < len(c.args) {
+		return c.args[i]
+	}
+	return nil
+}
+
+func (m *machine) call(st *state, c *call) []result {
+	t := m.targetOf(c.callee)
+	switch {
+	case t.row.Role != catalog.Unlisted:
+		return m.catalogued(st, c, t)
+	case t.symbol != nil && t.symbol.Retries > 0:
+		return m.unseen(st, c)
+	case c.callee.Name == "", c.callee.Is(ir.Dynamic):
+		return m.dispatch(st, c)
+	case c.callee.Is(ir.Stub):
+		return []result{{st, c.args[0]}}
+	case t.symbol.Func() != nil && m.follows(st, c, t.symbol):
+		return m.descend(st, c, &frame{fn: t.symbol.Func(), module: t.symbol.Module, closure: c.via, idempotent: t.symbol.Idempotent}, nil)
+	}
+	return m.unseen(st, c)
+}
+
+// dispatch calls a func value or an interface method.
+func (m *machine) dispatch(st *state, c *call) []result {
+	choices := m.choices(st.cond, c.args[0])
+	if len(choices) > 1 { // a nil would panic
+		choices = slices.DeleteFunc(choices, func(c choice) bool { return c.kind == null })
+	}
+	var results []result
+	for _, v := range choices {
+		st := st
+		if len(choices) > 1 {
+			st = st.under(v.when)
+		}
+		results = append(results, m.dispatchOn(st, c, v.value)...)
+	}
+	return results
+}
+
+func (m *machine) dispatchOn(st *state, c *call, v *value) []result {
+	rest := c.args[1:]
+	switch {
+	case c.callee.Name != "":
+		_, name, _ := strings.Cut(c.callee.Name, ".")
+		if callee := m.methodOf(v, name, c.callee); callee != nil {
+			return m.call(st, c.to(callee, slices.Concat([]*value{v}, rest)...))
+		}
+	case v.native != nil:
+		return v.native(st, c)
+	case v.callee != nil:
+		bound := c.to(v.callee, slices.Concat(v.elems, rest)...)
+		bound.via = v
+		return m.call(st, bound)
+	case v.fn != nil && c.f.depth < deepest && (m.trial != nil || !m.hasty):
+		return m.descend(st, c.to(c.callee, rest...), &frame{fn: v.fn, module: v.module, closure: v}, v.elems)
+	}
+	return m.unseen(st, c.to(c.callee, slices.Concat([]*value{v}, rest)...))
+}
+
+// methodOf returns a method of a value whose type was seen, or nil.
+func (m *machine) methodOf(v *value, name string, like *ir.Callee) *ir.Callee {
+	if v.kind != object || v.typ == nil || v.typ.Name == "" {
+		return nil
+	}
+	callee := *like
+	callee.Pkg, callee.Name, callee.Trait = v.typ.Pkg, v.typ.Name+"."+name, like.Trait&^(ir.Dynamic|ir.Std)|ir.Method
+	if catalog.Standard(callee.Pkg) {
+		callee.Trait |= ir.Std
+	} else if m.Symbol(callee.Symbol()) == nil && v.lib == nil {
+		return nil
+	}
+	return &callee
+}
+
+// follows reports whether a call is worth running.
+func (m *machine) follows(st *state, c *call, s *ir.Symbol) bool {
+	switch {
+	case c.f.depth >= deepest, m.trial != nil && c.id == m.trial.op.id:
+		return false
+	case m.trial != nil && m.trial.path[c.id.with(nameID(s.Func().Name))]:
+		return true
+	case m.trial == nil && (m.hasty || m.steps > followSteps && c.f.depth > 0):
+		return false
+	case m.trial == nil && s.Reaches(ir.Operates) && m.watcher == nil && (m.thorough || m.within.repeats()):
+		return true
+	case slices.ContainsFunc(c.args, func(v *value) bool { return m.telling(st, v, 1) }):
+		return true
+	case s.Reaches(ir.Operates):
+		return slices.ContainsFunc(c.callee.Results, func(class ir.Class) bool {
+			return class == ir.Request || class == ir.Option || class == ir.Context || class == ir.Function
+		}) || s.Reaches(ir.Configures) && (m.watcher != nil || !s.Reaches(ir.Sends))
+	}
+	return m.trial != nil || len(c.callee.Results) > 0
+}
+
+// telling reports whether an argument may decide something in the callee.
+func (m *machine) telling(st *state, v *value, depth int) bool {
+	return slices.ContainsFunc(v.members(), func(v *value) bool {
+		switch {
+		case v.deps&answer != 0, v.kind == function, v.lib != nil, v.isReader():
+			return true
+		case v.context != UnknownContext:
+			return v.context != Inherited && v.at.Known()
+		case v.kind == text:
+			return writes(v.text)
+		case v.kind == list:
+			return slices.ContainsFunc(v.elems, func(v *value) bool { return m.telling(st, v, depth) })
+		case v.kind == object && depth > 0:
+			return slices.ContainsFunc(st.record(v).cells, func(c cell) bool { return m.telling(st, c.v, depth-1) })
+		}
+		return m.trial != nil && (v.class == ir.Request || v.class == ir.Reader)
+	})
+}
+
+// descend runs the function of a new frame.
+func (m *machine) descend(st *state, c *call, f *frame, captures []*value) []result {
+	f.id, f.parent, f.depth, f.call = c.id.with(nameID(f.fn.Name)), c.f, c.f.depth+1, c
+	if f.closure != nil && f.closure.fn != nil {
+		f.id = c.id.with(f.closure.id)
+	}
+	f.idempotent = f.idempotent || c.f.idempotent
+	if f.sending = c.sending; f.sending == nil {
+		f.sending = c.f.sending
+	}
+	for earlier := c.f; earlier != nil; earlier = earlier.parent {
+		if earlier.fn == f.fn && sameFunctions(earlier.args, c.args) {
+			return m.recur(st, c, earlier, captures)
+		}
+	}
+	return m.enter(st, f, c.args, captures)
+}
+
+// sameFunctions tells recursion from a helper that is used at two levels.
+func sameFunctions(before, now []*value) bool {
+	return slices.EqualFunc(before, now, func(a, b *value) bool { return a.fn == b.fn && a.callee == b.callee })
+}
+
+// invoke calls a func value for a library. The operands are matched to its parameters by position.
+func (m *machine) invoke(st *state, c *call, fn *value, results []ir.Class, operands ...*value) []result {
+	callee := &ir.Callee{Text: "its function", Params: []ir.Class{ir.Function}, Results: results}
+	if id, ok := fn.at.Node.(interface{ String() string }); ok && fn.kind == unknown {
+		callee.Text = id.String()
+	}
+	for _, v := range operands {
+		callee.Params = append(callee.Params, v.class)
+	}
+	inner := c.to(callee, slices.Concat([]*value{fn}, operands)...)
+	inner.id, inner.via = c.id.with(fn.id), nil
+	return m.call(st, inner)
+}
+
+// signature returns the classes of what a func value takes and returns, if they are known.
+func (v *value) signature() (params, results []ir.Class, ok bool) {
+	switch {
+	case v.fn != nil:
+		for _, r := range v.fn.Results {
+			results = append(results, r.Class)
+		}
+		return v.fn.Params, results, true
+	case v.callee != nil:
+		return v.callee.Params[len(v.elems):], v.callee.Results, true
+	}
+	return nil, nil, false
+}

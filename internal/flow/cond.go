@@ -1,0 +1,139 @@
+package flow
+
+// A cond is the condition under which a path is taken: a binary decision
+// diagram over the questions that the code asks and that cannot be answered.
+// Where both sides of a branch meet again, its question drops out.
+type cond int32
+
+const (
+	never cond = iota
+	always
+)
+
+// A question is a test whose answer is unknown.
+type question struct {
+	deps  deps
+	sends int     // how many attempts had been made when it was first asked
+	order bool    // it compares the size of numbers
+	span  float64 // the largest figure that it involves
+	fixed bool    // one side is a constant
+}
+
+// A decision is a node of the diagram. Later questions lie nearer the top,
+// which makes it cheap to extend a path.
+type decision struct {
+	question int32
+	no, yes  cond
+}
+
+type conds struct {
+	decisions []decision
+	unique    map[decision]cond
+	chosen    map[[3]cond]cond
+	questions []question
+	asked     map[id]cond
+	work      int
+}
+
+func newConds() conds {
+	return conds{
+		decisions: []decision{never: {question: -1}, always: {question: -1}},
+		unique:    make(map[decision]cond), chosen: make(map[[3]cond]cond), asked: make(map[id]cond),
+	}
+}
+
+// answer returns the condition that the question with this identity is answered yes.
+func (cs *conds) answer(key id, q question) cond {
+	c, ok := cs.asked[key]
+	if !ok {
+		cs.questions = append(cs.questions, q)
+		c = cs.decide(decision{int32(len(cs.questions) - 1), never, always})
+		cs.asked[key] = c
+	}
+	return c
+}
+
+func (cs *conds) decide(d decision) cond {
+	if d.no == d.yes {
+		return d.no
+	}
+	c, ok := cs.unique[d]
+	if !ok {
+		c = cond(len(cs.decisions))
+		cs.decisions, cs.unique[d] = append(cs.decisions, d), c
+	}
+	return c
+}
+
+func (cs *conds) and(a, b cond) cond { return cs.choose(max(a, b), min(a, b), never) }
+func (cs *conds) or(a, b cond) cond  { return cs.choose(max(a, b), always, min(a, b)) }
+func (cs *conds) not(a cond) cond    { return cs.choose(a, never, always) }
+
+// choose returns the condition "if test then yes else no".
+func (cs *conds) choose(test, yes, no cond) cond {
+	if yes == test {
+		yes = always
+	}
+	if no == test {
+		no = never
+	}
+	switch {
+	case test == always, yes == no:
+		return yes
+	case test == never, cs.work > mostSteps:
+		return no
+	case yes == always && no == never:
+		return test
+	}
+	key := [3]cond{test, yes, no}
+	c, ok := cs.chosen[key]
+	if !ok {
+		cs.work++
+		top := max(cs.decisions[test].question, cs.decisions[yes].question, cs.decisions[no].question)
+		t, y, n := cs.sides(test, top), cs.sides(yes, top), cs.sides(no, top)
+		c = cs.decide(decision{top, cs.choose(t.no, y.no, n.no), cs.choose(t.yes, y.yes, n.yes)})
+		cs.chosen[key] = c
+	}
+	return c
+}
+
+func (cs *conds) sides(c cond, question int32) decision {
+	if d := cs.decisions[c]; d.question == question {
+		return d
+	}
+	return decision{question, c, c}
+}
+
+// project returns the condition that c holds for some answers to the questions that are not kept.
+func (cs *conds) project(c cond, keep func(question) bool) cond {
+	done := map[cond]cond{never: never, always: always}
+	var visit func(cond) cond
+	visit = func(c cond) cond {
+		r, ok := done[c]
+		if !ok {
+			d := cs.decisions[c]
+			if no, yes := visit(d.no), visit(d.yes); keep(cs.questions[d.question]) {
+				r = cs.decide(decision{d.question, no, yes})
+			} else {
+				r = cs.or(no, yes)
+			}
+			done[c] = r
+		}
+		return r
+	}
+	return visit(c)
+}
+
+// support returns the questions on which c depends, perhaps more than once.
+func (cs *conds) support(c cond) []question {
+	var questions []question
+	seen := map[cond]bool{never: true, always: true}
+	for next := []cond{c}; len(next) > 0; next = next[1:] {
+		if c := next[0]; !seen[c] {
+			seen[c] = true
+			d := cs.decisions[c]
+			questions, next = append(questions, cs.questions[d.question]), append(next, d.no, d.yes)
+		}
+	}
+	return questions
+}

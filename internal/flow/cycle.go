@@ -1,0 +1,224 @@
+package flow
+
+import (
+	"go/ast"
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/ir"
+)
+
+// A Form is a construct that can run code again.
+type Form uint8
+
+// The forms.
+const (
+	Loop      Form = iota // for, range or goto
+	Recursion             //
+	Library               // a catalogued function that is given the code
+	Client                // a catalogued client
+)
+
+// A Cycle is a construct that may run an operation again.
+type Cycle struct {
+	Form Form
+	At   Place // the statement, function or call
+	Name string
+	// Module holds the code that repeats, or calls the library.
+	Module    string
+	Transport bool // it is in a RoundTrip method
+	Forever   bool // its header sets no end
+	Hook      bool // it is a function that a library calls with each response
+
+	Ops       []*Op
+	Reentries []Place // the gotos or recursive calls
+	Use       *Use    // of a Library or Client
+	// Pacer is the cycle in the iterator that a loop ranges over, if that can be seen.
+	Pacer *Cycle
+
+	id    id
+	m     *machine
+	outer *Cycle
+	entry []*state
+	// round runs it once, and returns the states that go round. It is nil for a
+	// function that was not seen to call itself.
+	round func(*state) []*state
+	deep  bool // calls inside it are followed
+}
+
+func (c *Cycle) repeats() bool { return c != nil && c.deep }
+
+// open makes c the cycle around what runs until the returned function is called.
+func (m *machine) open(c *Cycle, entry ...*state) (closed func()) {
+	f := c.At.frame
+	c.m, c.outer, c.entry, c.Module = m, m.within, entry, f.module
+	c.deep = c.deep || c.Form != Recursion || c.outer.repeats()
+	c.Transport = c.Form != Client && f.home().fn.Transport
+	m.within = c
+	return func() { m.within = c.outer }
+}
+
+func (m *machine) openLoop(f *frame, l *ir.Loop, states []*state) func() {
+	c := &Cycle{Form: Loop, At: Place{l.Node(), f}, Name: f.fn.Name, Forever: l.Forever, id: f.id.with(id(l.Head))}
+	for _, jump := range l.Gotos() {
+		c.Reentries = append(c.Reentries, Place{jump, f})
+	}
+	c.round = func(st *state) []*state {
+		again, _ := m.round(f, l, []*state{st})
+		return again
+	}
+	return m.open(c, copies(states)...)
+}
+
+func copies(states []*state) []*state {
+	all := make([]*state, len(states))
+	for i, st := range states {
+		all[i] = st.copy()
+	}
+	return all
+}
+
+func (m *machine) openRecursion(f *frame, st *state) func() {
+	callsItself := func(c ir.Capture) bool { return c.Class == ir.Function && c.Varies }
+	f.recursion = &Cycle{Form: Recursion, At: Place{f.fn.Node(), f}, Name: f.fn.Name, id: f.id, deep: slices.ContainsFunc(f.fn.Captures, callsItself)}
+	f.recursion.Hook = f.call != nil && f.call.in.Callee == nil || f.call != nil && f.closure != nil && m.targetOf(f.call.in.Callee).row.Role == catalog.Send
+	return m.open(f.recursion, &state{cond: st.cond, heap: st.heap})
+}
+
+// recur is a call of a function that is already running in f.
+func (m *machine) recur(st *state, c *call, f *frame, captures []*value) []result {
+	switch t := m.trial; {
+	case t == nil:
+		if cycle := f.recursion; cycle != nil {
+			if cycle.round == nil {
+				cycle.entry[0].regs = arguments(f.fn, f.args, captures)
+				cycle.round = func(st *state) []*state {
+					m.trial.again = nil
+					m.run(f, 0, len(f.fn.Code)-1, []*state{st})
+					return m.trial.again
+				}
+			}
+			cycle.Reentries = append(cycle.Reentries, c.place())
+		}
+	case t.cycle.Form == Recursion && t.cycle.id == f.id:
+		st.regs, st.defers = arguments(f.fn, c.args, captures), nil
+		t.again = m.add(t.again, st, nil)
+		return nil
+	case t.path[f.id] && st.round == t.round:
+		return m.recurHastily(st, c, f, captures)
+	}
+	var values []*value
+	for i, r := range f.fn.Results {
+		values = append(values, unknownValue(r.Class, c.id.with(id(i)), volatile))
+	}
+	return []result{{st, tuple(values)}}
+}
+
+// recurHastily is the last pass of a recursion beneath the cycle on trial.
+func (m *machine) recurHastily(st *state, c *call, f *frame, captures []*value) []result {
+	if f.again {
+		return nil
+	}
+	args := slices.Clone(c.args)
+	for i, v := range args {
+		if v.class.Numeric() {
+			args[i] = loosened(m.single(st, v), passes)
+		}
+	}
+	second := *f
+	second.again = true
+	defer func(hasty bool) { m.hasty, m.loops = hasty, m.loops-1 }(m.hasty)
+	m.hasty, m.loops = true, m.loops+1
+	results := m.enter(st, &second, args, captures)
+	for _, r := range results {
+		r.st.marks, r.st.wait = r.st.marks|Layered, Wait{}
+	}
+	return results
+}
+
+// next reports whether an iterator yields again. The iterator is a cycle of its
+// own, whose operation is the body of the loop.
+func (m *machine) next(st *state, c *call) *value {
+	more := unknownValue(ir.Bool, c.id, volatile)
+	switch loop := m.within; {
+	case m.trial == nil && !m.hasty && loop != nil && loop.Form == Loop && loop.At.frame == c.f:
+		loop.Pacer = m.pacer(st, c)
+	case m.trial != nil && m.loops == 0 && m.trial.cycle.Pacer != nil:
+		return trueValue
+	}
+	st.wait.Perhaps = true
+	return more
+}
+
+func (m *machine) pacer(st *state, c *call) *Cycle {
+	body := &ir.Callee{Text: "yield", Params: []ir.Class{ir.Function}, Results: []ir.Class{ir.Error}}
+	yield := &value{kind: function, class: ir.Function, id: c.id, native: func(st *state, c *call) (results []result) {
+		for _, r := range m.operate(st, &sending{call: c.to(body, c.args[0])}) {
+			stop, goOn := m.isNil(r.st, r.v)
+			results = append(results, truth(goOn, stop)...)
+		}
+		return results
+	}}
+	ops := len(m.ops)
+	m.aside(st, c.to(&ir.Callee{Params: []ir.Class{ir.Function, ir.Function}}, c.args[0], yield))
+	found := m.ops[ops:]
+	if m.ops = m.ops[:ops:ops]; len(found) != 1 || len(found[0].Within(nil)) != 1 {
+		return nil
+	}
+	pacer := found[0].Within(nil)[0]
+	pacer.Ops = found
+	return pacer
+}
+
+// Supplier returns the function that brings an operation to the cycle, and where
+// it was handed over. If the cycle calls the operation by itself, both are At.
+func (c *Cycle) Supplier(op *Op) (function, handed Place) {
+	function, handed = c.At, c.At
+	for f := op.Last.frame; f != nil && f.id != c.At.frame.id; f = f.parent {
+		if f.closure == nil {
+			continue
+		}
+		if maker := f.closure.at.frame; maker != nil && (maker.id == c.At.frame.id || !maker.beneath(c.At.frame)) {
+			return Place{f.fn.Node(), f}, f.closure.at
+		}
+		if c.Form == Library && f.parent.id == c.At.frame.id {
+			function = Place{f.fn.Node(), f}
+		}
+	}
+	return function, handed
+}
+
+// Holds reports whether a place is run by each round of the cycle, or may be.
+func (c *Cycle) Holds(p Place) bool {
+	if p.frame == nil || !p.frame.beneath(c.At.frame) {
+		return false
+	}
+	lead := p.LeadingFrom(c.At)
+	switch {
+	case c.Form == Recursion:
+		return true
+	case lead.Node == nil || c.At.Node == nil:
+		return !p.Beside(c.At)
+	case c.Form != Loop:
+		return lead.Node == c.At.Node && !p.Beside(c.At)
+	}
+	end := c.At.Node.End()
+	for _, jump := range c.Reentries {
+		end = max(end, jump.Node.End())
+	}
+	return c.At.Node.Pos() <= lead.Node.Pos() && lead.Node.Pos() < end
+}
+
+// Detours reports whether a recursion comes back through a function that holds
+// the operation, and so is that function's to answer for.
+func (c *Cycle) Detours(op *Op) bool {
+	return c.Form == Recursion && !slices.ContainsFunc(c.Reentries, func(p Place) bool {
+		return common(p.frame, op.At.frame).id == c.At.frame.id
+	})
+}
+
+// Goto reports whether a Loop is made of a label and jumps.
+func (c *Cycle) Goto() bool {
+	_, ok := c.At.Node.(*ast.LabeledStmt)
+	return ok
+}

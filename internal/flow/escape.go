@@ -1,0 +1,109 @@
+package flow
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/ir"
+)
+
+// A summary is what a result inherits from operands that it depends on in unknown ways.
+type summary struct {
+	id   id
+	deps deps
+	span float64 // the longest duration among them
+	born int
+	at   Place // where the random or timed one was made
+}
+
+func (m *machine) summarize(st *state, operands []*value) summary {
+	const depth = 3
+	s := summary{born: birth(operands...)}
+	var visit func(v *value, depth int)
+	visit = func(v *value, depth int) {
+		m.steps++
+		v = m.single(st, v)
+		s.id, s.deps = s.id.with(v.id), s.deps|v.deps
+		if v.class == ir.Duration || v.deps&clock != 0 {
+			s.span = max(s.span, v.high)
+		}
+		if s.at.Node == nil && v.deps&(random|clock) != 0 {
+			s.at = v.at
+		}
+		if depth == 0 || v.class == ir.Context {
+			return
+		}
+		if v.kind == list {
+			for _, e := range v.elems {
+				visit(e, depth-1)
+			}
+		} else if r := st.heap.find(v.id); r != nil && (v.kind == object || v.class == ir.Slice) {
+			s.id, s.deps = s.id.with(r.touched.id), s.deps|r.touched.deps
+			for _, c := range r.cells {
+				visit(c.v, depth-1)
+			}
+		}
+	}
+	for _, v := range operands {
+		visit(v, depth)
+	}
+	return s
+}
+
+// value returns an unknown value that depends on the operands.
+func (s summary) value(class ir.Class, salt id) *value {
+	v := unknownValue(class, s.id.with(salt), s.deps)
+	if v.at = s.at; s.deps&clock != 0 {
+		v.low, v.high, v.born = s.span, s.span, s.born
+	}
+	return v
+}
+
+// escape accounts for v going to code that cannot be seen, along with the operands in by.
+func (m *machine) escape(st *state, v *value, by summary) {
+	for _, v := range m.possible(st, v) {
+		switch {
+		case v.response:
+			st.marks |= Closed | Shown
+		case v.kind == list:
+			for _, e := range v.elems {
+				m.escape(st, e, by)
+			}
+		case v.fn != nil:
+			for i, capture := range v.fn.Captures {
+				if capture.Written {
+					m.forget(st, v.elems[i], summary{id: by.id, deps: by.deps | volatile})
+				} else if capture.Class == ir.Response {
+					m.escape(st, st.record(v.elems[i]).get(ir.Deref), by)
+				}
+			}
+		case v.class == ir.Request:
+			// Signing or decorating leaves a request much as it was, but may rewind it.
+			m.rewindRequest(st, v)
+		case !v.isError():
+			m.forget(st, v, by)
+		}
+	}
+}
+
+// forget makes the fields of v unknown, but keeps what others are unlikely to undo.
+func (m *machine) forget(st *state, v *value, by summary) {
+	if v.kind != object && st.heap.find(v.id) == nil {
+		return
+	}
+	r := st.record(v).copy()
+	r.open, r.touched = true, summary{id: by.id, deps: by.deps&^(volatile|method) | r.touched.deps}
+	if v.typ == nil {
+		r.touched.deps |= by.deps & volatile
+	}
+	if v.lib == nil && !v.isError() {
+		// An unexported field has an origin that knows better.
+		r.cells = slices.DeleteFunc(r.cells, func(c cell) bool {
+			return c.v.class.Scalar() || c.v.kind == null || !token.IsExported(c.name)
+		})
+		for i, c := range r.cells {
+			r.cells[i].v = m.either(always, c.v, always, unsetValue)
+		}
+	}
+	st.put(r)
+}

@@ -1,0 +1,379 @@
+package flow
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/ir"
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+// A Use is a library's retry as one piece of code configures it.
+type Use struct {
+	*catalog.Library
+	Policy catalog.Policy
+	// Knobs tells where each knob was given its value.
+	Knobs map[catalog.Knob]Place
+	Made  Place // the client or policy
+
+	// OwnDelay reports that a function of the user's computes the waits, which a trial then shows.
+	OwnDelay bool
+	// Context is the one that ends the retry, and Deadline its length in nanoseconds if that is a constant.
+	Context  ContextKind
+	Deadline float64
+
+	record *record
+}
+
+// Scheduled returns the places that decide when and what the library repeats.
+func (u *Use) Scheduled() []Place {
+	var places []Place
+	for _, c := range u.record.cells {
+		if schedules(catalog.Knob(c.name)) {
+			places = append(places, c.at)
+		}
+	}
+	return places
+}
+
+func (m *machine) use(st *state, lib *catalog.Library, r *record) *Use {
+	knobs := m.knobs(st, r)
+	u := &Use{Library: lib, Policy: lib.Retry.Policy(knobs), Knobs: make(map[catalog.Knob]Place), record: r}
+	for _, c := range r.cells {
+		u.Knobs[catalog.Knob(c.name)] = c.at
+	}
+	delay := knobs(catalog.DelayFunc)
+	u.OwnDelay = delay.On()
+	if ctx := r.knob(catalog.Context); ctx.kind != unset || !r.open {
+		ctx = m.asContext(st, ctx)
+		u.Context, u.Deadline = ctx.context, ctx.high
+	}
+	return u
+}
+
+// An ending is how one attempt of a library ended.
+type ending struct {
+	st         *state
+	first, err *value
+}
+
+func (m *machine) endings(results []result, count int) []ending {
+	var endings []ending
+	for _, r := range results {
+		e := ending{r.st, nullValue, nullValue}
+		if count > 0 {
+			e.first, e.err = m.nth(r.st, r.v, 0, count), m.nth(r.st, r.v, count-1, count)
+		}
+		endings = append(endings, e)
+	}
+	return endings
+}
+
+// result returns what the call c makes of the ending.
+func (e ending) result(c *call) result {
+	values := slices.Repeat([]*value{e.first}, len(c.callee.Results))
+	if c.callee.Fails() {
+		values[len(values)-1] = e.err
+	}
+	return result{e.st, tuple(values)}
+}
+
+// attempt calls the function in the Operation knob.
+func (m *machine) attempt(st *state, c *call, r *record) []ending {
+	var endings []ending
+	for _, fn := range m.choices(st.cond, r.knob(catalog.Operation)) {
+		params, results, ok := fn.signature()
+		if !ok {
+			results = []ir.Class{ir.Other, ir.Error}
+		}
+		var operands []*value
+		for i, class := range params {
+			operand := unknownValue(class, c.id.with(id(i)), setting)
+			if ctx := r.knob(catalog.Context); class == ir.Context && ctx.kind != unset {
+				operand = ctx
+			} else if class == ir.Context {
+				operand.deps = volatile
+			}
+			operands = append(operands, operand)
+		}
+		endings = append(endings, m.endings(m.invoke(st.under(fn.when), c, fn.value, results, operands...), len(results))...)
+	}
+	return endings
+}
+
+// runOperation is a function with the role Invoke.
+func (m *machine) runOperation(st *state, c *call, r *record) []result {
+	var results []result
+	for _, e := range m.attempt(st, c, r) {
+		results = append(results, e.result(c))
+	}
+	return results
+}
+
+// runLibrary is a function with the role Run.
+func (m *machine) runLibrary(st *state, c *call, t *target) []result {
+	r := m.gather(st, c, t)
+	u := m.use(st, t.lib, r)
+	for _, arg := range c.args {
+		if arg := m.single(st, arg); arg.lib != nil {
+			u.Made = arg.at
+		}
+	}
+	if u.Policy.Off() {
+		return m.runOperation(st, c, r)
+	}
+	cycle := &Cycle{Form: Library, At: c.place(), Name: u.Name, Use: u, id: c.id}
+	return m.repeat(st, c, cycle, func(st *state) []ending { return m.attempt(st, c, r) }, m.helperRepeats)
+}
+
+// retrying sends through a client that may retry by itself.
+func (m *machine) retrying(st *state, s *sending, lib *catalog.Library, r *record, next func(*state) []result) []result {
+	u := m.use(st, lib, r)
+	if u.Made = r.owner.at; u.Policy.Off() || u.Policy.Attempts.State == catalog.Hidden {
+		if m.trial != nil && !u.Policy.Off() {
+			st.wait.Perhaps = true
+		}
+		return next(st)
+	}
+	if lib.Retry.AddsKey {
+		noteHeader(st, "Idempotency-Key", unknownValue(ir.String, s.id, setting))
+	}
+	cycle := &Cycle{Form: Client, At: s.head().place(), Name: u.Name, Use: u, id: s.id.with(r.owner.id)}
+	once := func(st *state) []ending { return m.endings(next(st), len(s.callee.Results)) }
+	return m.repeat(st, s.call, cycle, once, func(e ending, c *call, u *Use) (again, final []ending) {
+		if method := m.methodOfRequest(e.st, s.request); u.Policy.SkipsWrites && method != nil && writes(method.text) {
+			return nil, []ending{e}
+		}
+		again, final = m.clientRepeats(e, c, u)
+		for _, e := range again {
+			if e.st.marks |= Closed; !lib.Retry.SpendsBody && m.trial.cycle == cycle {
+				m.rewindRequest(e.st, s.request)
+			}
+		}
+		return again, final
+	})
+}
+
+// repeat runs a library's retry, given how it makes one attempt and how it judges the ending.
+func (m *machine) repeat(st *state, c *call, cycle *Cycle, once func(*state) []ending, judge func(ending, *call, *Use) (again, final []ending)) []result {
+	var results []result
+	if m.trial == nil {
+		cycle.round = func(st *state) (states []*state) {
+			for _, e := range once(st) {
+				again, _ := judge(e, c, cycle.Use)
+				for _, e := range again {
+					states = append(states, m.backOff(e, c, cycle)...)
+				}
+			}
+			return states
+		}
+		if !m.hasty {
+			defer m.open(cycle, st.copy())()
+		}
+		for _, e := range once(st) {
+			e.err = unknownValue(ir.Error, c.id, volatile)
+			results = append(results, e.result(c))
+		}
+		return results
+	}
+	sends := st.sends
+	for _, e := range once(st) {
+		if e.st.sends == sends && e.st.marks&Layered == 0 {
+			results = append(results, e.result(c))
+			continue
+		}
+		again, final := judge(e, c, cycle.Use)
+		for _, e := range again {
+			results = append(results, m.giveUp(e, c, cycle).result(c))
+		}
+		for _, e := range final {
+			e.err = m.lift(e.st, e.err, withoutMark)
+			results = append(results, e.result(c))
+		}
+	}
+	return results
+}
+
+func withoutMark(err *value) *value {
+	if (err.role == catalog.Permanent || err.role == catalog.Retryable) && len(err.elems) == 1 {
+		return err.elems[0]
+	}
+	return err
+}
+
+// giveUp returns the ending of a library's retry that has run out.
+func (m *machine) giveUp(e ending, c *call, cycle *Cycle) ending {
+	e.st.marks |= Layered
+	e.err = m.lift(e.st, e.err, withoutMark)
+	if e.err.kind == null && (cycle.Form == Library || cycle.Use.Retry.Flattens) {
+		e.first, e.err = nullValue, wrap(c, catalog.NewError)
+		e.err.deps = answer
+	}
+	return e
+}
+
+// helperRepeats divides an ending by whether a retry function goes round again.
+func (m *machine) helperRepeats(e ending, c *call, u *Use) (again, final []ending) {
+	with := func(states []*state) (endings []ending) {
+		for _, st := range states {
+			endings = append(endings, ending{st, e.first, e.err})
+		}
+		return endings
+	}
+	fine, failed := m.isNil(e.st, e.err)
+	if u.Retry.Trigger == catalog.NotDone {
+		for _, st := range fine {
+			done, notDone := m.isTrue(st, e.first)
+			again, failed = append(again, with(notDone)...), append(failed, done...)
+		}
+		return again, with(failed)
+	}
+	final = with(fine)
+	for _, st := range failed {
+		stop, goOn := m.marked(st, e.err, catalog.Permanent)
+		if u.Retry.Trigger == catalog.MarkedError {
+			goOn, stop = m.marked(st, e.err, catalog.Retryable)
+		}
+		final = append(final, with(stop)...)
+		for _, e := range with(goOn) {
+			yes, no := m.chosen(e, c, u, outcome.Failure.Union(outcome.Success))
+			again, final = append(again, with(yes)...), append(final, with(no)...)
+		}
+	}
+	return again, final
+}
+
+// marked divides a state by whether an error carries a library's sign.
+func (m *machine) marked(st *state, err *value, role catalog.Role) (yes, no []*state) {
+	hits, misses := m.search(st, err, 0, func(st *state, err *value) (yes, no []*state) {
+		if err.kind == unknown {
+			return m.fork(st, m.ask(st, err.id.with(id(role)), question{deps: err.deps}))
+		}
+		return m.fork(st, certainly(err.role == role))
+	})
+	return statesOf(hits), misses
+}
+
+// clientRepeats divides an ending by whether a client goes round again.
+func (m *machine) clientRepeats(e ending, c *call, u *Use) (again, final []ending) {
+	yes, no := m.chosen(e, c, u, u.Policy.Repeats)
+	for _, st := range yes {
+		again = append(again, ending{st, e.first, e.err})
+	}
+	for _, st := range no {
+		final = append(final, ending{st, e.first, e.err})
+	}
+	return again, final
+}
+
+// chosen divides an ending by what the Predicate, Veto and Codes knobs say. Without
+// them, the library repeats the usual outcomes.
+func (m *machine) chosen(e ending, c *call, u *Use, usual outcome.Set) (yes, no []*state) {
+	st, r := e.st, u.record
+	predicates, vetoes, codes := m.flatten(st, r.knob(catalog.Predicate)), m.flatten(st, r.knob(catalog.Veto)), r.knob(catalog.Codes)
+	if r.open && len(u.Retry.PredicateArgs) > 0 && predicates == nil {
+		predicates = []*value{unknownValue(ir.Function, c.id, setting)}
+	}
+	if codes.kind == list || codes.kind == unknown {
+		usual = outcome.Set{}
+		for _, code := range m.flatten(st, codes) {
+			if usual = usual.Union(outcome.Of(int(code.high))); !code.isNumber() {
+				predicates = append(predicates, code)
+			}
+		}
+	} else if predicates != nil && !u.Policy.KeepsRepeats {
+		usual = outcome.Set{}
+	}
+	yes, no = forkOutcomes(st, usual)
+	if codes.kind == list {
+		for _, st := range yes {
+			st.named = true
+		}
+	}
+	for _, predicate := range predicates {
+		ayes, noes := m.asks(no, e, c, u, predicate)
+		yes, no = append(yes, ayes...), noes
+	}
+	for _, veto := range vetoes {
+		ayes, noes := m.asks(yes, e, c, u, veto)
+		yes, no = noes, append(no, ayes...)
+	}
+	return yes, no
+}
+
+// asks divides states by the answer of a user's predicate.
+func (m *machine) asks(states []*state, e ending, c *call, u *Use, predicate *value) (yes, no []*state) {
+	for _, st := range states {
+		var ayes, noes []*state
+		if params, results, ok := predicate.signature(); ok {
+			ayes, noes = m.whether(m.invoke(st, c, predicate, results, m.operands(e, c, u, u.Retry.PredicateArgs, params)...), len(results))
+		} else if st.outcomes.Meets(outcome.Success) {
+			noes = []*state{st}
+		} else {
+			ayes, noes = m.fork(st, m.ask(st, predicate.id, question{deps: answer}))
+		}
+		yes, no = append(yes, ayes...), append(no, noes...)
+	}
+	return yes, no
+}
+
+// attemptField counts the attempts of a library, so that it can be widened like any counter.
+const attemptField = "attempt"
+
+// operands returns what a library passes to a function of the user's.
+func (m *machine) operands(e ending, c *call, u *Use, wanted []catalog.Operand, params []ir.Class) []*value {
+	figure := func(s catalog.Setting, salt id) *value {
+		if s.State == catalog.Constant {
+			return numberValue(ir.Duration, s.Number)
+		}
+		return unknownValue(ir.Duration, c.id.with(salt), setting)
+	}
+	values := make([]*value, len(params))
+	for i, class := range params {
+		values[i] = unknownValue(class, c.id.with(id(i)), setting)
+		if i >= len(wanted) {
+			continue
+		}
+		switch wanted[i] {
+		case catalog.AttemptOperand:
+			if values[i] = e.st.record(globals).get(attemptField); values[i].kind == unset {
+				values[i] = zero(ir.Int)
+			}
+		case catalog.ErrorOperand:
+			values[i] = e.err
+		case catalog.ResponseOperand:
+			values[i] = e.first
+		case catalog.BaseOperand:
+			values[i] = figure(u.Policy.Base, id(i))
+		case catalog.CeilingOperand:
+			values[i] = figure(u.Policy.Ceiling, id(i))
+		}
+	}
+	return values
+}
+
+// backOff waits as a library does before its next attempt.
+func (m *machine) backOff(e ending, c *call, cycle *Cycle) []*state {
+	u := cycle.Use
+	if !u.OwnDelay {
+		if !u.Policy.RetryAfter.Off() {
+			e.st.marks |= AskedServer
+		}
+		return []*state{e.st}
+	}
+	fn := m.single(e.st, u.record.knob(catalog.DelayFunc))
+	params, results, ok := fn.signature()
+	if !ok {
+		m.pause(e.st, unknownValue(ir.Duration, fn.id, volatile), cycle.At, false)
+		return []*state{e.st}
+	}
+	var states []*state
+	for _, r := range m.invoke(e.st, c, fn, results, m.operands(e, c, u, u.Retry.DelayArgs, params)...) {
+		m.pause(r.st, m.nth(r.st, r.v, 0, len(results)), fn.at, false)
+		count := m.operands(ending{st: r.st}, c, u, []catalog.Operand{catalog.AttemptOperand}, []ir.Class{ir.Int})[0]
+		r.st.set(globals, cell{name: attemptField, v: m.binary(r.st, token.ADD, ir.Int, count, numberValue(ir.Int, 1))})
+		states = append(states, r.st)
+	}
+	return states
+}

@@ -1,0 +1,222 @@
+package flow
+
+import (
+	"cmp"
+	"go/token"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/ir"
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+// globals holds the package variables that the running code has set.
+var globals = unknownValue(ir.Other, nameID("globals"), setting)
+
+func (m *machine) allocate(st *state, c *call) *value {
+	v := &value{kind: object, class: c.in.Class, id: c.id, at: c.place(), typ: c.in.Type}
+	st.put(&record{owner: v})
+	if v.typ != nil {
+		m.makeLiteral(st, v)
+	}
+	return v
+}
+
+func clone(st *state, v *value, key id) *value {
+	if v.kind != object && st.heap.find(v.id) == nil {
+		return v
+	}
+	c, r := v.copy(), st.record(v).copy()
+	c.id, c.frozen, r.owner = key.with(v.id), nil, c
+	if v.kind != object {
+		c.id = v.id // its unknown fields stay the same
+	}
+	st.put(r)
+	return c
+}
+
+func (m *machine) overwrite(st *state, dst, src *value) {
+	from := m.single(st, src)
+	for _, v := range m.possible(st, dst) {
+		r := st.record(from).copy()
+		if r.owner = v; from.kind != object {
+			r.source = from
+		}
+		st.put(r)
+	}
+}
+
+// load returns a field.
+func (m *machine) load(st *state, base *value, in *ir.Instr) *value {
+	if base.kind == union { // a nil would have panicked
+		choices := slices.DeleteFunc(m.choices(st.cond, base), func(c choice) bool { return c.kind == null })
+		for i, c := range choices {
+			choices[i].value = m.load(st, c.value, in)
+		}
+		if len(choices) > 0 {
+			return m.unite(choices)
+		}
+		base = nullValue
+	}
+	if in.Class == ir.Timer && in.Sym == "C" {
+		return base
+	}
+	r := st.record(base)
+	return m.lift(st, r.get(in.Sym), func(v *value) *value {
+		if v.kind != unset {
+			return v
+		}
+		return m.unstored(st, r, in)
+	})
+}
+
+// unstored returns a field that was not seen to be set.
+func (m *machine) unstored(st *state, r *record, in *ir.Instr) *value {
+	base := cmp.Or(r.source, r.owner)
+	key, knob := base.id.with(nameID(in.Sym)), catalog.Knob(in.Sym)
+	comesWithOne := base.lib != nil && (knob == catalog.Header || knob == catalog.Transport && base.lib != catalog.NetHTTP)
+	switch {
+	case !r.open && (in.Class == ir.Struct || comesWithOne):
+		v := &value{kind: object, class: in.Class, id: key, at: base.at, typ: in.Type}
+		if knob == catalog.Transport {
+			v.lib = catalog.NetHTTP
+		} else if v.typ != nil {
+			v.lib = libraryOf(v.typ)
+		}
+		st.put(&record{owner: v})
+		st.set(base, cell{name: in.Sym, v: v})
+		return v
+	case !r.open:
+		return zero(in.Class)
+	case base.kind == failure && in.Class == ir.Error:
+		return base
+	case base.kind == failure && in.Sym == "Op" && m.trial != nil:
+		return textValue(map[bool]string{true: "dial", false: "read"}[st.outcomes == outcome.Dial], Place{})
+	}
+	if v := m.origin(in.Origin); v != nil {
+		return v
+	}
+	d := base.deps | r.touched.deps
+	if base.class == ir.Request && knob != catalog.Method && knob != catalog.Header {
+		d &^= method
+	}
+	if !in.Exported && in.Sym != ir.Deref && (in.Class == ir.Bool || in.Class == ir.Enum) {
+		d |= volatile // more likely a state than a setting
+	}
+	v := unknownValue(in.Class, key.with(r.touched.id), d)
+	v.at = base.at
+	return v
+}
+
+func zero(class ir.Class) *value {
+	switch {
+	case class == ir.Bool:
+		return falseValue
+	case class.Numeric():
+		return numberValue(class, 0)
+	}
+	return nullValue
+}
+
+// store sets a field, whose symbol is origin.
+func (m *machine) store(st *state, base *value, c cell, origin string) {
+	m.watcher.see(st, origin, c.v)
+	m.noteKey(st, c.name, c.v)
+	choices := m.choices(st.cond, base)
+	for _, owner := range choices {
+		if owner.kind == null {
+			continue
+		}
+		if owner.kind != object {
+			m.outlives(st, c.v)
+		}
+		c := c
+		if len(choices) > 1 {
+			c.v = m.either(owner.when, c.v, m.and(st.cond, m.not(owner.when)), st.record(owner.value).get(c.name))
+		}
+		if owner.lib != nil {
+			m.turn(st, owner.value, c)
+		} else {
+			st.set(owner.value, c)
+		}
+	}
+}
+
+// outlives notes that v is stored where other code will find it.
+func (m *machine) outlives(st *state, v *value) {
+	if v.response {
+		st.marks |= Closed
+	}
+	if st.named && !v.class.Numeric() && v.deps&answer == 0 {
+		st.marks |= Repaired
+	}
+}
+
+// keyName returns the name of the cell for a constant key.
+func keyName(key *value) (string, bool) {
+	switch {
+	case key.isText():
+		return "[" + key.text, true
+	case key.isNumber():
+		return strconv.FormatFloat(key.high, 'g', -1, 64), true
+	}
+	return "", false
+}
+
+func (m *machine) setIndex(st *state, base, key, v *value) {
+	key = m.single(st, key)
+	name, constant := keyName(key)
+	if !constant {
+		for _, owner := range m.possible(st, base) {
+			r := st.record(owner).copy()
+			r.open, r.touched.deps = true, r.touched.deps|v.deps|key.deps
+			st.put(r)
+		}
+		return
+	}
+	if strings.Contains(key.text, "-") {
+		noteHeader(st, key.text, v)
+	}
+	m.store(st, base, cell{name: name, key: key, v: v}, "")
+}
+
+// index returns an element, and whether it is there.
+func (m *machine) index(st *state, base, key *value, class ir.Class) []result {
+	key = m.single(st, key)
+	found := func(st *state, v *value) []result { return []result{{st, listValue(v, trueValue)}} }
+	return m.split(st, base, func(st *state, base *value) []result {
+		if base.kind == list && key.isNumber() && 0 <= key.high && int(key.high) < len(base.elems) {
+			return found(st, base.elems[int(key.high)])
+		}
+		r := st.record(base)
+		name, constant := keyName(key)
+		if v := m.single(st, r.get(name)); constant && v.kind != unset && v.deps&mixed == 0 {
+			return found(st, v)
+		}
+		if r.open && base.kind != null || r.index(name) >= 0 {
+			if key.isText() && catalog.IsRetryAfter(key.text) {
+				return found(st, m.retryAfter(st, class))
+			}
+			s := m.summarize(st, []*value{base, key})
+			return []result{{st, listValue(s.value(class, 0), s.value(ir.Bool, 1))}}
+		}
+		var results []result
+		missing := []*state{st}
+		for _, c := range r.cells {
+			if constant || c.key == nil || len(missing) == 0 {
+				continue
+			}
+			var equal []*state
+			equal, missing = m.test(missing[0], token.EQL, key, c.key)
+			for _, st := range equal {
+				results = append(results, found(st, c.v)...)
+			}
+		}
+		for _, st := range missing {
+			results = append(results, result{st, listValue(zero(class), falseValue)})
+		}
+		return results
+	})
+}

@@ -1,0 +1,256 @@
+package flow
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/ir"
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+// An Op is an operation that leaves the process or cannot be seen into, as one path reaches it.
+type Op struct {
+	Name     string // as it is written: "client.Do"
+	Protocol catalog.Protocol
+	Library  *catalog.Library
+	// At is the call that begins it. Last is the same, or the call in a transport
+	// or an interceptor that passes it on.
+	At, Last Place
+	// Imagined reports that it stands for any call through a client that was only set up.
+	Imagined bool
+	// Unfollowed reports that it is a call of a function that was seen to send, but was not run.
+	Unfollowed bool
+
+	// Limited and Unlimited report that its client is known to have a timeout, or to have none.
+	Limited, Unlimited bool
+	Limit              time.Duration // the shortest timeout or deadline that is a constant
+	Client             Place
+	Context            ContextKind
+	ContextAt          Place
+
+	Local     bool // to a loopback host, a unix socket or over UDP
+	Streaming bool
+	Responds  bool // it returns a response that must be closed
+	Connects  bool // it dials, or returns something that must be closed
+
+	Method   string // "" if unknown
+	MethodAt Place
+	Endpoint string // the last segment of the path
+	Request  Place
+	Body     Place
+
+	Idempotent bool // by a directive
+	Retries    int  // by a directive
+
+	id     id
+	within *Cycle
+}
+
+// enclosing yields the cycles around the operation, innermost first.
+func (op *Op) enclosing() iter.Seq[*Cycle] {
+	return func(yield func(*Cycle) bool) {
+		for c := op.within; c != nil; c = c.outer {
+			if c.round != nil && !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+// Within returns the cycles around the operation that lie inside outer, outermost
+// first. If outer is nil, it returns them all.
+func (op *Op) Within(outer *Cycle) []*Cycle {
+	var inner []*Cycle
+	for c := range op.enclosing() {
+		if c == outer {
+			break
+		}
+		inner = append(inner, c)
+	}
+	slices.Reverse(inner)
+	return inner
+}
+
+// operate is the end of an operation's way out.
+func (m *machine) operate(st *state, s *sending) []result {
+	switch t := m.trial; {
+	case t == nil:
+		if !m.hasty && m.watcher == nil {
+			m.ops = append(m.ops, m.describe(st, s))
+		}
+		return []result{{st, m.guess(st, s.call)}}
+	case s.id != t.op.id:
+		return []result{m.succeed(st, s)}
+	case st.sends > 0 && st.round == t.round: // an inner cycle repeats it
+		st.marks, st.wait = st.marks&^Closed, Wait{}
+		return m.end(st, s, st.outcomes)
+	case !m.arrive(st, s):
+		return nil
+	}
+	return m.end(st, s, m.trial.outcomes)
+}
+
+func (m *machine) contextOf(st *state, s *sending) *value {
+	if s.request != nil {
+		return m.asContext(st, m.requestContext(st, s.request, Place{}))
+	}
+	return m.asContext(st, s.context)
+}
+
+func (m *machine) urlOf(st *state, s *sending) *value {
+	return m.single(st, m.load(st, s.request, &ir.Instr{Sym: urlKnob, Exported: true}))
+}
+
+func (m *machine) describe(st *state, s *sending) *Op {
+	first, ctx := s, m.contextOf(st, s)
+	for first.outer != nil {
+		first = first.outer
+	}
+	op := &Op{
+		Name: first.name(), Protocol: s.protocol, Library: first.lib, At: first.place(), Last: s.place(), Imagined: s.imagined,
+		Unfollowed: s.lib == nil && s.callee.Name != "" && !s.callee.Is(ir.Dynamic),
+		Limited:    s.limited, Unlimited: !s.limited && !s.doubtful && s.protocol != catalog.Remote, Limit: time.Duration(s.limit),
+		Context: ctx.context, ContextAt: ctx.at,
+		Local: s.local, Streaming: s.streaming, Connects: s.protocol == catalog.Connect || slices.Contains(s.callee.Results, ir.Closer),
+		Responds: slices.Contains(s.callee.Results, ir.Response), Idempotent: s.idempotent || s.f.idempotent, Retries: s.retries,
+		id: s.id, within: m.within,
+	}
+	if ctx.context == Deadline && ctx.high > 0 && (op.Limit == 0 || time.Duration(ctx.high) < op.Limit) {
+		op.Limit = time.Duration(ctx.high)
+	}
+	if first.client != nil {
+		op.Client = first.client.at
+	}
+	address := cmp.Or(first.address, s.address)
+	if s.request != nil {
+		url := m.urlOf(st, s)
+		if !strings.Contains(url.text, "://") {
+			address += cmp.Or(url.text, hole)
+		} else {
+			address = url.text
+		}
+		op.Request, op.Endpoint = m.single(st, s.request).at, lastSegment(address)
+		op.Streaming = op.Streaming || catalog.IsLongLived(address) || st.record(keys).index(streamField) >= 0
+		if method := m.methodOfRequest(st, s.request); method != nil {
+			op.Method, op.MethodAt = cmp.Or(method.text, "GET"), method.at
+		}
+		if bodies := m.bodies(st, s.request); len(bodies) > 0 {
+			op.Body = bodies[0].at
+		}
+	}
+	op.Local = op.Local || catalog.IsLoopback(address) || strings.HasPrefix(address, "unix:")
+	return op
+}
+
+func (s *sending) name() string {
+	if s.in.Callee != nil && s.callee.Text == "" {
+		return s.in.Callee.Text
+	}
+	return s.callee.Text
+}
+
+// succeed ends an operation that is not on trial.
+func (m *machine) succeed(st *state, s *sending) result {
+	if st.sends > 0 && st.named {
+		st.marks |= Repaired
+	}
+	v := m.guess(st, s.call)
+	if s.answersWithResponse() && len(s.callee.Results) == 2 {
+		response := m.single(st, m.nth(st, v, 0, 2))
+		st.set(response, cell{name: statusKnob, v: numberValue(ir.Int, 200)})
+	}
+	return result{st, v}
+}
+
+// answersWithResponse reports whether a status arrives in a response, not in an error.
+func (s *sending) answersWithResponse() bool {
+	if s.protocol != catalog.HTTP || len(s.callee.Results) < 2 {
+		return false
+	}
+	return s.callee.Results[0] == ir.Response || s.lib != nil && s.lib.Rows["Response.StatusCode"].Role == catalog.StatusOf
+}
+
+// plainSuccess stands for the success of an operation that has no HTTP status.
+var plainSuccess = outcome.Of(200)
+
+// ways returns the sets of outcomes of the operation that code tells apart without a status.
+func (s *sending) ways() []outcome.Set {
+	switch {
+	case s.protocol == catalog.HTTP:
+		return []outcome.Set{outcome.Success, outcome.Statuses, outcome.Dial, outcome.Error}
+	case s.protocol == catalog.GRPC:
+		return []outcome.Set{plainSuccess, outcome.Codes}
+	case s.protocol == catalog.Connect && !s.streaming:
+		return []outcome.Set{plainSuccess, outcome.Dial}
+	}
+	return []outcome.Set{plainSuccess, outcome.Error}
+}
+
+// end ends the operation on trial in each of its ways that is in a set.
+func (m *machine) end(st *state, s *sending, set outcome.Set) []result {
+	m.spend(st, s.request)
+	ctx := m.contextOf(st, s)
+	var results []result
+	for _, way := range s.ways() {
+		if way = way.Intersect(set); !way.Empty() {
+			st := st.copy()
+			st.outcomes = way
+			results = append(results, result{st, m.answerOf(st, s, ctx)})
+		}
+	}
+	return results
+}
+
+// answerOf returns the results of the operation on trial for the outcomes of a state.
+func (m *machine) answerOf(st *state, s *sending, ctx *value) *value {
+	code := statusValue(s.id.with(nameID(statusKnob)), func(n int) float64 { return float64(n) })
+	responds := s.answersWithResponse() && !st.outcomes.Meets(outcome.Transport)
+	err := nullValue
+	if !responds && !st.outcomes.Meets(outcome.Success) {
+		err = &value{kind: failure, class: ir.Error, id: s.id.with(id(ir.Error)), deps: answer, elems: []*value{ctx}}
+		r := &record{owner: err, open: true}
+		if !st.outcomes.Meets(outcome.Transport) {
+			r.set(cell{name: statusKnob, v: code})
+		}
+		st.put(r)
+	}
+	values := make([]*value, len(s.callee.Results))
+	for i, class := range s.callee.Results {
+		v := unknownValue(class, s.id.with(id(i)), answer)
+		switch {
+		case class == ir.Error && i == len(values)-1:
+			v = err
+		case !s.callee.Fails(): // the error comes out of a method later
+			v.role, v.elems, v.nonNil = catalog.Send, []*value{err}, true
+		case responds && i == 0:
+			m.fillResponse(st, s, v, code)
+		case err.kind != null && s.lib != nil && (class == ir.Response || class == ir.Closer):
+			v = nullValue
+		case err.kind != null && s.answersWithResponse() && i == 0 && class != ir.Response:
+			st.put(&record{owner: v, open: true, cells: []cell{{name: statusKnob, v: zero(ir.Int)}}})
+		case err.kind != null && !class.Scalar() && class != ir.Struct && class != ir.Slice:
+			v = nullValue
+		case class == ir.Closer, class == ir.Reader, class == ir.Abstract, class == ir.Option:
+			v.nonNil = true
+		}
+		values[i] = v
+	}
+	return tuple(values)
+}
+
+func (m *machine) fillResponse(st *state, s *sending, response, code *value) {
+	body := unknownValue(ir.Reader, response.id.with(nameID(bodyKnob)), answer)
+	response.nonNil, response.response, body.nonNil, body.response = true, true, true, true
+	r := &record{owner: response, open: true, cells: []cell{{name: statusKnob, v: code}, {name: bodyKnob, v: body}}}
+	if s.request != nil {
+		r.set(cell{name: string(catalog.Request), v: s.request})
+	}
+	st.put(r)
+	if response.class != ir.Response { // the library has read and closed it
+		st.marks |= Closed
+	}
+}

@@ -1,0 +1,173 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/ir"
+)
+
+// The knobs that the interpreter reads as fields.
+const (
+	bodyKnob    = string(catalog.Body)
+	contextKnob = string(catalog.Context)
+	headerKnob  = string(catalog.Header)
+	methodKnob  = string(catalog.Method)
+	statusKnob  = string(catalog.StatusCode)
+	urlKnob     = string(catalog.URL)
+)
+
+func writes(method string) bool { return method == "POST" || method == "PATCH" }
+
+// keys holds every header, and every field named like an idempotency key, that
+// the path has set. Which request they went into is not followed: a key in the
+// wrong one can only hide a report.
+var keys = unknownValue(ir.Other, nameID("keys"), setting)
+
+// streamField is set in keys when a header asks for a response that stays open.
+const streamField = " stream"
+
+func noteHeader(st *state, name string, v *value) {
+	const most = 64
+	if v.isText() && v.text == "" || v.deps&answer != 0 || len(st.record(keys).cells) > most {
+		return
+	}
+	st.set(keys, cell{name: name, v: v})
+	if catalog.OpensStream(name, v.text) {
+		st.set(keys, cell{name: streamField, v: trueValue})
+	}
+}
+
+// noteKey notes a field or an entry of a map, if it is named like a key.
+func (m *machine) noteKey(st *state, name string, v *value) {
+	isKey, ok := m.keyNames[name]
+	if !ok {
+		isKey = catalog.IsKey(name) || catalog.IsRequestID(name)
+		m.keyNames[name] = isKey
+	}
+	if isKey {
+		noteHeader(st, strings.TrimPrefix(name, "["), v)
+	}
+}
+
+// noteKeyed notes a call that is given a struct with a key field, if a caller may have filled that.
+func (m *machine) noteKeyed(st *state, c *call) {
+	if slices.ContainsFunc(c.operands(), func(v *value) bool { return st.record(v).open && !v.class.Scalar() && v.kind != null }) {
+		noteHeader(st, "request id", unknownValue(ir.String, c.id, setting))
+	}
+}
+
+func headerField(name string) string { return "[" + strings.ToLower(name) }
+
+func (m *machine) setHeader(st *state, header, name, v *value) {
+	if name = m.single(st, name); name.isText() {
+		noteHeader(st, name.text, v)
+		for _, h := range m.possible(st, header) {
+			if h.kind != null {
+				st.set(h, cell{name: headerField(name.text), v: v})
+			}
+		}
+	}
+}
+
+func (m *machine) header(st *state, c *call) *value {
+	class, name := c.callee.Results[0], m.single(st, c.args[1])
+	switch {
+	case !name.isText():
+		return m.guess(st, c)
+	case catalog.IsRetryAfter(name.text):
+		return m.retryAfter(st, class)
+	}
+	return m.load(st, c.args[0], &ir.Instr{Sym: headerField(name.text), Class: class, Exported: true})
+}
+
+func (m *machine) retryAfter(st *state, class ir.Class) *value {
+	st.marks |= AskedServer
+	return unknownValue(class, nameID("Retry-After"), server)
+}
+
+// spentField is set on a reader that was sent.
+const spentField = "spent"
+
+func (m *machine) newReader(st *state, c *call) *value {
+	reader := &value{kind: object, class: ir.Reader, id: c.id, at: c.place()}
+	st.put(&record{owner: reader, open: true, touched: m.summarize(st, c.args)})
+	return reader
+}
+
+// isReader reports whether v is a body that was seen to be made, and can be read only once.
+func (v *value) isReader() bool {
+	return v.kind == object && (v.class == ir.Reader || v.typ != nil && v.typ.Symbol() == "bytes.Buffer")
+}
+
+// bodies returns the readers that a request may send.
+func (m *machine) bodies(st *state, request *value) []*value {
+	if request == nil {
+		return nil
+	}
+	body := m.load(st, request, &ir.Instr{Sym: bodyKnob, Class: ir.Reader, Exported: true})
+	var readers []*value
+	for _, c := range m.choices(st.cond, body) {
+		if present := m.equal(st, c.value, nullValue).no; m.and(c.when, present) != never {
+			readers = append(readers, c.value)
+		}
+	}
+	return readers
+}
+
+func (m *machine) spend(st *state, request *value) {
+	for _, body := range m.bodies(st, request) {
+		if body.isReader() || body.class == ir.Reader && body.deps == setting {
+			st.set(body, cell{name: spentField, v: trueValue})
+		}
+	}
+}
+
+func (m *machine) rewind(st *state, body *value) {
+	for _, body := range m.possible(st, body) {
+		if st.record(body).index(spentField) >= 0 {
+			st.set(body, cell{name: spentField, v: falseValue})
+		}
+	}
+}
+
+func (m *machine) rewindRequest(st *state, request *value) {
+	for _, body := range m.bodies(st, request) {
+		m.rewind(st, body)
+	}
+}
+
+// spentBody returns the body of a request if it was sent before, on every path.
+func (m *machine) spentBody(st *state, request *value) *value {
+	bodies := m.bodies(st, request)
+	if len(bodies) == 0 || slices.ContainsFunc(bodies, func(v *value) bool { return m.single(st, st.record(v).get(spentField)) != trueValue }) {
+		return nil
+	}
+	return bodies[0]
+}
+
+// methodOfRequest returns the constant method of a request, preferring one that writes, or nil.
+func (m *machine) methodOfRequest(st *state, request *value) *value {
+	if request == nil {
+		return nil
+	}
+	methods := m.possible(st, m.load(st, request, &ir.Instr{Sym: methodKnob, Class: ir.String, Exported: true}))
+	if i := slices.IndexFunc(methods, func(v *value) bool { return v.isText() && writes(v.text) }); i >= 0 {
+		return methods[i]
+	}
+	if len(methods) == 1 && methods[0].isText() {
+		return methods[0]
+	}
+	return nil
+}
+
+// lastSegment returns the end of the path of a URL, or "" if it is unknown.
+func lastSegment(url string) string {
+	path, _, _ := strings.Cut(url, "?")
+	path = strings.TrimSuffix(path, "/")
+	if segment := path[strings.LastIndexAny(path, "/:")+1:]; !strings.Contains(strings.TrimPrefix(segment, hole), hole) {
+		return strings.TrimPrefix(segment, hole)
+	}
+	return ""
+}

@@ -1,0 +1,177 @@
+package flow
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/ir"
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+// A state is the paths that reach one place after the same outcome.
+type state struct {
+	cond   cond
+	regs   []*value // of the running function
+	defers []*call  // those that may change its results
+	heap   *heap
+
+	// The rest is about the operation on trial.
+	phase
+	marks Marks
+	wait  Wait
+	sent  *sent
+}
+
+// A phase keeps states apart.
+type phase struct {
+	sends    int // attempts so far
+	round    int // of the last attempt
+	outcomes outcome.Set
+	named    bool // the code has singled out this outcome
+}
+
+func (st *state) copy() *state {
+	c := *st
+	c.regs = slices.Clone(st.regs)
+	return &c
+}
+
+// under returns a copy of the state for the paths on which c holds.
+func (st *state) under(c cond) *state {
+	st = st.copy()
+	st.cond = c
+	return st
+}
+
+func (st *state) reg(r ir.Reg) *value {
+	if v := st.regs[r]; v != nil {
+		return v
+	}
+	return unknownValue(ir.Other, 0, volatile)
+}
+
+func (st *state) record(v *value) *record {
+	if r := st.heap.find(v.id); r != nil {
+		return r
+	}
+	return initial(v)
+}
+
+func (st *state) put(r *record) { st.heap = st.heap.with(r, 0) }
+
+func (st *state) set(owner *value, c cell) {
+	r := st.record(owner).copy()
+	r.set(c)
+	st.put(r)
+}
+
+// split runs f once for each thing that v may be.
+func (m *machine) split(st *state, v *value, f func(*state, *value) []result) []result {
+	if v.kind != union {
+		return f(st, v)
+	}
+	var results []result
+	for _, c := range m.choices(st.cond, v) {
+		results = append(results, f(st.under(c.when), c.value)...)
+	}
+	return results
+}
+
+// add merges st into the one of states that has its phase. If live is not nil,
+// other registers are dropped.
+func (m *machine) add(states []*state, st *state, live ir.RegSet) []*state {
+	i := slices.IndexFunc(states, func(s *state) bool { return s.phase == st.phase })
+	if i < 0 {
+		return append(states, st)
+	}
+	into := states[i]
+	m.steps += 1 + len(st.regs)/64
+	for r, v := range st.regs {
+		switch old := into.regs[r]; {
+		case old == v:
+		case live != nil && !live.Has(ir.Reg(r)):
+			into.regs[r] = nil
+		case old == nil:
+			into.regs[r] = v
+		case v != nil:
+			into.regs[r] = m.either(into.cond, old, st.cond, v)
+		}
+	}
+	into.heap = zip(into.heap, st.heap, 0, func(a, b *record) *record { return m.mergeRecords(into.cond, a, st.cond, b) })
+	if len(st.defers) > len(into.defers) {
+		into.defers = st.defers
+	}
+	into.cond, into.marks, into.wait = m.or(into.cond, st.cond), into.marks|st.marks, into.wait.or(st.wait)
+	return states
+}
+
+func (m *machine) either(ca cond, a *value, cb cond, b *value) *value {
+	if a.same(b) {
+		return a
+	}
+	m.steps++
+	return m.unite([]choice{{ca, a}, {cb, b}})
+}
+
+func (m *machine) mergeRecords(ca cond, a *record, cb cond, b *record) *record {
+	m.steps++
+	if a == nil {
+		ca, a, cb, b = cb, b, ca, a
+	}
+	if b == nil {
+		if a.owner.kind == object && a.owner.frozen == nil {
+			return a // made on one path only
+		}
+		b = initial(a.owner)
+	}
+	r := a.copy()
+	if b.open {
+		r.open, r.touched = true, summary{id: max(a.touched.id, b.touched.id), deps: a.touched.deps | b.touched.deps}
+	}
+	for i, c := range r.cells {
+		r.cells[i].v = m.either(ca, c.v, cb, b.get(c.name))
+	}
+	for _, c := range b.cells {
+		if a.index(c.name) < 0 {
+			c.v = m.either(ca, unsetValue, cb, c.v)
+			r.cells = append(r.cells, c)
+		}
+	}
+	return r
+}
+
+// widen makes unknown whatever has counted up or down since an earlier state.
+func (m *machine) widen(before, st *state, by deps) {
+	change := func(old, v *value) *value {
+		if old == nil || v == nil || old.same(v) {
+			return v
+		}
+		old, now := m.single(before, old), m.single(st, v)
+		counts := now.class.Numeric() || now.class == ir.Slice || now.class == ir.String
+		if old.id == now.id || !counts || now.kind == status || now.class != ir.Duration && now.deps&(answer|clock|random) != 0 && now.kind != list {
+			return v
+		}
+		return loosened(now, by)
+	}
+	for r, v := range st.regs {
+		st.regs[r] = change(before.regs[r], v)
+	}
+	st.heap = zip(before.heap, st.heap, 0, func(old, r *record) *record {
+		if old == nil || r == nil {
+			return cmp.Or(r, old)
+		}
+		r = r.copy()
+		for i, c := range r.cells {
+			r.cells[i].v = change(old.get(c.name), c.v)
+		}
+		return r
+	})
+}
+
+func loosened(v *value, by deps) *value {
+	d := v.deps&^mixed | by
+	if v.kind == list { // only its length has changed
+		d = by
+	}
+	return unknownValue(v.class, v.id.with(id(by)), d)
+}

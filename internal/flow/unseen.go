@@ -1,0 +1,205 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/ir"
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+// unseen accounts for a call whose code is not run.
+func (m *machine) unseen(st *state, c *call) []result {
+	callee, symbol := c.callee, m.targetOf(c.callee).symbol
+	if delay := c.operand(ir.Duration); delay != nil && sleeps(callee, symbol) {
+		return m.sleepUnseen(st, c, delay)
+	}
+	if s := m.operation(c, symbol); s != nil {
+		return m.deliver(st, s)
+	}
+	if callee.Is(ir.Logs) && !symbol.Reaches(ir.Waits) {
+		st.marks |= Logged
+		return []result{{st, nullValue}}
+	}
+	return []result{{st, m.guess(st, c)}}
+}
+
+// sleeps reports whether a callee looks like an injected clock: it takes a duration and little else.
+func sleeps(c *ir.Callee, symbol *ir.Symbol) bool {
+	params := c.Params
+	if c.Name == "" || c.Is(ir.Dynamic) {
+		params = params[1:]
+	} else if !symbol.Reaches(ir.Waits) || symbol.Reaches(ir.Operates) {
+		return false
+	}
+	return !c.Is(ir.Std) &&
+		!slices.ContainsFunc(params, func(p ir.Class) bool { return p != ir.Duration && p != ir.Context && p != ir.Signal }) &&
+		(len(c.Results) == 0 || len(c.Results) == 1 && slices.Contains([]ir.Class{ir.Error, ir.Bool, ir.Timer}, c.Results[0]))
+}
+
+// operation returns the operation that an unseen call is, or nil.
+func (m *machine) operation(c *call, symbol *ir.Symbol) *sending {
+	callee := c.callee
+	s := &sending{call: c, context: c.operand(ir.Context)}
+	switch {
+	case !callee.Fails():
+		return nil
+	case callee.Is(ir.RPC) && (callee.Name == "" || callee.Is(ir.Method)):
+		s.protocol, s.lib, s.client = catalog.GRPC, catalog.GRPCLibrary, c.args[0]
+		if s.streaming = callee.Is(ir.Stream); s.streaming {
+			s.protocol = catalog.Connect
+		}
+	case symbol.Reaches(ir.Dials) && callee.Results[0] != ir.Response && len(callee.Results) > 1:
+		s.protocol = catalog.Connect
+	case symbol.Reaches(ir.Sends):
+		s.protocol = catalog.Remote
+	case callee.Opaque() && callee.Results[0] == ir.Response:
+		s.protocol, s.request = catalog.HTTP, c.operand(ir.Request)
+	case callee.Opaque():
+		// Such as a method of the connection that the operation on trial has made.
+		if c.args[0].kind == failure || c.args[0].fn != nil {
+			return nil
+		}
+	case !symbol.Reaches(ir.CallsOpaque) || s.context == nil && !m.inLibrary(c.f):
+		return nil
+	}
+	if symbol != nil {
+		s.retries, s.idempotent = symbol.Retries, symbol.Idempotent
+	}
+	return s
+}
+
+// inLibrary reports whether a frame is the function that a library retries.
+func (m *machine) inLibrary(f *frame) bool {
+	return f.call != nil && f.call.in.Callee != nil && m.targetOf(f.call.in.Callee).row.Role == catalog.Run
+}
+
+// guess returns what an unseen call that is not on trial might return, and applies its effects.
+func (m *machine) guess(st *state, c *call) *value {
+	callee, t := c.callee, m.targetOf(c.callee)
+	s := m.summarize(st, c.args)
+	s.id = s.id.with(t.id)
+	if !m.pure(st, c) {
+		s.deps |= volatile
+	}
+	m.affect(st, c, s)
+
+	values := make([]*value, len(callee.Results))
+	for i, class := range callee.Results {
+		switch class {
+		case ir.Error:
+			values[i] = m.sideError(st, c, s)
+		case ir.Context:
+			values[i] = m.derivedContext(st, c, s)
+		case ir.Bool:
+			if values[i] = s.value(class, id(i)); len(c.args) == 1 && c.args[0].kind == failure && m.trial != nil {
+				values[i].deps = answer | variety // such as Timeout
+			}
+		default:
+			values[i] = s.value(class, id(i))
+			if values[i].nonNil = callee.Fails() && !class.Scalar() && m.trial != nil; values[i].at.Node == nil {
+				values[i].at = c.place()
+			}
+		}
+	}
+	return tuple(values)
+}
+
+// pure reports whether the result of an unseen call seems to depend on its arguments alone.
+func (m *machine) pure(st *state, c *call) bool {
+	judged := func(v *value) bool { return v.deps&answer != 0 || v.isError() }
+	switch {
+	case len(c.args) == 0:
+		return false
+	case c.callee.Is(ir.Method):
+		receiver := m.single(st, c.args[0])
+		return judged(receiver) || c.callee.Is(ir.Std) && (receiver.deps&clock != 0 || receiver.class.Scalar())
+	case c.callee.Is(ir.Std):
+		return true
+	}
+	operands := c.operands()
+	return len(operands) > 0 && !slices.ContainsFunc(operands, func(v *value) bool { return !judged(v) && v.kind != null })
+}
+
+// affect applies the effects that an unseen call may have.
+func (m *machine) affect(st *state, c *call, s summary) {
+	callee, symbol := c.callee, m.targetOf(c.callee).symbol
+	if callee.Is(ir.Keyed) {
+		m.noteKeyed(st, c)
+	}
+	if callee.Is(ir.Std) {
+		if len(callee.Results) > 0 && (callee.Results[0] == ir.String || callee.Results[0] == ir.Slice) {
+			return
+		}
+		for _, arg := range c.args {
+			m.scribble(st, arg, s)
+		}
+		return
+	}
+	for _, arg := range c.args {
+		m.escape(st, arg, s)
+	}
+	if m.trial == nil || st.sends == 0 {
+		return
+	}
+	hidden := callee.Name == "" || callee.Is(ir.Dynamic)
+	if st.named && (hidden || symbol.Reaches(ir.Operates)) {
+		st.marks |= Repaired
+	}
+	if st.outcomes.Meets(outcome.Success) && !callee.Is(ir.Local) &&
+		(symbol.Reaches(ir.Repeats) || s.deps&answer != 0 && (m.loops > 0 || hidden && c.args[0].deps&answer == 0)) {
+		st.marks |= Held
+	}
+	quiet := !slices.ContainsFunc(callee.Results, func(r ir.Class) bool { return r != ir.Error && r != ir.Bool })
+	paced := st.round == m.trial.round || c.operand(ir.Context) != nil && len(c.args) == 2 || c.operand(ir.Int) != nil
+	if symbol.Reaches(ir.Waits) && !symbol.Reaches(ir.Sends) || hidden && quiet && paced && !callee.Is(ir.Local) && c.args[0].deps&answer == 0 {
+		st.wait.Perhaps = true
+	}
+}
+
+// scribble accounts for the standard library filling or rewinding an argument.
+func (m *machine) scribble(st *state, v *value, s summary) {
+	for _, v := range m.possible(st, v) {
+		switch {
+		case v.kind == list:
+			for _, e := range v.elems {
+				m.scribble(st, e, s)
+			}
+		case v.kind == function:
+			m.escape(st, v, s)
+		case v.lib == nil && !v.response && v.class != ir.Request:
+			m.forget(st, v, s)
+		}
+	}
+}
+
+// sideError returns the error of a call that is not on trial. In a trial such calls succeed.
+func (m *machine) sideError(st *state, c *call, s summary) *value {
+	if len(c.args) > 0 && c.callee.Is(ir.Method) {
+		if receiver := m.single(st, c.args[0]); receiver.role == catalog.Send {
+			return receiver.elems[0]
+		}
+	}
+	err := s.value(ir.Error, id(ir.Error))
+	if cause := c.operand(ir.Error); cause != nil && !c.callee.Is(ir.Std) {
+		return m.lift(st, cause, func(cause *value) *value {
+			if cause.kind == null {
+				return m.sideError(st, c.to(&ir.Callee{}), s)
+			}
+			wrapped := unknownValue(ir.Error, err.id.with(cause.id), err.deps|cause.deps)
+			wrapped.nonNil = cause.isPresent()
+			return wrapped
+		})
+	}
+	switch {
+	case m.trial == nil:
+		return unknownValue(ir.Error, c.id, volatile)
+	case s.deps&server != 0:
+		return err
+	case m.hangUp && !c.callee.Is(ir.Std|ir.Local), m.hasty && c.callee.Is(ir.Reads):
+		return endOfFile
+	case s.deps&answer != 0 && st.outcomes.Meets(outcome.Statuses) && !c.callee.Is(ir.Std|ir.Local):
+		return err // it may be judging the response
+	}
+	return nullValue
+}

@@ -1,0 +1,263 @@
+package flow
+
+import (
+	"hash/maphash"
+	"math"
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/ir"
+)
+
+// An id identifies a value by how it was made, so that the same computation
+// yields the same id on every path and in every run of a cycle.
+type id uint64
+
+var seed = maphash.MakeSeed()
+
+func nameID(s string) id { return id(maphash.String(seed, s)) }
+
+func (a id) with(b id) id { return id(maphash.Comparable(seed, [2]id{a, b})) }
+
+// deps tells what a value that is not a constant depends on.
+type deps uint16
+
+const (
+	setting  deps = 1 << iota // something that stays as it is
+	volatile                  // a call that cannot be seen, or a variable that others may change
+	mixed                     // which path was taken
+	answer                    // what the operation on trial returned
+	variety                   // which of many like failures that was
+	server                    // its Retry-After header
+	counter                   // how often the cycle on trial has gone round
+	passes                    // how often another loop has
+	clock
+	cancel
+	random
+	method   // the method or headers of a caller's request
+	public   // a variable that any package may replace
+	overflow // arithmetic that wrapped around
+)
+
+type kind uint8
+
+const (
+	unknown  kind = iota // it may still have fields
+	null                 // the zero value of any type
+	unset                // a field that was not stored to; Load says what that means
+	number               // or boolean
+	text                 // with a hole for each unknown part
+	status               // a function of the outcome
+	object               // a struct, map or variable that was seen to be made
+	list                 // or tuple
+	function             //
+	union                //
+	failure              // the error of the operation on trial
+	wrapper              // an error that the code made around elems
+	sentinel             // an error in a package variable, named by text
+	done                 // the Done channel of elems[0]
+)
+
+const hole = "\x00"
+
+// A value is never changed once it is shared. Only a constant has no deps.
+type value struct {
+	kind   kind
+	class  ir.Class
+	deps   deps
+	id     id
+	at     Place
+	nonNil bool
+
+	// The greatest that a number can be, on the path where that is least and
+	// most. An unknown operand counts as a typical figure.
+	low, high float64
+	text      string
+	born      int // the round in which a time was read
+
+	elems  []*value // of a list or union; what a function captures or is bound to
+	guards []cond   // of a union
+
+	typ    *ir.Type
+	lib    *catalog.Library
+	frozen *record // the fields of an object that another run made
+
+	fn     *ir.Func
+	module string
+	callee *ir.Callee
+	native func(*state, *call) []result
+
+	ofStatus func(int) float64
+	role     catalog.Role // that made it
+	context  ContextKind
+	response bool // it is the response on trial, or its body
+	served   bool // it is the request that a handler was given
+}
+
+var (
+	nullValue  = &value{kind: null, id: 1}
+	unsetValue = &value{kind: unset, id: 2}
+	falseValue = numberValue(ir.Bool, 0)
+	trueValue  = numberValue(ir.Bool, 1)
+)
+
+func unknownValue(class ir.Class, key id, d deps) *value {
+	if d == 0 {
+		d = setting
+	}
+	return &value{class: class, id: key, deps: d}
+}
+
+func numberValue(class ir.Class, n float64) *value {
+	return &value{kind: number, class: class, id: id(math.Float64bits(n)).with(3), low: n, high: n}
+}
+
+func boolValue(b bool) *value {
+	if b {
+		return trueValue
+	}
+	return falseValue
+}
+
+func textValue(s string, at Place) *value {
+	return &value{kind: text, class: ir.String, id: nameID(s), text: s, at: at}
+}
+
+func listValue(elems ...*value) *value {
+	v := &value{kind: list, class: ir.Slice, id: 4, elems: elems}
+	for _, e := range elems {
+		v.id, v.deps = v.id.with(e.id), v.deps|e.deps
+	}
+	return v
+}
+
+func (v *value) isNumber() bool { return v.kind == null || v.kind == number && v.deps == 0 }
+func (v *value) isText() bool   { return v.kind == null || v.kind == text && v.deps == 0 }
+func (v *value) isAbsent() bool { return v.kind == null || v.kind == unset }
+
+// isPresent reports whether v is certainly not nil or empty.
+func (v *value) isPresent() bool {
+	switch v.kind {
+	case unknown:
+		return v.nonNil || v.deps&random != 0 && v.class == ir.String
+	case text:
+		return v.deps&random != 0 || slices.ContainsFunc([]byte(v.text), func(b byte) bool { return b != hole[0] })
+	case list:
+		return len(v.elems) > 0
+	case null, unset, number, status, union:
+		return false
+	}
+	return true
+}
+
+func (v *value) copy() *value {
+	c := *v
+	return &c
+}
+
+// members returns what v may be, on any path.
+func (v *value) members() []*value {
+	if v.kind == union {
+		return v.elems
+	}
+	return []*value{v}
+}
+
+// A choice is what a value is under one condition.
+type choice struct {
+	when cond
+	*value
+}
+
+// choices returns what v may be when c holds.
+func (m *machine) choices(c cond, v *value) []choice {
+	if v.kind != union {
+		return []choice{{c, v}}
+	}
+	var possible []choice
+	for i, member := range v.elems {
+		if when := m.and(c, v.guards[i]); when != never {
+			possible = append(possible, choice{when, member})
+		}
+	}
+	if possible == nil { // the path has left all the conditions behind
+		return []choice{{c, blend(v.elems)}}
+	}
+	return possible
+}
+
+// widest is the most members that a union keeps apart.
+const widest = 10
+
+// unite returns the value that is each choice under its condition.
+func (m *machine) unite(choices []choice) *value {
+	u := &value{kind: union}
+	for _, outer := range choices {
+		for _, c := range m.choices(outer.when, outer.value) {
+			if i := slices.IndexFunc(u.elems, c.same); i >= 0 {
+				u.guards[i] = m.or(u.guards[i], c.when)
+				continue
+			}
+			u.elems, u.guards = append(u.elems, c.value), append(u.guards, c.when)
+			u.id, u.deps, u.class = u.id+c.id, u.deps|c.deps, max(u.class, c.class)
+		}
+	}
+	if len(u.elems) == 1 || len(u.elems) > widest {
+		return blend(u.elems)
+	}
+	return u
+}
+
+func (v *value) same(w *value) bool {
+	return v == w || v.id == w.id && v.kind == w.kind && v.kind != union && (v.kind != list || slices.EqualFunc(v.elems, w.elems, (*value).same))
+}
+
+// lift applies f to each thing that v may be.
+func (m *machine) lift(st *state, v *value, f func(*value) *value) *value {
+	if v.kind != union {
+		return f(v)
+	}
+	choices := m.choices(st.cond, v)
+	for i, c := range choices {
+		choices[i].value = f(c.value)
+	}
+	return m.unite(choices)
+}
+
+// possible returns what v may be in a state.
+func (m *machine) possible(st *state, v *value) []*value {
+	var members []*value
+	for _, c := range m.choices(st.cond, v) {
+		members = append(members, c.value)
+	}
+	return members
+}
+
+// single returns one value that stands for all that v may be.
+func (m *machine) single(st *state, v *value) *value {
+	if v.kind != union {
+		return v
+	}
+	return blend(m.possible(st, v))
+}
+
+func blend(members []*value) *value {
+	if len(members) == 1 {
+		return members[0]
+	}
+	b := &value{deps: mixed, nonNil: true, low: math.Inf(1)}
+	for _, v := range members {
+		b.id, b.deps, b.class = b.id+v.id, b.deps|v.deps, max(b.class, v.class)
+		b.nonNil, b.response = b.nonNil && v.isPresent(), b.response || v.response
+	}
+	if !b.class.Numeric() {
+		b.low = 0
+		return b
+	}
+	b.kind = number
+	for _, v := range members {
+		low, high := v.figures(b.class)
+		b.low, b.high = min(b.low, low), max(b.high, high)
+	}
+	return b
+}

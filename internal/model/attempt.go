@@ -1,0 +1,153 @@
+package model
+
+import (
+	"cmp"
+	"go/ast"
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+func (m *Model) attempt(s *study, o ownership) *Attempt {
+	function, _ := s.cycle.Supplier(s.op)
+	a := &Attempt{
+		Call: newCall(s.op), Entry: s.op.Last.LeadingFrom(function).Call(),
+		Repeats: s.Repeats, MayRepeat: outcomes(s.failures),
+		OwnsMethod: o.method, OwnsBody: o.body, Inner: m.layers(s, function),
+	}
+	if function != s.cycle.At {
+		a.Closure = function.Node
+	}
+	if s.cycle.Form != flow.Client && s.cycle.At.Own() {
+		a.At = cmp.Or(a.Entry, a.At)
+	}
+	a.OwnsTimeout = o.timeout && !slices.ContainsFunc(s.op.Within(s.cycle), func(inner *flow.Cycle) bool {
+		return m.study(inner, s.op).nature == retry
+	})
+
+	var closed, unnamed outcome.Set
+	for _, lap := range s.failures {
+		if !lap.Named {
+			unnamed = unnamed.Union(lap.Outcomes)
+		}
+		if lap.Has(flow.Closed) {
+			closed = closed.Union(lap.Outcomes)
+		}
+		if lap.Writes || lap.AnyMethod && s.cycle.Transport {
+			a.Writes, a.AnyMethod = a.Writes.Union(lap.Outcomes.Intersect(s.Repeats)), lap.AnyMethod
+		}
+		if lap.Outcomes.Meets(outcome.Of(429)) {
+			hidden := lap.Wait.Foreign() || lap.Wait.Perhaps || lap.Has(flow.Shown|flow.Layered)
+			a.RetryAfter = max(a.RetryAfter, answer(lap.Has(flow.AskedServer), !hidden))
+		}
+		// A failed dial reads nothing, though it closes the body.
+		a.Resent = a.Resent || lap.Resent && lap.Outcomes != outcome.Dial
+		for _, key := range lap.Keys {
+			a.addKey(key)
+		}
+	}
+	a.Named = a.MayRepeat.Without(unnamed)
+	if s.op.Responds {
+		a.Unclosed = a.MayRepeat.Intersect(outcome.Statuses).Without(closed)
+	}
+	// A request that a caller built may have no body, unless all requests pass this way.
+	if s.op.Body == s.op.Request && !s.cycle.Transport {
+		a.Resent = false
+	}
+	return a
+}
+
+func (a *Attempt) addKey(key flow.Key) {
+	if i := slices.IndexFunc(a.Keys, func(k Key) bool { return k.Name == key.Name }); i >= 0 {
+		a.Keys[i].Fresh = a.Keys[i].Fresh || key.Fresh
+	} else {
+		a.Keys = append(a.Keys, Key{key.Name, key.Fresh, key.Made.Expr()})
+	}
+}
+
+// addAttempt adds an attempt, as one with any that is the same call.
+func (s *Site) addAttempt(a *Attempt) {
+	i := slices.IndexFunc(s.Attempts, func(b *Attempt) bool { return a.sameCall(b.Call) && a.Entry == b.Entry && a.Method == b.Method })
+	if i < 0 {
+		s.Attempts = append(s.Attempts, a)
+		return
+	}
+	b := s.Attempts[i]
+	b.agree(a.Call)
+	b.Repeats, b.MayRepeat, b.Writes = b.Repeats.Union(a.Repeats), b.MayRepeat.Union(a.MayRepeat), b.Writes.Union(a.Writes)
+	b.OwnsTimeout = b.OwnsTimeout && a.OwnsTimeout
+	if len(a.Inner) > len(b.Inner) {
+		b.Inner = a.Inner
+	}
+}
+
+// layers returns the retries beneath the function that the studied one runs, if they repeat the same failures.
+func (m *Model) layers(outer *study, function flow.Place) []Layer {
+	var layers []Layer
+	for _, c := range outer.op.Within(outer.cycle) {
+		if !c.At.LeadingFrom(function).Known() {
+			continue // the helper itself has two layers
+		}
+		if layer := m.layer(c, outer.op); layer.Repeats.Meets(outer.Repeats) {
+			layer.Repeats = layer.Repeats.Intersect(outer.Repeats)
+			layers = append(layers, layer)
+		}
+	}
+	if op := outer.op; op.Retries > 0 {
+		layers = append(layers, declaredLayer(op))
+	}
+	return layers
+}
+
+// layer describes a cycle around an operation. It repeats nothing if it is no retry.
+func (m *Model) layer(c *flow.Cycle, op *flow.Op) Layer {
+	s := m.study(c, op)
+	if s.nature != retry || c.Detours(op) {
+		return Layer{}
+	}
+	layer := Layer{Name: c.Name, Node: c.At.Node, Repeats: s.Repeats, Library: libraryUse(c.Use), Attempts: bound(m.paced([]*study{s})).Attempts}
+	if c.Form == flow.Client && c.Use.Made.Node != nil {
+		layer.Node = c.Use.Made.Node
+	}
+	if path := c.At.Path(); layer.Node == nil && len(path) > 0 {
+		layer.Node = path[len(path)-1]
+	}
+	return layer
+}
+
+// declaredLayer is the retry that a directive tells of.
+func declaredLayer(op *flow.Op) Layer {
+	return Layer{Name: op.Name, Attempts: op.Retries + 1, Node: op.At.OwnCall().Node, Repeats: outcome.Error}
+}
+
+// RetriesUnder returns the retries that a call leads to, or is. They are the
+// outermost on each path to an operation, and are no supervisors.
+func (m *Model) RetriesUnder(call *ast.CallExpr) []Layer {
+	m.once.Do(m.build)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	fn := m.holder(call)
+	if fn == nil {
+		return nil
+	}
+	var layers []Layer
+	for _, op := range m.thorough(fn).Ops {
+		var layer Layer
+		if op.Retries > 0 && slices.Contains(op.At.Path(), call) {
+			layer = declaredLayer(op)
+		}
+		for _, c := range slices.Backward(op.Within(nil)) {
+			if !slices.Contains(c.At.Path(), call) {
+				break
+			}
+			if inner := m.layer(c, op); !inner.Repeats.Empty() {
+				layer = inner
+			}
+		}
+		if !layer.Repeats.Empty() && !slices.ContainsFunc(layers, func(l Layer) bool { return l.Name == layer.Name && l.Node == layer.Node }) {
+			layers = append(layers, layer)
+		}
+	}
+	return layers
+}

@@ -1,0 +1,126 @@
+package model
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/flow"
+)
+
+// Two exemptions depend on who calls a function. Only its own package can tell.
+
+func (m *Model) consultCallers() {
+	for _, s := range m.sites {
+		if !s.OwnsSchedule || s.Supervisor {
+			continue
+		}
+		fn := m.holder(s.Node)
+		if s.Bound.Limit == CancelOnly && m.callersSetDeadline(fn, s.Node, nil) {
+			s.Bound.Limit, s.Bound.Budget = Budgeted, true
+		}
+		if s.connects && m.supervised(fn, s.Node, nil) {
+			defer func() { s.Supervisor = true }() // last, so that one verdict does not sway another
+		}
+	}
+}
+
+func within(n, outer ast.Node) bool { return outer.Pos() <= n.Pos() && n.End() <= outer.End() }
+
+// holder returns the function whose declaration holds n, or nil.
+func (m *Model) holder(n ast.Node) *function {
+	if i := slices.IndexFunc(m.functions, func(fn function) bool { return within(n, fn.Node) }); i >= 0 {
+		return &m.functions[i]
+	}
+	return nil
+}
+
+// A reference is a use of a function's name.
+type reference struct {
+	in   *function
+	name *ast.Ident
+}
+
+// references returns the uses of fn outside itself and tests, and whether they are all that there can be.
+func (m *Model) references(fn *function) (refs []reference, complete bool) {
+	if fn == nil {
+		return nil, false
+	}
+	decl, ok := fn.Node.(*ast.FuncDecl)
+	if !ok {
+		return nil, false
+	}
+	for i := range m.functions {
+		caller := &m.functions[i]
+		if caller == fn || caller.Test || !slices.Contains(caller.Refs, fn.Name) {
+			continue
+		}
+		for n := range ast.Preorder(caller.Node) {
+			name, _ := n.(*ast.Ident)
+			if used, ok := m.info.Uses[name].(*types.Func); ok && used.Origin() == m.info.Defs[decl.Name] {
+				refs = append(refs, reference{caller, name})
+			}
+		}
+	}
+	return refs, len(refs) > 0 && !decl.Name.IsExported()
+}
+
+// callersSetDeadline reports whether the retry at node has a budget wherever fn is called from.
+func (m *Model) callersSetDeadline(fn *function, node ast.Node, seen []*function) bool {
+	refs, complete := m.references(fn)
+	return complete && !slices.Contains(seen, fn) && all(refs, func(ref reference) bool {
+		views := slices.DeleteFunc(slices.Clone(ref.in.Cycles), func(c *flow.Cycle) bool {
+			return c.At.Node != node && !slices.ContainsFunc(c.At.Path(), func(call *ast.CallExpr) bool { return call == node }) ||
+				!slices.ContainsFunc(c.At.Path(), func(call *ast.CallExpr) bool { return within(ref.name, call.Fun) })
+		})
+		return len(views) > 0 && all(views, m.budgeted) || m.callersSetDeadline(ref.in, node, append(seen, fn))
+	})
+}
+
+func (m *Model) budgeted(c *flow.Cycle) bool {
+	return all(c.Ops[:min(len(c.Ops), mostOps)], func(op *flow.Op) bool {
+		s := m.study(c, op)
+		return s.nature != retry || bound(m.paced([]*study{s})).Limit > CancelOnly
+	})
+}
+
+// supervised reports whether node, in fn, runs only for a supervisor, or for a loop that lost its connection.
+func (m *Model) supervised(fn *function, node ast.Node, seen []*function) bool {
+	if fn == nil || slices.Contains(seen, fn) {
+		return false
+	}
+	if lifelong, _ := m.lifelongLoop(fn, node); lifelong {
+		return true
+	}
+	refs, complete := m.references(fn)
+	return complete && all(refs, func(ref reference) bool { return m.supervised(ref.in, ref.name, append(seen, fn)) }) ||
+		slices.ContainsFunc(refs, func(ref reference) bool {
+			lifelong, supervisor := m.lifelongLoop(ref.in, ref.name)
+			return lifelong && !supervisor
+		})
+}
+
+// lifelongLoop reports whether node lies in, or follows, a loop of fn that has no count and is no retry.
+func (m *Model) lifelongLoop(fn *function, node ast.Node) (lifelong, supervisor bool) {
+	for n := range ast.Preorder(fn.Node) {
+		if n == node || n.Pos() > node.Pos() {
+			continue
+		}
+		i := slices.IndexFunc(m.sites, func(s *Site) bool { return s.Node == n })
+		switch loop, _ := n.(*ast.ForStmt); {
+		case i >= 0 && m.sites[i].Supervisor && (within(node, n) || m.sites[i].Form == Goto):
+			return true, true
+		case i < 0 && loop != nil && loop.Post == nil && (loop.Cond == nil || within(node, n)):
+			lifelong = true
+		case i < 0 && within(node, n) && m.ticks(n):
+			lifelong = true
+		}
+	}
+	return lifelong, false
+}
+
+// ticks reports whether n ranges over a ticker.
+func (m *Model) ticks(n ast.Node) bool {
+	loop, ok := n.(*ast.RangeStmt)
+	return ok && m.info.TypeOf(loop.X).String() == "<-chan time.Time"
+}

@@ -1,0 +1,142 @@
+package model
+
+import (
+	"cmp"
+	"go/ast"
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/flow"
+)
+
+// Many functions can see one retry, by calling it. Each part of it is judged
+// from just one of them: the function that has the last word on that part.
+
+// ownsSchedule reports whether the bound and delay are judged from the surveyed function.
+func (m *Model) ownsSchedule(c *flow.Cycle) bool {
+	turned := func(p flow.Place) bool { return p.Meets(c.At) }
+	switch {
+	case c.Form == flow.Client:
+		return c.Ops[0].Imagined && slices.ContainsFunc(c.Use.Scheduled(), flow.Place.Own)
+	case c.Hook:
+		return c.At.Node != nil
+	case c.At.Own(), c.Form == flow.Library && slices.ContainsFunc(c.Use.Scheduled(), turned):
+		return true
+	case c.Module == m.pkg.Module || c.Transport:
+		return false
+	}
+	// A helper of another module is judged at the call that leaves this one.
+	return c.At.Departure().Own()
+}
+
+// ownership tells which parts of an attempt are judged from the surveyed function.
+type ownership struct{ outcomes, method, body, timeout bool }
+
+func (m *Model) owns(c *flow.Cycle, op *flow.Op) (o ownership) {
+	_, handed := c.Supplier(op)
+	o.outcomes = handed.Meets(c.At)
+	if c.Form == flow.Client || c.Hook {
+		o.outcomes = m.ownsSchedule(c)
+	}
+	if op.Imagined || c.Transport && !c.At.Own() && c.Module == m.pkg.Module {
+		return o
+	}
+	owns := func(p flow.Place) bool {
+		if c.Form == flow.Client {
+			return p.Meets(c.At) || c.Use.Made.Own()
+		}
+		return o.outcomes && (c.Holds(p) || !p.Known()) || p.Meets(c.At)
+	}
+	_, parameter := op.Body.Node.(*ast.Ident)
+	o.method = (op.Method == "POST" || op.Method == "PATCH") && owns(op.MethodAt)
+	o.body = op.Body.Known() && owns(op.Body) && (!parameter || o.outcomes || c.At.Own())
+	o.timeout = c.Form == flow.Client && c.At.Own() || c.Form != flow.Client && o.outcomes
+	return o
+}
+
+// mostOps bounds the operations of one cycle that are tried.
+const mostOps = 16
+
+// site returns what the surveyed function answers for in a cycle, or nil.
+func (m *Model) site(c *flow.Cycle) *Site {
+	s := &Site{Name: c.Name, Transport: c.Transport, OwnsSchedule: m.ownsSchedule(c), Library: libraryUse(c.Use)}
+	var studies []*study
+	tried := 0
+	for _, op := range c.Ops {
+		o := m.owns(c, op)
+		if !s.OwnsSchedule && o == (ownership{}) || c.Detours(op) || tried == mostOps {
+			continue
+		}
+		tried++
+		if study := m.study(c, op); study.nature != lookAlike {
+			studies, s.connects = append(studies, study), s.connects || op.Connects
+			s.OwnsAttempts, s.Supervisor = s.OwnsAttempts || o.outcomes, s.Supervisor || study.nature == supervisor
+		}
+	}
+	if len(studies) == 0 || !s.place(c) {
+		return nil
+	}
+	for _, study := range studies {
+		if o := m.owns(c, study.op); o.outcomes == s.OwnsAttempts {
+			s.addAttempt(m.attempt(study, o))
+		}
+	}
+	s.Bound = bound(m.paced(studies))
+	s.Delay = delay(m.paced(studies))
+	return s
+}
+
+// paced adds the study of the iterator that drives a loop.
+func (m *Model) paced(studies []*study) (own []*study, pacer *study) {
+	if c := studies[0].cycle.Pacer; c != nil {
+		pacer = m.study(c, c.Ops[0])
+	}
+	return studies, pacer
+}
+
+// place gives a site its form and its nodes. It reports whether the package has any.
+func (s *Site) place(c *flow.Cycle) bool {
+	s.Node = c.At.Node
+	switch {
+	case c.Form == flow.Client && c.Ops[0].Imagined:
+		s.Form, s.Node = Client, c.Use.Made.OwnCall().Node
+		if turned := slices.DeleteFunc(c.Use.Scheduled(), func(p flow.Place) bool { return !p.Own() }); s.Node == nil && len(turned) > 0 {
+			s.Node = turned[0].Node
+		}
+	case c.Form == flow.Client:
+		s.Form, s.Node = Client, c.At.OwnCall().Node
+	case !c.At.Own() && !c.Hook:
+		s.Form, s.Node, s.Written = Helper, c.At.OwnCall().Node, c.At.Node
+	case c.Form == flow.Library:
+		s.Form = Library
+	case c.Form == flow.Recursion:
+		s.Form = Recursion
+	case c.Goto():
+		s.Form = Goto
+	}
+	for _, p := range c.Reentries {
+		if n := cmp.Or(p.Node, p.LeadingFrom(c.At).Node); n != nil && !slices.Contains(s.Reentries, n) {
+			s.Reentries = append(s.Reentries, n)
+		}
+	}
+	return s.Node != nil
+}
+
+// same reports whether two sites are one retry, reached on two paths.
+func (s *Site) same(t *Site) bool {
+	return s.Node == t.Node && s.Name == t.Name && s.Written == t.Written && s.OwnsSchedule == t.OwnsSchedule &&
+		(s.OwnsSchedule || slices.EqualFunc(s.Attempts, t.Attempts, func(a, b *Attempt) bool { return a.sameCall(b.Call) && a.MethodExpr == b.MethodExpr }))
+}
+
+func libraryUse(u *flow.Use) *LibraryUse {
+	if u == nil {
+		return nil
+	}
+	use := &LibraryUse{Library: u.Library, Policy: u.Policy, Knobs: make(map[catalog.Knob]ast.Expr), Made: u.Made.Expr()}
+	for knob, at := range u.Knobs {
+		if at.Expr() != nil && at.Expr() != use.Made {
+			use.Knobs[knob] = at.Expr()
+		}
+	}
+	return use
+}

@@ -1,0 +1,189 @@
+package model
+
+import (
+	"slices"
+	"time"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+// bound returns the weakest bound on any failure of the studies. pacer may be nil.
+func bound(studies []*study, pacer *study) Bound {
+	b := Bound{Limit: Capped, Budget: true, Cancellable: true}
+	var counted, uncounted outcome.Set
+	constant := true
+	for _, s := range studies {
+		for i, course := range s.followed() {
+			one := courseBound(course)
+			if s.cycle.Use != nil {
+				one = one.and(policyBound(s.cycle.Use))
+			}
+			if pacer != nil && len(pacer.failures) > 0 {
+				one = one.and(bound([]*study{pacer}, nil))
+			}
+			b.Limit, b.Attempts, b.Many = min(b.Limit, one.Limit), max(b.Attempts, one.Attempts), b.Many || one.Many
+			b.Budget, b.Total, b.Cancellable = b.Budget && one.Budget, max(b.Total, one.Total), b.Cancellable && one.Cancellable
+			constant = constant && one.Attempts > 0
+			if one.Limit == Capped {
+				counted = counted.Union(s.failures[i].Outcomes)
+			} else if one.Limit <= CancelOnly {
+				uncounted = uncounted.Union(s.failures[i].Outcomes)
+			}
+		}
+	}
+	if !counted.Empty() {
+		b.Skips = uncounted
+	}
+	if !constant {
+		b.Attempts = 0
+	}
+	if !slices.ContainsFunc(studies, func(s *study) bool { return len(s.failures) > 0 }) {
+		return Bound{Limit: UnknownLimit}
+	}
+	return b
+}
+
+func courseBound(c flow.Course) Bound {
+	b := Bound{Attempts: c.Attempts, Many: c.Attempts == 0 && c.Fixed, Budget: c.Timed, Total: time.Duration(c.Total), Cancellable: c.Cancelled}
+	switch {
+	case finite(c):
+		b.Limit = Capped
+	case c.Timed:
+		b.Limit = Budgeted
+	case c.Obscure:
+		b.Limit = UnknownLimit
+	case c.Cancelled:
+		b.Limit = CancelOnly
+	}
+	return b
+}
+
+func policyBound(u *flow.Use) Bound {
+	p := u.Policy
+	b := Bound{Budget: p.Budget.On() || u.Context == Deadline, Total: time.Duration(u.Deadline)}
+	if p.Budget.On() && p.Budget.State == catalog.Constant && (b.Total == 0 || p.Budget.Number < u.Deadline) {
+		b.Total = time.Duration(p.Budget.Number)
+	}
+	b.Cancellable = u.Context != NoContext && u.Context != Background || u.Protocol != catalog.Opaque
+	switch {
+	case p.Attempts.On():
+		b.Limit, b.Attempts = Capped, int(p.Attempts.Number)
+	case b.Budget:
+		b.Limit = Budgeted
+	case p.Attempts.State == catalog.Hidden, p.Budget.State == catalog.Hidden, u.Context == UnknownContext:
+		b.Limit = UnknownLimit
+	case b.Cancellable:
+		b.Limit = CancelOnly
+	}
+	return b
+}
+
+// and returns the bound of a retry that either of two can end.
+func (b Bound) and(c Bound) Bound {
+	b.Limit, b.Attempts, b.Total = max(b.Limit, c.Limit), leastSet(b.Attempts, c.Attempts), leastSet(b.Total, c.Total)
+	b.Many, b.Budget, b.Cancellable = (b.Many || c.Many) && b.Attempts == 0, b.Budget || c.Budget, b.Cancellable || c.Cancellable
+	return b
+}
+
+// leastSet returns the lesser of two figures, of which zero means none.
+func leastSet[N int | time.Duration](a, b N) N {
+	if a == 0 || b == 0 {
+		return max(a, b)
+	}
+	return min(a, b)
+}
+
+// delay describes the waits after all the failures of the studies. pacer may be nil.
+func delay(studies []*study, pacer *study) Delay {
+	var d Delay
+	if pacer != nil && len(pacer.failures) > 0 {
+		d = delay([]*study{pacer}, nil)
+		d.Waits = nil
+	}
+	immediate := pacer == nil || !d.Immediate.Empty()
+	d.Immediate = outcome.Set{}
+	for _, s := range studies {
+		if len(s.failures) == 0 { // a supervisor whose connect loop takes all the failures
+			d.add(s, flow.Course{Waits: []flow.Wait{s.successes[0].Wait}})
+		}
+		for i, course := range s.followed() {
+			if course.Attempts == 2 && !all(s.followed(), func(c flow.Course) bool { return c.Attempts == 2 }) {
+				continue
+			}
+			waits := d.add(s, course)
+			if use := s.cycle.Use; use != nil {
+				waits = d.addPolicy(use, course) || waits
+			}
+			if lap := s.failures[i]; !waits && immediate && !repaired(lap) && len(course.Waits) > 0 {
+				d.Immediate = d.Immediate.Union(lap.Outcomes)
+			}
+		}
+	}
+	return d
+}
+
+// add accounts for the waits that the code itself makes. It reports whether there may be any.
+func (d *Delay) add(s *study, course flow.Course) bool {
+	waits := slices.DeleteFunc(slices.Clone(course.Waits), func(w flow.Wait) bool { return !w.Seen() })
+	if len(waits) == 0 {
+		return slices.ContainsFunc(course.Waits, func(w flow.Wait) bool { return w.Perhaps })
+	}
+	for _, w := range waits[:min(len(waits), 4)] {
+		for _, p := range w.Places {
+			if call := waitCall(s, p); call.Call() != nil && !slices.Contains(d.Waits, call.Call()) {
+				d.Waits = append(d.Waits, call.Call())
+			}
+		}
+	}
+	first, last := waits[0], waits[len(waits)-1]
+	random, foreign := slices.ContainsFunc(waits, flow.Wait.Random), slices.ContainsFunc(waits, flow.Wait.Foreign)
+	grows := slices.ContainsFunc(waits, func(w flow.Wait) bool { return w.High > first.High })
+	d.First = leastSet(d.First, first.Duration())
+	d.Jitter = max(d.Jitter, answer(random, !foreign))
+	d.Grows = max(d.Grows, answer(grows, !foreign && !course.Grows && len(waits) > 1))
+
+	const year = float64(365 * 24 * time.Hour)
+	overflows := slices.ContainsFunc(waits, flow.Wait.Overflowed)
+	runsAway := overflows || slices.ContainsFunc(waits, func(w flow.Wait) bool { return w.Low > year }) ||
+		len(waits) > 2 && last.Low > waits[len(waits)-2].Low
+	if use := s.cycle.Use; use != nil && !use.Policy.Ceiling.Off() {
+		runsAway, overflows = false, false
+	}
+	d.Overflows = d.Overflows || overflows && course.Clamped
+	if runsAway && !course.Clamped && course.Grows {
+		d.Ceiling = No
+	} else if d.Ceiling != No {
+		d.Ceiling = answer(!foreign || course.Clamped, false)
+	}
+	return true
+}
+
+// waitCall returns the call in the retry itself that leads to a wait, or else the wait.
+func waitCall(s *study, wait flow.Place) flow.Place {
+	function, _ := s.cycle.Supplier(s.op)
+	for _, holder := range []flow.Place{function, s.cycle.At} {
+		if lead := wait.LeadingFrom(holder); lead.Known() && lead.Node != s.cycle.At.Node {
+			return lead
+		}
+	}
+	return wait
+}
+
+// addPolicy accounts for the waits that a library makes. It reports whether there may be any.
+func (d *Delay) addPolicy(u *flow.Use, course flow.Course) bool {
+	p := u.Policy
+	if u.OwnDelay || p.Base.Off() && p.Jitter.Off() && p.Stock.Off() {
+		return false
+	}
+	foreign := slices.ContainsFunc(course.Waits, flow.Wait.Foreign)
+	grows := p.Factor.State == catalog.Constant && p.Factor.Number > 1
+	d.First = leastSet(d.First, time.Duration(p.Base.Number))
+	d.Jitter = max(d.Jitter, answer(p.Jitter.On(), p.Jitter.Off() && p.Stock.Off() && p.Base.On() && !foreign))
+	d.Grows = max(d.Grows, answer(grows, p.Factor.Off() || p.Factor.Is(1)))
+	if d.Ceiling != No {
+		d.Ceiling = answer(p.Ceiling.On() || d.Grows == No, grows && p.Ceiling.Off())
+	}
+	return true
+}

@@ -1,0 +1,121 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+// A nature is what a cycle is, with respect to one of its operations.
+type nature uint8
+
+const (
+	lookAlike nature = iota
+	retry
+	supervisor
+)
+
+// A study is the trial of one operation in one cycle.
+type study struct {
+	cycle *flow.Cycle
+	op    *flow.Op
+	flow.Trial
+	nature nature
+
+	// failures are the laps that run the same operation again, having seen it fail.
+	failures, successes []flow.Lap
+	courses             []flow.Course // of the failures, once asked for
+}
+
+type trialKey struct {
+	cycle *flow.Cycle
+	op    *flow.Op
+}
+
+func (m *Model) study(cycle *flow.Cycle, op *flow.Op) *study {
+	s := m.studies[trialKey{cycle, op}]
+	if s != nil {
+		return s
+	}
+	s = &study{cycle: cycle, op: op, Trial: cycle.Try(op)}
+	for _, lap := range s.Laps {
+		if lap.Outcomes.Meets(outcome.Success) {
+			s.successes = append(s.successes, lap)
+		} else if lap.Has(flow.Noticed) && !lap.Moved {
+			s.failures = append(s.failures, lap)
+		}
+	}
+	s.Repeats, s.nature = s.Repeats.Intersect(outcomes(s.failures)), s.classify()
+	m.studies[trialKey{cycle, op}] = s
+	return s
+}
+
+func outcomes(laps []flow.Lap) (set outcome.Set) {
+	for _, lap := range laps {
+		set = set.Union(lap.Outcomes)
+	}
+	return set
+}
+
+func all[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
+}
+
+// repaired reports whether a lap singles out its failure and does something about it.
+func repaired(lap flow.Lap) bool {
+	overload := outcome.Range(500, 599).Union(outcome.Of(408, 429, 4, 8, 14))
+	return lap.Named && lap.Has(flow.Repaired) && !lap.Outcomes.Meets(overload)
+}
+
+// classify decides whether the cycle is a retry. This is decided nowhere else.
+func (s *study) classify() nature {
+	reconnects := s.op.Protocol == catalog.Connect && slices.ContainsFunc(s.successes, func(l flow.Lap) bool { return l.Has(flow.Held) && !l.Moved })
+	switch {
+	case len(s.failures) == 0 && (!reconnects || s.SuccessEnds):
+		return lookAlike
+	case s.cycle.Use != nil && (s.SuccessEnds || s.cycle.Use.Retry.Trigger != catalog.NotDone):
+		return retry
+	case s.SuccessEnds && s.op.Protocol == catalog.Opaque && all(s.failures, repaired):
+		return lookAlike // compare and swap
+	case s.SuccessEnds:
+		return retry
+	}
+
+	// Success goes round too: through a list of items, or for the life of the process.
+	if finite(s.cycle.Follow(s.op, s.successes[0], 0)) {
+		if len(s.failures) > 0 && (s.successes[0].Moved || !all(s.followed(), finite)) {
+			return retry
+		}
+		return lookAlike
+	}
+	if reconnects || slices.ContainsFunc(s.failures, s.changesPace) {
+		return supervisor
+	}
+	return lookAlike
+}
+
+func finite(c flow.Course) bool { return c.Attempts > 0 || c.Counted }
+
+// changesPace reports whether a failure is followed by another wait than a success.
+func (s *study) changesPace(failure flow.Lap) bool {
+	return all(s.successes, func(success flow.Lap) bool {
+		if failure.Wait.Seen() {
+			return !failure.Wait.Same(success.Wait)
+		}
+		return success.Wait.Seen() && !success.Wait.Sometimes && !failure.Wait.Perhaps && !failure.Has(flow.Layered)
+	})
+}
+
+// followed returns the course of each failure.
+func (s *study) followed() []flow.Course {
+	most := 0
+	if use := s.cycle.Use; use != nil && use.Policy.Attempts.State == catalog.Constant {
+		most = int(use.Policy.Attempts.Number)
+	}
+	for _, lap := range s.failures[len(s.courses):] {
+		s.courses = append(s.courses, s.cycle.Follow(s.op, lap, most))
+	}
+	return s.courses
+}
