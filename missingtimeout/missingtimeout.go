@@ -1,8 +1,43 @@
 package missingtimeout
 
-import "github.com/retryvet/retryvet/internal/rule"
+import (
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rule"
+)
 
 // Analyzer is the missingtimeout rule.
 var Analyzer = rule.New("missingtimeout", run)
 
-func run(p *rule.Pass) { checkUnits(p) }
+func run(p *rule.Pass) {
+	for _, c := range p.Model.Calls() {
+		switch {
+		case c.Hangs() && c.Context == model.Background:
+			report(p, c, "none", " has no timeout and gets a background context, so it can hang for ever")
+		case c.Hangs():
+			report(p, c, "none", " has no timeout and no context, so it can hang for ever", rule.Related{Node: c.Innermost(), Message: "the call"})
+		case c.Unlimited() && c.Context == model.Handler && c.Protocol == catalog.HTTP:
+			report(p, c, "handler", " has no timeout and the request's context has no deadline, so a slow dependency piles up handlers")
+		}
+	}
+	for _, s := range p.Model.Sites() {
+		for _, a := range s.Attempts {
+			inherited := a.Context == model.Inherited || a.Context == model.Handler && a.Protocol != catalog.HTTP
+			if a.OwnsTimeout && !s.Supervisor && a.Unlimited() && inherited && a.At != nil {
+				report(p, a.Call, "attempt", " is retried but has no timeout for an attempt, so one that hangs is never retried", rule.Retry(s, a.At)...)
+			}
+		}
+	}
+	checkUnits(p)
+}
+
+func report(p *rule.Pass, c *model.Call, category, fault string, related ...rule.Related) {
+	if len(related) > 0 && related[0].Node == c.At {
+		related = nil
+	}
+	p.Report(rule.Finding{
+		Category: category, At: rule.Head(c.At), Operation: c.Name, Message: c.Name + fault,
+		Advice:  "give the client a timeout, or the context a deadline",
+		Related: related, Fix: p.Fixer.Timeout(c),
+	})
+}

@@ -38,8 +38,8 @@ func (s *Summary) String() string { return fmt.Sprintf("%d symbols", len(s.Symbo
 // A Model describes one package. It does its work when it is first asked, so
 // that a dependency costs only its summary.
 type Model struct {
-	pkg   *ir.Package // nil if the catalog describes the package
-	info  *types.Info
+	pkg  *ir.Package // nil if the catalog describes the package
+	info *types.Info
 
 	once      sync.Once
 	mu        sync.Mutex // guards what is worked out after once

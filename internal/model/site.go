@@ -74,7 +74,6 @@ type Site struct {
 // A LibraryUse is a catalogued library as one piece of code configures it.
 type LibraryUse struct {
 	*catalog.Library
-	Policy catalog.Policy
 	// Knobs holds the expression that gave each knob its value, if that is in
 	// this package: the 0 of Attempts(0), the right side of rc.RetryMax = 5.
 	Knobs map[catalog.Knob]ast.Expr
