@@ -119,7 +119,7 @@ func (m *machine) follows(st *state, c *call, s *ir.Symbol) bool {
 	switch {
 	case c.f.depth >= deepest, m.trial != nil && c.id == m.trial.op.id:
 		return false
-	case m.trial != nil && m.trial.path[c.id.with(nameID(s.Func().Name))]:
+	case m.trial != nil && (m.trial.path[c.id.with(nameID(s.Func().Name))] || c.f.running(s.Func())):
 		return true
 	case m.trial == nil && (m.hasty || m.steps > followSteps && c.f.depth > 0):
 		return false

@@ -80,7 +80,7 @@ func (cs *conds) choose(test, yes, no cond) cond {
 	switch {
 	case test == always, yes == no:
 		return yes
-	case test == never, cs.work > mostSteps:
+	case test == never, cs.work > mostWork:
 		return no
 	case yes == always && no == never:
 		return test

@@ -22,6 +22,7 @@ import (
 const (
 	followSteps = 40_000    // after these a survey follows no more calls
 	mostSteps   = 2_000_000 // after these a survey or a trial gives up
+	mostWork    = 300_000   // or after building so many conditions
 	deepest     = 14        // calls
 )
 
@@ -97,7 +98,7 @@ func (p *Program) newMachine() *machine {
 	return &machine{Program: p, conds: newConds(), called: make(map[*ir.Func]bool)}
 }
 
-func (m *machine) exhausted() bool { return m.steps+m.work > mostSteps }
+func (m *machine) exhausted() bool { return m.steps > mostSteps || m.work > mostWork }
 
 // start runs a function with unknown arguments.
 func (m *machine) start(s *ir.Symbol) []result {

@@ -133,6 +133,9 @@ func (f *frame) home() *frame {
 	return f
 }
 
+// running reports whether fn is the function of f or of one of its callers.
+func (f *frame) running(fn *ir.Func) bool { return f != nil && (f.fn == fn || f.parent.running(fn)) }
+
 func common(a, b *frame) *frame {
 	for a.id != b.id {
 		if a.depth < b.depth {
