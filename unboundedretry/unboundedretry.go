@@ -26,7 +26,7 @@ func run(p *rule.Pass) {
 			Category: category, At: rule.Head(s.Node), Operation: operation,
 			Message: rule.Subject(s, operation) + fault + harm,
 			Advice:  "give up after a few attempts and return the last error",
-			Fix:     p.Fixer.Schedule(s),
+			Fix:     p.Fixer.Cap(s),
 		})
 	}
 }

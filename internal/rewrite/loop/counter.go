@@ -186,7 +186,7 @@ func (p *plan) writeHeader() {
 	loop, ok := p.loop.(*ast.ForStmt)
 	counts := p.counter.used && p.counter.kind == header
 	call := p.unnamed()
-	lifts := ok && p.namedError != "" && source.Within(call, loop.Cond)
+	lifts := ok && p.namedError != "" && p.Parent(call) == ast.Node(loop.Cond)
 	init, post := "for ", " {"
 	if counts {
 		init, post = fmt.Sprintf("for %s := 1; ", p.counter.name), fmt.Sprintf("; %s++ {", p.counter.name)

@@ -88,6 +88,9 @@ func field(t types.Type, pkg *types.Package, match func(*types.Var) bool) string
 
 // foreign looks for the one type of error, in the package that is called, that has a status.
 func (s Speller) foreign(q Question, a *model.Attempt, at source.Scope) (carrier, bool) {
+	if a.Innermost() == nil {
+		return carrier{}, false
+	}
 	callee := typeutil.Callee(s.Info, a.Innermost())
 	if callee == nil || callee.Pkg() == nil {
 		return carrier{}, false
