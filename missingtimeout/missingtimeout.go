@@ -1,7 +1,6 @@
 package missingtimeout
 
 import (
-	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rule"
 )
@@ -16,14 +15,13 @@ func run(p *rule.Pass) {
 			report(p, c, "none", " has no timeout and gets a background context, so it can hang for ever")
 		case c.Hangs():
 			report(p, c, "none", " has no timeout and no context, so it can hang for ever", rule.Related{Node: c.Innermost(), Message: "the call"})
-		case c.Unlimited() && c.Context == model.Handler && c.Protocol == catalog.HTTP:
+		case c.StallsHandler():
 			report(p, c, "handler", " has no timeout and the request's context has no deadline, so a slow dependency piles up handlers")
 		}
 	}
 	for _, s := range p.Model.Sites() {
 		for _, a := range s.Attempts {
-			inherited := a.Context == model.Inherited || a.Context == model.Handler && a.Protocol != catalog.HTTP
-			if a.OwnsTimeout && !s.Supervisor && a.Unlimited() && inherited && a.At != nil {
+			if s.AttemptHangs(a) {
 				report(p, a.Call, "attempt", " is retried but has no timeout for an attempt, so one that hangs is never retried", rule.Retry(s, a.At)...)
 			}
 		}

@@ -54,5 +54,16 @@ func (c *Call) Hangs() bool {
 	return c.Unlimited() && (c.Context == Background || c.Context == NoContext && c.Protocol != catalog.SQL)
 }
 
+// StallsHandler reports whether only the client of a handler can end its call.
+func (c *Call) StallsHandler() bool {
+	return c.Unlimited() && c.Context == Handler && c.Protocol == catalog.HTTP
+}
+
+// AttemptHangs reports whether one attempt can take all the time that the caller allows.
+func (s *Site) AttemptHangs(a *Attempt) bool {
+	inherited := a.Context == Inherited || a.Context == Handler && a.Protocol != catalog.HTTP
+	return a.OwnsTimeout && !s.Supervisor && a.Unlimited() && inherited && a.At != nil
+}
+
 // Unlimited reports whether only its context can limit the call.
 func (c *Call) Unlimited() bool { return c.Timeout == No && !c.Loopback && !c.Streaming }

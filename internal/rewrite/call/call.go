@@ -18,6 +18,7 @@ const (
 	bodyLane    = source.FirstLane // also for closing
 	timeoutLane = source.SecondLane
 	keyLane     = source.LastLane
+	onceLane    = source.FirstLane // before a retry, and any label that its own fix gives it
 )
 
 // A Fixer writes the edits for one package. Its methods return nil where no correct edit exists.

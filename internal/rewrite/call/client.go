@@ -43,8 +43,15 @@ func (e editor) limitOwnClient(c *model.Call) {
 			e.Replace(made, "&"+e.Text(made.Args[0])+"{Timeout: "+timeout+"}")
 		}
 	case *ast.Ident:
-		if spec, ok := e.Parent(made).(*ast.ValueSpec); ok && len(spec.Names) == 1 && spec.Values == nil {
-			e.Replace(spec.Type, "= "+e.Text(spec.Type)+"{Timeout: "+timeout+"}")
+		spec, ok := e.Parent(made).(*ast.ValueSpec)
+		if !ok || len(spec.Names) > 1 || spec.Values != nil {
+			return
+		}
+		literal := e.Text(spec.Type) + "{Timeout: " + timeout + "}"
+		if decl := e.Parent(spec).(*ast.GenDecl); e.Func(decl) != nil && !decl.Lparen.IsValid() {
+			e.Replace(decl, made.Name+" := "+literal)
+		} else {
+			e.Replace(spec.Type, "= "+literal)
 		}
 	}
 }

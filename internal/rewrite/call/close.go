@@ -83,8 +83,7 @@ func (c closer) offer(place paths.Place, more string) {
 	}
 	certain := true
 	for _, step := range steps {
-		has := step.Outcome.Status != 0
-		if has && (c.isReadFrom(step, more != "", make(map[*paths.Step]bool)) || !step.Failed && c.life.escapes && place.Pos() <= c.send.Pos()) {
+		if c.has(step) && (c.isReadFrom(step, more != "", make(map[*paths.Step]bool)) || !step.Failed && c.life.escapes && place.Pos() <= c.send.Pos()) {
 			return
 		}
 		certain = certain && step.Of(c.resp).Kind == paths.Response
@@ -116,6 +115,10 @@ func (e editor) put(lane source.Lane, place paths.Place, code string) {
 	}
 }
 
+func (c closer) has(step *paths.Step) bool {
+	return step.Outcome.Status != 0 && step.Of(c.resp).Kind != paths.Nil
+}
+
 // open returns the steps at which the response is neither closed nor in other hands.
 func (c closer) open() (open []*paths.Step) {
 	seen := make(map[*paths.Step]bool)
@@ -125,7 +128,7 @@ func (c closer) open() (open []*paths.Step) {
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		step := queue[0]
-		if seen[step] || step.Outcome.Status == 0 || step.Closed || c.closed[step.Place] {
+		if seen[step] || !c.has(step) || step.Closed || c.closed[step.Place] {
 			continue
 		}
 		seen[step], open = true, append(open, step)

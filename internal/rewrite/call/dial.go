@@ -40,22 +40,29 @@ func (e editor) limitDial(call *ast.CallExpr) {
 // limitDialTCP dials by name, since no function takes both a TCPAddr and a timeout.
 func (e editor) limitDialTCP(call *ast.CallExpr, timeout string) {
 	s, stmt := e.At(call.Pos()), e.step(call)
-	if stmt == nil || !e.Info.Types[call.Args[1]].IsNil() {
+	if stmt == nil || e.Parent(call) != stmt || !e.Info.Types[call.Args[1]].IsNil() {
 		return
 	}
 	remote := e.Text(call.Args[2])
 	if _, ok := call.Args[2].(*ast.UnaryExpr); ok {
 		remote = "(" + remote + ")"
 	}
-	if !e.Movable(call, stmt.Pos()) {
-		return
-	}
-	rank := slices.Index(e.rivals(call), call)
-	raw, conn, err := e.numbered(call, rank, "rawConn"), e.numbered(call, rank, "tcpConn"), e.numbered(call, rank, "dialErr")
-	dial := s.Call("net.DialTimeout", e.Text(call.Args[0]), remote+".String()", timeout)
-	if assign, ok := stmt.(*ast.AssignStmt); ok && assign.Rhs[0] == call || e.Parent(call) == stmt && isReturn(stmt) {
-		e.Lead(timeoutLane, stmt, raw+", "+err+" := "+dial+"\n"+conn+", _ := "+raw+".(*"+s.Ref("net.TCPConn")+")")
-		e.Replace(call, conn+", "+err)
+	raw := e.numbered(call, slices.Index(e.rivals(call), call), "rawConn")
+	dial, tcp := s.Call("net.DialTimeout", e.Text(call.Args[0]), remote+".String()", timeout), raw+".(*"+s.Ref("net.TCPConn")+")"
+	if isReturn(stmt) {
+		err := e.errName(stmt, "dialErr")
+		e.Lead(timeoutLane, stmt, raw+", "+err+" := "+dial+"\n"+block("if "+err+" != nil", "return nil, "+err))
+		e.Replace(call, tcp+", nil")
+	} else if assign, ok := stmt.(*ast.AssignStmt); ok && e.Text(assign.Lhs[0]) != "_" {
+		conn, op := assign.Lhs[0], token.ASSIGN
+		if id, ok := conn.(*ast.Ident); ok && e.Info.Defs[id] != nil {
+			op = token.DEFINE
+		} else if assign.Tok == token.ASSIGN {
+			e.Lead(timeoutLane, stmt, "var "+raw+" "+s.Ref("net.Conn"))
+		}
+		e.Replace(conn, raw)
+		e.Replace(call, dial)
+		e.Trail(stmt, e.Text(conn)+", _ "+op.String()+" "+tcp)
 	}
 }
 

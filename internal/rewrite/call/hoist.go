@@ -116,7 +116,7 @@ func (r retry) moveKeyStatements(made ast.Expr) {
 		code = append(code, named+" := "+r.Block(made))
 		r.Replace(made, named)
 	}
-	r.Lead(keyLane, r.start, strings.Join(code, "\n"))
+	r.Lead(onceLane, r.start, strings.Join(code, "\n"))
 }
 
 // onlyMakes reports whether a statement does nothing but make a key, or fill the bytes of one.

@@ -41,7 +41,7 @@ func (r retry) keySharedRequest() {
 		start = r.node.(*ast.FuncDecl).Body.List[0]
 	}
 	if v := r.Var(req); start != nil && r.outlives(v) && !r.isRebuilt(v) && r.Visible(start.Pos(), v) && r.successes() == nil {
-		r.Lead(keyLane, start, r.header(start, req, keyHeader, "", false))
+		r.Lead(onceLane, start, r.header(start, req, keyHeader, "", false))
 	}
 }
 
@@ -203,7 +203,7 @@ func (r retry) declareKey(made ast.Expr) string {
 		return key
 	}
 	key := r.numbered(place, r.rank(), "key", "idempotencyKey")
-	r.Lead(keyLane, place, code+key+" := "+value)
+	r.Lead(onceLane, place, code+key+" := "+value)
 	for _, place := range r.successes() {
 		r.put(keyLane, place, code+key+" = "+value) // what follows is another write
 	}
@@ -234,9 +234,11 @@ func (r retry) successes() []paths.Place {
 	}) {
 		return nil
 	}
-	cover := graph.Cover(succeeded).Offer(graph.Places(), func(p paths.Place) bool {
+	places := graph.Places()
+	slices.Reverse(places) // as late as possible, when nothing else can fail
+	cover := graph.Cover(succeeded).Offer(places, func(p paths.Place) bool {
 		failureRepeats := slices.ContainsFunc(graph.At(p), func(s *paths.Step) bool { return !succeeded(s) && s.Repeats })
-		return p.At != paths.Else && p.Pos() > r.path[0].End() && source.Within(p.Node, r.region) && !failureRepeats
+		return p.At != paths.Else && p.Pos() > r.path[0].End() && p.Pos() <= r.region.End() && !failureRepeats
 	})
 	if !cover.Complete() {
 		r.Abandon()

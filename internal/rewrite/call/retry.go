@@ -78,30 +78,40 @@ func (e editor) retry(s *model.Site, a *model.Attempt) retry {
 // startOfClosure returns the statement that makes a closure, if that serves just one run of the retry.
 func (r retry) startOfClosure(closure *ast.FuncLit) ast.Stmt {
 	stmt := r.Stmt(closure)
-	if stmt == nil || r.Stmt(r.site.Node) == stmt && !r.recurses() {
+	leadsToRetry := func(n ast.Node) bool {
+		call, ok := n.(*ast.CallExpr)
+		return ok && (n == r.site.Node || n == r.site.Written || slices.Contains(r.above, call))
+	}
+	if stmt == nil || slices.ContainsFunc(slices.Collect(source.All[ast.Node](stmt)), leadsToRetry) {
 		return stmt
 	}
-	targets := r.targetsOf(closure)
-	if len(targets) != 1 || r.Var(targets[0]) == nil {
+	// It is stored in a variable, or in a struct that runs it.
+	targets, _ := sides(stmt)
+	if len(targets) != 1 || r.root(targets[0]) == nil || r.root(targets[0]).Kind() != types.LocalVar {
 		return nil
 	}
-	fn := r.Func(stmt)
-	uses := slices.DeleteFunc(r.Uses(fn.Body, r.Var(targets[0])), func(id *ast.Ident) bool { return source.Within(id, stmt) })
-	if len(uses) != 1 || r.Func(uses[0]).Node != fn.Node {
-		return nil
-	}
-	for n := range r.Enclosing(uses[0]) {
-		switch n.(type) {
-		case *ast.ForStmt, *ast.RangeStmt:
-			if !source.Within(stmt, n) {
-				return nil
+	runs := 0
+	for _, use := range r.Uses(r.Syntax, r.root(targets[0])) {
+		if source.Within(use, stmt) {
+			continue
+		}
+		if _, field := r.Parent(use).(*ast.SelectorExpr); !field || callOn(r.File, use) != nil {
+			runs++
+		}
+		for n := range r.Enclosing(use) {
+			switch n.(type) {
+			case *ast.ForStmt, *ast.RangeStmt, *ast.FuncLit:
+				if !source.Within(stmt, n) {
+					return nil
+				}
 			}
 		}
 	}
+	if runs != 1 {
+		return nil
+	}
 	return stmt
 }
-
-func (r retry) recurses() bool { return len(r.site.Reentries) > 0 && r.site.Form != model.Goto }
 
 // recursiveCalls returns the calls with which a declared function begins its next attempt.
 func (r retry) recursiveCalls() (calls []*ast.CallExpr) {

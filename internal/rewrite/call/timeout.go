@@ -41,7 +41,7 @@ func (e editor) at(c *model.Call, plan func(*ast.CallExpr)) {
 	for len(path) > 1 && (!e.carriesContext(path[0]) || e.Holds(path[1]) && e.isSoleWayTo(path[0], path[1])) {
 		path = path[1:]
 	}
-	if e.Holds(path[0]) {
+	if len(path) > 0 && e.Holds(path[0]) {
 		plan(path[0])
 	}
 }
@@ -74,13 +74,13 @@ func (e editor) isOnlyUse(id *ast.Ident) bool {
 // unlimited returns the calls that are reported for having no timeout.
 func (f Fixer) unlimited() (calls []*model.Call) {
 	for _, c := range f.Model.Calls() {
-		if c.Hangs() || c.Unlimited() && c.Context == model.Handler {
+		if c.Hangs() || c.StallsHandler() {
 			calls = append(calls, c)
 		}
 	}
 	for _, s := range f.Model.Sites() {
 		for _, a := range s.Attempts {
-			if !s.Supervisor && a.Unlimited() && a.Context != model.Deadline && a.Context != model.UnknownContext {
+			if s.AttemptHangs(a) {
 				calls = append(calls, a.Call)
 			}
 		}
