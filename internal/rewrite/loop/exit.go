@@ -97,6 +97,9 @@ func (r *retry) isIdle(stmt ast.Stmt) bool {
 	if slices.ContainsFunc(r.waits, func(w *wait) bool { return source.Within(stmt, w.host) }) {
 		return true
 	}
+	if r.attemptsIn(stmt) {
+		return false
+	}
 	switch stmt := stmt.(type) {
 	case *ast.BranchStmt, *ast.SelectStmt:
 		return true

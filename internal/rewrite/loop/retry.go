@@ -213,6 +213,11 @@ func (r *retry) responseAt(place paths.Place, steps []*paths.Step) *types.Var {
 	return r.graph.Holder(place, steps, func(v *types.Var, s *paths.Step) bool { return s.Of(v).Kind == paths.Response })
 }
 
+// attemptsIn reports whether n makes an attempt.
+func (r *retry) attemptsIn(n ast.Node) bool {
+	return slices.ContainsFunc(r.entries, func(call *ast.CallExpr) bool { return source.Within(call, n) })
+}
+
 // inside reports whether obj is declared in the repeated code.
 func (r *retry) inside(obj types.Object) bool {
 	return r.span.Pos() <= obj.Pos() && obj.Pos() < r.span.End()

@@ -288,10 +288,6 @@ func (u *unwrapper) capTest(stmt ast.Stmt) *capTest {
 	return nil
 }
 
-func (u *unwrapper) attemptsIn(n ast.Node) bool {
-	return slices.ContainsFunc(u.entries, func(call *ast.CallExpr) bool { return source.Within(call, n) })
-}
-
 // isEmpty reports whether nothing would be left of some statements.
 func (u *unwrapper) isEmpty(stmts []ast.Stmt) bool {
 	return !slices.ContainsFunc(stmts, func(stmt ast.Stmt) bool { return !u.serves(stmt) && !u.leaves(stmt) })

@@ -94,13 +94,8 @@ func (r *retry) hostOf(stmt ast.Stmt) ast.Stmt {
 		return stmt
 	}
 	test, ok := r.Parent(block).(*ast.IfStmt)
-	if !ok || test.Else != nil || test.Init != nil || r.Stmt(test) != ast.Stmt(test) || !r.isOwn(test.Cond, 0) || r.Leaves(block) {
+	if !ok || test.Else != nil || test.Init != nil || r.Stmt(test) != ast.Stmt(test) || !r.isOwn(test.Cond, 0) || r.Leaves(block) || r.attemptsIn(test) {
 		return stmt
-	}
-	for call := range source.All[*ast.CallExpr](test) {
-		if slices.Contains(r.entries, call) {
-			return stmt
-		}
 	}
 	return r.hostOf(test)
 }
@@ -133,8 +128,7 @@ func (r *retry) isOwn(n ast.Node, depth int) bool {
 			case *ast.RangeStmt:
 				return false
 			default:
-				attempts := slices.ContainsFunc(r.entries, func(call *ast.CallExpr) bool { return source.Within(call, write) })
-				return attempts || !r.isOwn(write, depth+1)
+				return r.attemptsIn(write) || !r.isOwn(write, depth+1)
 			}
 		})
 	})
