@@ -13,6 +13,11 @@ import (
 var Analyzer = rule.New("layeredretry", run)
 
 func run(p *rule.Pass) {
+	checkNested(p)
+	checkRedelivery(p)
+}
+
+func checkNested(p *rule.Pass) {
 	for _, s := range p.Model.Sites() {
 		i := slices.IndexFunc(s.Attempts, func(a *model.Attempt) bool { return len(a.Inner) > 0 })
 		if i < 0 || !s.OwnsAttempts || s.Supervisor {

@@ -102,8 +102,8 @@ type Caches struct{}
 
 func increment(dial Dialer, retries int) {
 	client := redis.NewClient(&redis.Options{
-		MaxRetries: retries,
-		Protocol:   2, DisableIdentity: true,
+		Addr: "127.0.0.1:1", MaxRetries: retries,
+		Protocol: 2, DisableIdentity: true,
 		Dialer: func(ctx context.Context, _, address string) (net.Conn, error) { return dial(ctx, address) },
 	})
 	defer client.Close()

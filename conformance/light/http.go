@@ -59,23 +59,23 @@ func (Clients) RetryableRateLimitLinearJitter(server http.RoundTripper) {
 }
 
 func (Clients) Resty2Default(server http.RoundTripper) {
-	resty2.New().SetTransport(server).R().Get(url)
+	resty2.New().SetLogger(quiet{}).SetTransport(server).R().Get(url)
 }
 
 func (Clients) Resty2Count(server http.RoundTripper) {
-	resty2.New().SetTransport(server).SetRetryCount(3).R().Post(url)
+	resty2.New().SetLogger(quiet{}).SetTransport(server).SetRetryCount(3).R().Post(url)
 }
 
 func (Clients) Resty2ConditionWithoutCount(server http.RoundTripper) {
-	resty2.New().SetTransport(server).AddRetryAfterErrorCondition().R().Get(url)
+	resty2.New().SetLogger(quiet{}).SetTransport(server).AddRetryAfterErrorCondition().R().Get(url)
 }
 
 func (Clients) Resty2AfterErrorCondition(server http.RoundTripper) {
-	resty2.New().SetTransport(server).SetRetryCount(2).AddRetryAfterErrorCondition().R().Get(url)
+	resty2.New().SetLogger(quiet{}).SetTransport(server).SetRetryCount(2).AddRetryAfterErrorCondition().R().Get(url)
 }
 
 func (Clients) Resty2ConditionReplacesTheRule(server http.RoundTripper) {
-	resty2.New().SetTransport(server).SetRetryCount(2).
+	resty2.New().SetLogger(quiet{}).SetTransport(server).SetRetryCount(2).
 		AddRetryCondition(func(r *resty2.Response, _ error) bool { return r.StatusCode() == http.StatusServiceUnavailable }).
 		R().Get(url)
 }
@@ -111,3 +111,9 @@ func (Clients) FailsafeBackoff(server http.RoundTripper) {
 	client := http.Client{Transport: failsafehttp.NewRoundTripper(server, policy)}
 	client.Get(url)
 }
+
+type quiet struct{}
+
+func (quiet) Errorf(string, ...any) {}
+func (quiet) Warnf(string, ...any)  {}
+func (quiet) Debugf(string, ...any) {}

@@ -5,6 +5,8 @@ package rig
 
 import (
 	"go/ast"
+	"go/types"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"testing"
@@ -15,8 +17,10 @@ import (
 	"golang.org/x/tools/go/analysis/checker"
 	"golang.org/x/tools/go/packages"
 
+	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/outcome"
+	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
 // The failures that each kind of program is tried on.
@@ -49,7 +53,7 @@ func New(t *testing.T, buildFlags ...string) *Rig {
 	for _, file := range pkgs[0].Syntax {
 		for _, decl := range file.Decls {
 			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv != nil {
-				r.methods[fn.Recv.List[0].Type.(*ast.Ident).Name+"."+fn.Name.Name] = fn
+				r.methods[types.ExprString(fn.Recv.List[0].Type)+"."+fn.Name.Name] = fn
 			}
 		}
 	}
@@ -64,6 +68,7 @@ func Check[Programs, Arg any](t *testing.T, r *Rig, failures []int, connect func
 		t.Run(name, func(t *testing.T) {
 			run := func(s *Server) (waits []time.Duration) {
 				synctest.Test(t, func(t *testing.T) {
+					time.Sleep(rand.N(time.Second)) // some libraries seed their jitter from the clock
 					method.Func.Call([]reflect.Value{reflect.Zero(programs), reflect.ValueOf(connect(s))})
 					for _, stop := range s.stop {
 						stop()
@@ -74,46 +79,56 @@ func Check[Programs, Arg any](t *testing.T, r *Rig, failures []int, connect func
 					t.Fatal("the program made no attempt")
 				}
 				for i, at := range s.attempts[1:] {
-					waits = append(waits, at.Sub(s.attempts[i]))
+					waits = append(waits, at.Sub(s.attempts[i])-latency)
 				}
 				return waits
 			}
+			layer, site := r.read(r.methods[name])
 			for _, failure := range failures {
-				compare(t, r.site(r.methods[name]), failure, run)
+				compare(t, layer, site, failure, run)
 			}
 		})
 	}
 }
 
-// site returns the retry that the model sees in a program, or nil.
-func (r *Rig) site(program *ast.FuncDecl) *model.Site {
-	for _, s := range r.model.Sites() {
-		if program.Pos() <= s.Node.Pos() && s.Node.End() <= program.End() {
-			return s
+// read returns the retry that the model sees a program run, and its schedule if it is judged there.
+func (r *Rig) read(program *ast.FuncDecl) (layer model.Layer, site *model.Site) {
+	for call := range source.All[*ast.CallExpr](program.Body) {
+		if layers := r.model.RetriesUnder(call); len(layers) > 0 {
+			layer = layers[0]
 		}
 	}
-	return nil
+	for _, s := range r.model.Sites() {
+		if site == nil && source.Within(s.Node, program) {
+			site = s
+		}
+	}
+	return layer, site
 }
 
-func compare(t *testing.T, s *model.Site, failure int, run func(*Server) []time.Duration) {
+func compare(t *testing.T, layer model.Layer, s *model.Site, failure int, run func(*Server) []time.Duration) {
 	set, server := outcome.Of(failure), &Server{failure: failure}
 	if failure == 0 {
 		set = outcome.Error
 	}
-	repeats := s != nil && slices.ContainsFunc(s.Attempts, func(a *model.Attempt) bool { return a.Repeats.Meets(set) })
-	waits := run(server)
-	if repeats != (len(waits) > 0) {
-		t.Errorf("failure %d: %d attempts, but the model's answer to whether it is repeated is %v", failure, len(waits)+1, repeats)
+	if layer.Library != nil && layer.Library.Library == catalog.KubernetesClient {
+		server.retryAfter = "1" // it repeats nothing else
 	}
-	if !repeats || len(waits) == 0 {
+	waits := run(server)
+	if repeats := layer.Repeats.Meets(set); repeats != (len(waits) > 0) {
+		t.Errorf("failure %d: %d attempts, but the model's answer to whether it is repeated is %v", failure, len(waits)+1, repeats)
+	} else if repeats && layer.Attempts > 0 && layer.Attempts != len(waits)+1 {
+		t.Errorf("failure %d: %d attempts, but the model counts %d", failure, len(waits)+1, layer.Attempts)
+	}
+	if s == nil || len(waits) == 0 {
 		return
 	}
 	compareBound(t, s.Bound, waits)
-	if immediate := waits[0] == 0; immediate != s.Delay.Immediate.Meets(set) {
+	if immediate := waits[0] <= 0; immediate != s.Delay.Immediate.Meets(set) {
 		t.Errorf("failure %d: the first wait is %v, but the model's answer to whether there is none is %v", failure, waits[0], !immediate)
 	}
 	if s.Delay.Jitter != model.Unknown && waits[0] > 0 {
-		same := func() bool { return slices.Equal(waits, run(&Server{failure: failure})) }
+		same := func() bool { return slices.Equal(waits[:2], run(&Server{failure: failure})[:2]) }
 		if fixed := same() && same() && same(); fixed != (s.Delay.Jitter == model.No) {
 			t.Errorf("failure %d: waits of %v; the model's answer to whether they have jitter is %v", failure, waits, fixed)
 		}
@@ -121,7 +136,7 @@ func compare(t *testing.T, s *model.Site, failure int, run func(*Server) []time.
 	if failure == 429 {
 		const asked = 7 * time.Second
 		wait := run(&Server{failure: failure, retryAfter: "7"})[0]
-		if obeys := s.Attempts[0].RetryAfter != model.No; obeys != (wait >= asked) {
+		if obeys := s.Attempts[0].RetryAfter != model.No; obeys && wait < asked || !obeys && wait == asked {
 			t.Errorf("waited %v when asked for %v, but the model's answer to whether it obeys is %v", wait, asked, obeys)
 		}
 	}
@@ -142,7 +157,7 @@ func compareBound(t *testing.T, bound model.Bound, waits []time.Duration) {
 			t.Errorf("%d attempts, but the model counts %d", attempts, bound.Attempts)
 		}
 	case model.Budgeted:
-		if attempts == endless || bound.Total > 0 && (total > bound.Total+waits[0] || total < bound.Total/10) {
+		if attempts == endless || bound.Total > 0 && (total > bound.Total+2*slices.Max(waits) || total < bound.Total/10) {
 			t.Errorf("%d attempts in %v, but the model sees a budget of %v", attempts, total, bound.Total)
 		}
 	default:

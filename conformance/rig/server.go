@@ -22,6 +22,9 @@ import (
 // The server then relents, so that the program ends.
 const endless = 200
 
+// latency is how long an attempt takes, so that even a retry with no delay can use up a budget.
+const latency = time.Millisecond
+
 // A Server fails every attempt in one way, and notes when each was made. It opens no socket.
 type Server struct {
 	failure    int // an HTTP status or a gRPC code; 0 for a timeout
@@ -35,9 +38,11 @@ type Server struct {
 // fails records an attempt, and reports whether it is to fail.
 func (s *Server) fails() bool {
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.attempts = append(s.attempts, time.Now())
-	return len(s.attempts) < endless
+	count := len(s.attempts)
+	s.mu.Unlock()
+	time.Sleep(latency)
+	return count < endless
 }
 
 // Call is a plain operation.

@@ -20,6 +20,7 @@ func avast(path, version string, zero Meaning) *Library {
 			"Retrier.Do RetrierWithData.Do": {Role: Run, Args: []Knob{Operation}},
 			"New NewWithData":               option(Inherit),
 			"Unrecoverable":                 {Role: Permanent},
+			"IsRecoverable":                 {Role: Unmarked},
 
 			"Attempts":       option(Attempts),
 			"UntilSucceeded": preset(Values{Attempts: 0}),
@@ -39,10 +40,11 @@ func avast(path, version string, zero Meaning) *Library {
 			"FullJitterBackoffDelay": {Role: Delay, Set: Values{Factor: 2, Jitter: 1}},
 		}),
 		Retry: &Retry{
-			Defaults:      Values{Attempts: 10, Base: 100 * millisecond, Factor: 2, Jitter: 1, Stock: 1},
-			Zero:          zero,
-			PredicateArgs: []Operand{ErrorOperand},
-			DelayArgs:     []Operand{AttemptOperand, ErrorOperand, OtherOperand},
+			Defaults:       Values{Attempts: 10, Base: 100 * millisecond, Factor: 2, Jitter: 1, Stock: 1},
+			Zero:           zero,
+			PredicateRules: true,
+			PredicateArgs:  []Operand{ErrorOperand},
+			DelayArgs:      []Operand{AttemptOperand, ErrorOperand, OtherOperand},
 		},
 	})
 }

@@ -49,7 +49,8 @@ var AWSV2 = register(&Library{
 	Version:  "v1.51.1",
 	Protocol: Remote,
 	Rows: rows(map[string]Row{
-		"Options *": {Role: Make},
+		"New NewFromConfig": option(Inherit, Inherit),
+		"Options *":         {Role: Make},
 		"Client.* Uploader.* Downloader.* *Paginator.*": {Role: Send},
 	}),
 	Fields: map[string]Knob{"Options.RetryMaxAttempts": Attempts, "Options.Retryer": Inherit},

@@ -8,6 +8,8 @@ package catalog
 import (
 	"slices"
 	"strings"
+
+	"github.com/retryvet/retryvet/internal/outcome"
 )
 
 // A Library describes one major version of a library.
@@ -43,6 +45,8 @@ type Row struct {
 	Args []Knob
 	// Set holds the knobs that it sets to constants.
 	Set Values
+
+	Repeats outcome.Set // what a predicate chooses
 
 	Method   string   // the HTTP method that it implies
 	Protocol Protocol // if not the library's

@@ -24,6 +24,7 @@ var cenkaltiFields = map[string]Knob{
 	"ExponentialBackOff.RandomizationFactor": Jitter,
 	"ExponentialBackOff.MaxElapsedTime":      Budget,
 	"ExponentialBackOff.Stop":                stopValue,
+	"ExponentialBackOff.Clock":               ".Clock",
 	"ConstantBackOff.Interval":               Base,
 }
 
@@ -37,9 +38,9 @@ func cenkaltiClassic(major, version string, retry *Retry) *Library {
 			"RetryNotify RetryNotifyWithData RetryNotifyWithTimer RetryNotifyWithTimerAndData": {
 				Role: Run, Args: []Knob{Operation, Inherit, Notify},
 			},
-			"Permanent":     {Role: Permanent},
-			"*.NextBackOff": {Role: Delay},
-			"*.Reset":       {Role: Peek},
+			"Permanent PermanentError": {Role: Permanent},
+			"*.NextBackOff":            {Role: Delay},
+			"*.Reset":                  {Role: Peek},
 
 			"NewExponentialBackOff":                          preset(with(cenkaltiDelay, Values{Budget: 15 * minute, stopValue: -1})),
 			"ExponentialBackOff ConstantBackOff ZeroBackOff": {Role: Make},
@@ -77,11 +78,11 @@ func cenkalti(major, version string) *Library {
 		Paths:   []string{"github.com/cenkalti/backoff" + major},
 		Version: version,
 		Rows: rows(map[string]Row{
-			"Retry":         {Role: Run, Args: []Knob{Context, Operation, Inherit}},
-			"Permanent":     {Role: Permanent},
-			"RetryAfter":    {Role: ServerDelay},
-			"*.NextBackOff": {Role: Delay},
-			"*.Reset":       {Role: Peek},
+			"Retry":                    {Role: Run, Args: []Knob{Context, Operation, Inherit}},
+			"Permanent PermanentError": {Role: Permanent},
+			"RetryAfter":               {Role: ServerDelay},
+			"*.NextBackOff":            {Role: Delay},
+			"*.Reset":                  {Role: Peek},
 
 			"NewExponentialBackOff":                          preset(cenkaltiDelay),
 			"ExponentialBackOff ConstantBackOff ZeroBackOff": preset(flat),

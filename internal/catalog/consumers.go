@@ -13,12 +13,15 @@ type Consumer struct {
 	Task string
 	// ...and Register the methods that are given such a handler, if its parameters do not show it.
 	Register []string
+	// Inside lists the functions that only such a handler calls.
+	Inside []string
 	// Final lists the variables and functions that mark an error as not to be redelivered.
 	Final []string
 	// Ack lists the methods that a message comes back without, if nothing sends it back.
 	Ack []string
-	// Limits names the fields and options that count deliveries, each with the value that allows only one.
-	Limits map[string]int64
+	// Limit names the field or option that counts deliveries, and Once is its value that allows only one.
+	Limit string
+	Once  int64
 }
 
 // Consumers lists the queues and workflow engines.
@@ -32,10 +35,10 @@ var Consumers = []*Consumer{
 		Name: "JetStream", Version: "v1.53.1",
 		Paths:   []string{"github.com/nats-io/nats.go", "github.com/nats-io/nats.go/jetstream"},
 		Requeue: []string{"Msg.Nak", "Msg.NakWithDelay"},
-		Limits:  map[string]int64{"MaxDeliver": 1},
+		Limit:   "MaxDeliver", Once: 1,
 	},
 	{
-		Name: "Pub/Sub", Version: "v2.10.0",
+		Name: "Pub/Sub", Version: "v2.4.0",
 		Paths:   []string{"cloud.google.com/go/internal/pubsub"}, // where both major versions declare Message
 		Requeue: []string{"Message.Nack", "Message.NackWithResult"},
 	},
@@ -46,17 +49,18 @@ var Consumers = []*Consumer{
 	},
 	{
 		Name: "asynq", Version: "v0.26.0",
-		Paths:  []string{"github.com/hibiken/asynq"},
-		Task:   "Task",
-		Final:  []string{"SkipRetry", "RevokeTask"},
-		Limits: map[string]int64{"MaxRetry": 0},
+		Paths: []string{"github.com/hibiken/asynq"},
+		Task:  "Task",
+		Final: []string{"SkipRetry", "RevokeTask"},
+		Limit: "MaxRetry", Once: 0,
 	},
 	{
 		Name: "Temporal", Version: "v1.48.0",
-		Paths:    []string{"go.temporal.io/sdk/worker", "go.temporal.io/sdk/workflow", "go.temporal.io/sdk/temporal", "go.temporal.io/sdk/internal"},
+		Paths:    []string{"go.temporal.io/sdk/activity", "go.temporal.io/sdk/worker", "go.temporal.io/sdk/workflow", "go.temporal.io/sdk/temporal", "go.temporal.io/sdk/internal"},
 		Register: []string{"ActivityRegistry.RegisterActivity", "ActivityRegistry.RegisterActivityWithOptions", "ExecuteActivity"},
-		Final:    []string{"NewNonRetryableApplicationError"},
-		Limits:   map[string]int64{"MaximumAttempts": 1},
+		Inside:   []string{"RecordHeartbeat", "GetHeartbeatDetails", "HasHeartbeatDetails"},
+		Final:    []string{"NewNonRetryableApplicationError", "ApplicationErrorOptions"},
+		Limit:    "MaximumAttempts", Once: 1,
 	},
 }
 

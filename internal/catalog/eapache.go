@@ -12,6 +12,7 @@ var Resiliency = register(&Library{
 		"Retrier.Run":                  {Role: Run, Args: []Knob{Operation}},
 		"Retrier.RunCtx Retrier.RunFn": {Role: Run, Args: []Knob{Context, Operation}},
 
+		"DefaultClassifier":             {Role: Make},
 		"New":                           option(Inherit, Predicate),
 		"ConstantBackoff":               option(Retries, Base),
 		"ExponentialBackoff":            {Role: Make, Args: []Knob{Retries, Base}, Set: Values{Factor: 2}},
@@ -21,6 +22,7 @@ var Resiliency = register(&Library{
 		"Retrier.WithSurfaceWorkErrors": setter(),
 	}),
 	Retry: &Retry{
+		PredicateArgs: []Operand{ErrorOperand},
 		Adjust: func(knobs Knobs, p *Policy) {
 			if knobs(endlessRetry).On() {
 				p.Attempts, p.Ceiling = Setting{}, Setting{State: Variable}

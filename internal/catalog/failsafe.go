@@ -2,8 +2,12 @@ package catalog
 
 import "github.com/retryvet/retryvet/internal/outcome"
 
-// retryPolicy marks an executor that has one: the others call their function once.
-const retryPolicy Knob = "RetryPolicy"
+// Knobs that only failsafe-go has.
+const (
+	retryPolicy Knob = "RetryPolicy" // an executor without one calls its function once
+	forHTTP     Knob = "ForHTTP"
+	forGRPC     Knob = "ForGRPC"
+)
 
 // Failsafe is failsafe-go. Zero attempts are unlimited, and zero retries are none.
 var Failsafe = register(&Library{
@@ -49,15 +53,28 @@ var Failsafe = register(&Library{
 				p.Attempts = Setting{}
 			}
 			switch {
-			case knobs(Predicate).State == Absent && knobs(Codes).State == Absent:
-				p.Repeats = outcome.Transport.Union(outcome.Codes)
-			case knobs(Codes).Is(float64(HTTP)):
+			case knobs(forHTTP).On():
 				p.Repeats, p.KeepsRepeats = serverTrouble, true
-			case knobs(Codes).Is(float64(GRPC)):
+			case knobs(forGRPC).On():
 				p.Repeats, p.KeepsRepeats = outcome.Of(deadlineExceeded, resourceExhausted, unavailable), true
+			default:
+				p.Repeats = outcome.Transport.Union(outcome.Codes)
 			}
 		},
 	},
+})
+
+// Its other policies repeat nothing.
+var _ = register(&Library{
+	Name: "failsafe",
+	Paths: []string{
+		"github.com/failsafe-go/failsafe-go/bulkhead", "github.com/failsafe-go/failsafe-go/circuitbreaker",
+		"github.com/failsafe-go/failsafe-go/ratelimiter", "github.com/failsafe-go/failsafe-go/timeout",
+	},
+	Version: Failsafe.Version,
+	Rows: rows(map[string]Row{
+		"New NewWithDefaults NewBuilder NewSmooth NewBursty Builder.Build": {Role: Make, Args: []Knob{}, Makes: Failsafe},
+	}),
 })
 
 var _ = register(&Library{
@@ -65,7 +82,7 @@ var _ = register(&Library{
 	Paths:   []string{"github.com/failsafe-go/failsafe-go/failsafehttp"},
 	Version: Failsafe.Version,
 	Rows: rows(map[string]Row{
-		"NewRetryPolicyBuilder":                       {Role: Make, Makes: Failsafe, Set: Values{retryPolicy: 1, Codes: float64(HTTP), RetryAfter: 1}},
+		"NewRetryPolicyBuilder":                       {Role: Make, Makes: Failsafe, Set: Values{retryPolicy: 1, forHTTP: 1, RetryAfter: 1}},
 		"NewRoundTripper NewRoundTripperWithExecutor": {Role: Make, Makes: Failsafe, Args: []Knob{Transport, Inherit}},
 		"DelayFunc": {Role: Delay, Set: Values{RetryAfter: 1}},
 	}),
@@ -76,7 +93,7 @@ var _ = register(&Library{
 	Paths:   []string{"github.com/failsafe-go/failsafe-go/failsafegrpc"},
 	Version: Failsafe.Version,
 	Rows: rows(map[string]Row{
-		"NewRetryPolicyBuilder": {Role: Make, Makes: Failsafe, Set: Values{retryPolicy: 1, Codes: float64(GRPC)}},
+		"NewRetryPolicyBuilder": {Role: Make, Makes: Failsafe, Set: Values{retryPolicy: 1, forGRPC: 1}},
 		"NewUnaryClientInterceptor NewUnaryClientInterceptorWithExecutor": {Role: Make, Makes: Failsafe, Args: []Knob{Inherit}},
 	}),
 })

@@ -2,6 +2,9 @@ package catalog
 
 import "github.com/retryvet/retryvet/internal/outcome"
 
+// onConflict marks a read, change and write that starts over when it loses a race. That repeats no failure.
+const onConflict Knob = "OnConflict"
+
 // KubernetesRetry is client-go's util/retry, which runs on a wait.Backoff.
 var KubernetesRetry = register(&Library{
 	Name:    "retry",
@@ -9,11 +12,16 @@ var KubernetesRetry = register(&Library{
 	Version: KubernetesWait.Version,
 	Rows: map[string]Row{
 		"OnError":         {Role: Run, Args: []Knob{Inherit, Predicate, Operation}},
-		"RetryOnConflict": {Role: Run, Args: []Knob{Inherit, Operation}, Set: Values{Codes: 409}},
+		"RetryOnConflict": {Role: Run, Args: []Knob{Inherit, Operation}, Set: Values{onConflict: 1}},
 		"DefaultRetry":    preset(Values{Attempts: 5, Base: 10 * millisecond, Factor: 1, Jitter: 0.1, Stock: 1}),
 		"DefaultBackoff":  preset(Values{Attempts: 4, Base: 10 * millisecond, Factor: 5, Jitter: 0.1, Stock: 1}),
 	},
-	Retry: &Retry{PredicateArgs: []Operand{ErrorOperand}, Adjust: capEndsSteps},
+	Retry: &Retry{PredicateArgs: []Operand{ErrorOperand}, Adjust: func(knobs Knobs, p *Policy) {
+		capEndsSteps(knobs, p)
+		if knobs(onConflict).On() {
+			p.Repeats, p.KeepsRepeats = outcome.Set{}, true
+		}
+	}},
 })
 
 // KubernetesClient is client-go's rest client and the clients that are built on it.

@@ -17,6 +17,9 @@ type Retry struct {
 	// PredicateArgs and DelayArgs give what the library passes to those functions.
 	PredicateArgs, DelayArgs []Operand
 
+	// PredicateRules reports that a Predicate overrides the Permanent mark.
+	PredicateRules bool
+
 	AddsKey    bool // it sends an idempotency key of its own, one for each call
 	SpendsBody bool // it does not rewind a reader between attempts
 	Flattens   bool // it gives up with an error, where another client returns the last response

@@ -54,7 +54,9 @@ var RestyV3 = register(&Library{
 })
 
 var restyFields = map[string]Knob{
-	"Client.RetryCount": Retries, "Client.Header": Header, "Request.Header": Header,
+	"Client.RetryCount": Retries, "Client.RetryWaitTime": Base, "Client.RetryMaxWaitTime": Ceiling,
+	"Client.RetryAfter": RetryAfter, "Client.RetryConditions": Predicate, "Client.BaseURL": BaseURL, "Client.HostURL": BaseURL,
+	"Client.Header": Header, "Request.Header": Header,
 	"Request.Method": Method, "Request.Body": Body, "Response.Request": Request,
 }
 
@@ -66,23 +68,24 @@ var restyRows = rows(map[string]Row{
 	"Client.GetClient":           {Role: Get, Receiver: Transport},
 	"Client.* Request.*":         setter(Ignored),
 
-	"Client.SetTimeout Request.SetTimeout":                   setter(Timeout),
-	"Client.SetTransport":                                    setter(Transport),
-	"Client.SetBaseURL Client.SetHostURL":                    setter(BaseURL),
-	"Client.SetRetryCount Request.SetRetryCount":             setter(Retries),
-	"Client.SetRetryWaitTime Request.SetRetryWaitTime":       setter(Base),
-	"Client.SetRetryMaxWaitTime Request.SetRetryMaxWaitTime": setter(Ceiling),
-	"Client.SetRetryAfter":                                   setter(RetryAfter),
-	"Client.AddRetryHook Client.AddRetryHooks":               setter(Notify),
-	"Client.OnAfterResponse Client.AddResponseMiddleware":    setter(Hook),
-	"Client.AddRetryAfterErrorCondition":                     {Role: Set, Set: Values{anyErrorStatus: 1}},
-	"Client.SetHeader Request.SetHeader":                     setter(HeaderName, HeaderValue),
-	"Client.SetHeaders Request.SetHeaders":                   setter(Header),
-	"Request.SetContext Client.SetContext":                   setter(Context),
-	"Request.SetBody Request.SetFormData":                    setter(Body),
+	"Client.SetTimeout Request.SetTimeout":                       setter(Timeout),
+	"Client.SetTransport":                                        setter(Transport),
+	"Client.SetBaseURL Client.SetHostURL":                        setter(BaseURL),
+	"Client.SetRetryCount Request.SetRetryCount":                 setter(Retries),
+	"Client.SetRetryWaitTime Request.SetRetryWaitTime":           setter(Base),
+	"Client.SetRetryMaxWaitTime Request.SetRetryMaxWaitTime":     setter(Ceiling),
+	"Client.SetRetryDelayStrategy Request.SetRetryDelayStrategy": setter(DelayFunc),
+	"Client.SetRetryAfter":                                       setter(RetryAfter),
+	"Client.AddRetryHook Client.AddRetryHooks":                   setter(Notify),
+	"Client.OnAfterResponse Client.AddResponseMiddleware":        setter(Hook),
+	"Client.AddRetryAfterErrorCondition":                         {Role: Set, Set: Values{anyErrorStatus: 1}},
+	"Client.SetHeader Request.SetHeader":                         setter(HeaderName, HeaderValue),
+	"Client.SetHeaders Request.SetHeaders":                       setter(Header),
+	"Request.SetContext Client.SetContext":                       setter(Context),
+	"Request.SetBody Request.SetFormData":                        setter(Body),
 
-	"Client.AddRetryCondition Request.AddRetryCondition Client.AddRetryConditions Request.AddRetryConditions": setter(Predicate),
-	"Client.SetRetryAllowNonIdempotent Request.SetRetryAllowNonIdempotent":                                    setter(allowsWrites),
+	"Client.AddRetryCondition Request.AddRetryCondition Client.AddRetryConditions Request.AddRetryConditions Request.SetRetryConditions": setter(Predicate),
+	"Client.SetRetryAllowNonIdempotent Request.SetRetryAllowNonIdempotent":                                                               setter(allowsWrites),
 
 	"Request.Get":     {Role: Send, Method: "GET", Args: []Knob{URL}},
 	"Request.Head":    {Role: Send, Method: "HEAD", Args: []Knob{URL}},
@@ -93,6 +96,11 @@ var restyRows = rows(map[string]Row{
 	"Request.Delete":  {Role: Send, Method: "DELETE", Args: []Knob{URL}},
 	"Request.Execute": {Role: Send, Args: []Knob{Method, URL}},
 	"Request.Send":    {Role: Send},
+
+	"RetryConditionStatusTooManyRequests": {Role: Decide, Repeats: outcome.Of(429)},
+	"RetryConditionStatus5XX":             {Role: Decide, Repeats: outcome.Range(500, 599).Without(outcome.Of(501))},
+	"RetryConditionStatusZero":            {Role: Decide, Repeats: outcome.Transport},
+	"RetryConstantDelayStrategy":          {Role: Make, Args: []Knob{Base}, Set: Values{Factor: 1, Jitter: 0, Stock: 0}},
 
 	"Response.StatusCode":                         {Role: StatusOf},
 	"Response.Header":                             {Role: Get, Receiver: Header},

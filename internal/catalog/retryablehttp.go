@@ -34,7 +34,7 @@ var RetryableHTTP = register(&Library{
 		"DefaultBackoff":                                {Role: Delay, Set: Values{Factor: 2, Jitter: 0, RetryAfter: 1, Stock: 1}},
 		"LinearJitterBackoff":                           {Role: Delay, Set: Values{Factor: 1, Jitter: 1, RetryAfter: 0, Stock: 0}},
 		"RateLimitLinearJitterBackoff":                  {Role: Delay, Set: Values{Factor: 1, Jitter: 1, RetryAfter: 1, Stock: 0}},
-		"DefaultRetryPolicy ErrorPropagatedRetryPolicy": {Role: Decide},
+		"DefaultRetryPolicy ErrorPropagatedRetryPolicy": {Role: Decide, Repeats: serverTrouble},
 	}),
 	Fields: map[string]Knob{
 		"Client.HTTPClient":     Transport,

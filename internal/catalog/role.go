@@ -13,7 +13,7 @@ const (
 	Run                  // retries the function in its Operation knob
 	Invoke               // calls the function in its Operation knob once
 	Delay                // computes a wait, as Row.Set describes
-	Decide               // is the default predicate of its library
+	Decide               // is a predicate that chooses Row.Repeats
 
 	// Errors and statuses.
 
@@ -22,6 +22,7 @@ const (
 	JoinErrors  // the same, but returns nil if all are nil
 	Permanent   // marks an error as not to be repeated
 	Retryable   // marks an error as to be repeated
+	Unmarked    // reports whether an error lacks the Permanent mark
 	ServerDelay // returns an error that carries the server's wait
 	Is
 	As

@@ -79,7 +79,9 @@ func (m *machine) mark(st *state, c *call, role catalog.Role) *value {
 		if cause.kind == null {
 			return cause
 		}
-		return wrap(c, role, cause)
+		marked := wrap(c, role, cause)
+		marked.text = c.callee.Pkg // each major version knows only its own mark
+		return marked
 	})
 }
 

@@ -20,6 +20,13 @@ func (r *record) preset(values catalog.Values, at Place) {
 	}
 }
 
+// makerPrefix begins the name of a cell that tells where one of a library's functions or literals had a part in the value.
+const makerPrefix = ".by "
+
+func (r *record) madeBy(symbol string, at Place) {
+	r.set(cell{name: makerPrefix + symbol, v: trueValue, at: at})
+}
+
 // libraryOf returns the library whose knobs a literal of the type holds, or nil.
 func libraryOf(t *ir.Type) *catalog.Library {
 	if lib := catalog.Find(t.Pkg); lib != nil && lib.Rows[t.Name].Role == catalog.Make {
@@ -33,6 +40,9 @@ func (m *machine) makeLiteral(st *state, v *value) {
 	if v.lib = libraryOf(v.typ); v.lib != nil {
 		r := &record{owner: v}
 		r.preset(catalog.Find(v.typ.Pkg).Rows[v.typ.Name].Set, v.at)
+		if v.lib != catalog.NetHTTP {
+			r.madeBy(v.typ.Name, v.at)
+		}
 		m.keep(st, r, v.at)
 	}
 }
@@ -48,6 +58,9 @@ func libraryVariable(key id, lib *catalog.Library, row catalog.Row) *value {
 func (m *machine) make(st *state, c *call, t *target) *value {
 	r := m.gather(st, c, t)
 	r.owner = &value{kind: object, class: ir.Option, id: c.id, at: c.place(), lib: cmp.Or(t.row.Makes, t.lib)}
+	if !c.callee.Is(ir.Std | ir.Method) {
+		r.madeBy(c.callee.Name, c.place())
+	}
 	if len(c.callee.Results) > 0 && c.callee.Results[0] == ir.Request {
 		r.owner.class = ir.Request
 		if c.callee.Is(ir.Method) { // a copy is still the request that was built
@@ -91,14 +104,7 @@ func (m *machine) gather(st *state, c *call, t *target) *record {
 	r.preset(t.row.Set, c.place())
 	knobs := t.row.Args
 	if knobs == nil {
-		for _, class := range c.callee.Params[first:] {
-			knobs = append(knobs, map[ir.Class]catalog.Knob{ir.Context: catalog.Context, ir.Option: catalog.Inherit}[class])
-		}
-		for i, arg := range c.args[first:] {
-			if i < len(knobs) && arg.lib != nil {
-				knobs[i] = catalog.Inherit
-			}
-		}
+		knobs = m.knobsByType(st, c, t)[first:]
 	}
 	// What is inherited comes first, so that a wrapper overrides what it wraps.
 	for _, inherited := range []bool{true, false} {
@@ -110,7 +116,60 @@ func (m *machine) gather(st *state, c *call, t *target) *record {
 			}
 		}
 	}
+	m.runOptions(st, c, t, r)
 	return r
+}
+
+// knobsByType matches the arguments of a call to knobs by what they are.
+func (m *machine) knobsByType(st *state, c *call, t *target) []catalog.Knob {
+	knobs := make([]catalog.Knob, len(c.callee.Params))
+	for i, class := range c.callee.Params[:min(len(knobs), len(c.args))] {
+		arg := m.single(st, c.args[i])
+		// An SDK's parameters are of its own types too, but only its options come in a list.
+		options := i == len(knobs)-1 && (class == ir.Option || class == ir.Slice) && arg.kind == list &&
+			slices.ContainsFunc(m.flatten(st, arg), func(v *value) bool { return v.lib != nil || v.fn != nil })
+		switch {
+		case class == ir.Context:
+			knobs[i] = catalog.Context
+		case arg.lib != nil, options, class == ir.Option && t.row.Role != catalog.Send:
+			knobs[i] = catalog.Inherit
+		}
+	}
+	return knobs
+}
+
+// optionsField holds the options that are functions of the user's, until a call can run them.
+const optionsField = ".options"
+
+// runOptions applies those: one changes the settings that it is given, and one returns some.
+func (m *machine) runOptions(st *state, c *call, t *target, r *record) {
+	const deepest = 4
+	for range deepest {
+		options := m.flatten(st, r.get(optionsField))
+		if len(options) == 0 {
+			return
+		}
+		r.set(cell{name: optionsField, v: unsetValue})
+		for _, fn := range options {
+			params, results, _ := fn.signature()
+			settings := &value{kind: object, class: ir.Option, id: c.id.with(fn.id), lib: t.lib}
+			inner := st.copy()
+			inner.put(&record{owner: settings})
+			ends := m.invoke(inner, c, fn, results, slices.Repeat([]*value{settings}, len(params))...)
+			if len(ends) != 1 || m.hasty {
+				r.open = true
+			} else if len(params) == 0 {
+				m.inherit(ends[0].st, r, ends[0].v)
+			} else {
+				m.inherit(ends[0].st, r, settings)
+			}
+		}
+	}
+}
+
+func (v *value) isOption() bool {
+	params, results, ok := v.signature()
+	return ok && (len(params) == 1 && len(results) <= 1 || len(params) == 0 && len(results) == 1)
 }
 
 // fill gives a knob of a new record its value.
@@ -119,7 +178,7 @@ func (m *machine) fill(st *state, r *record, k catalog.Knob, v *value, at Place)
 	case k == catalog.Ignored:
 	case k == catalog.Inherit:
 		m.inherit(st, r, v)
-	case k.Accumulates():
+	case k.Accumulates(), k == optionsField:
 		r.set(cell{name: string(k), v: listValue(slices.Concat(m.flatten(st, r.knob(k)), m.flatten(st, v))...), at: at})
 	default:
 		r.set(cell{name: string(k), v: v, at: at})
@@ -158,12 +217,17 @@ func (m *machine) inherit(st *state, r *record, v *value) {
 			}
 		}
 		*r = *merged
+	case v.kind == list && len(v.elems) > 0 && v.elems[0].class == ir.Duration: // a retry for each wait
+		r.set(cell{name: string(catalog.Retries), v: numberValue(ir.Int, float64(len(v.elems)))})
+		r.set(cell{name: string(catalog.Base), v: v.elems[len(v.elems)-1]})
 	case v.kind == list, v.class == ir.Slice && v.elems != nil:
 		for _, e := range v.elems {
 			m.inherit(st, r, e)
 		}
 	case v.callee != nil && m.targetOf(v.callee).row.Role == catalog.Delay:
 		r.preset(m.targetOf(v.callee).row.Set, v.at)
+	case v.isOption():
+		m.fill(st, r, optionsField, v, v.at)
 	case v.kind == object && v.lib == nil:
 		r.open = true // the user's own implementation
 	default:
@@ -201,18 +265,32 @@ func (m *machine) knobs(st *state, r *record) catalog.Knobs {
 }
 
 // libraryDelay is a library's delay function, called by the user's code.
-func libraryDelay(st *state, c *call, row catalog.Row) *value {
+func (m *machine) libraryDelay(st *state, c *call, t *target) *value {
 	delay := &value{kind: number, class: ir.Duration, id: c.id, deps: setting, low: float64(time.Second), high: float64(time.Second)}
-	if row.Set[catalog.Jitter] != 0 {
+	if t.row.Set[catalog.Jitter] != 0 {
 		delay.deps |= random
 	}
-	if row.Set[catalog.Stock] != 0 || c.callee.Is(ir.Method) {
+	if t.row.Set[catalog.Stock] != 0 || c.callee.Is(ir.Method) && !m.steady(st, c.args[0]) {
 		delay.deps |= volatile
 	}
-	if row.Set[catalog.RetryAfter] != 0 {
+	if t.row.Set[catalog.RetryAfter] != 0 {
 		st.marks |= AskedServer
 	}
+	if c.callee.Is(ir.Method) { // it counts its own steps
+		m.store(st, c.args[0], cell{name: string(catalog.Attempts), v: unknownValue(ir.Int, c.id.with(id(m.roundNumber())), volatile)}, "")
+	}
 	return delay
+}
+
+// steady reports whether a policy is seen to have no jitter, and no way to say stop.
+func (m *machine) steady(st *state, policy *value) bool {
+	return !slices.ContainsFunc(m.possible(st, policy), func(v *value) bool {
+		r := st.record(v).copy()
+		r.open = r.source != nil // its own methods leave its settings alone
+		knobs := m.knobs(st, r)
+		return v.kind != object || v.lib == nil || !knobs(catalog.Jitter).Off() || !knobs(catalog.Budget).Off() || !knobs(catalog.Base).On() ||
+			knobs(catalog.Retries).State != catalog.Absent || knobs(catalog.Context).State != catalog.Absent
+	})
 }
 
 // A configured is a client whose knobs the surveyed function turns, as it last left them.

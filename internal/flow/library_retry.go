@@ -3,6 +3,7 @@ package flow
 import (
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/ir"
@@ -16,6 +17,8 @@ type Use struct {
 	// Knobs tells where each knob was given its value.
 	Knobs map[catalog.Knob]Place
 	Made  Place // the client or policy
+	// Makers tells where each of the library's functions and literals had a part in it.
+	Makers map[string]Place
 
 	// OwnDelay reports that a function of the user's computes the waits, which a trial then shows.
 	OwnDelay bool
@@ -40,8 +43,13 @@ func (u *Use) Scheduled() []Place {
 func (m *machine) use(st *state, lib *catalog.Library, r *record) *Use {
 	knobs := m.knobs(st, r)
 	u := &Use{Library: lib, Policy: lib.Retry.Policy(knobs), Knobs: make(map[catalog.Knob]Place), record: r}
+	u.Makers = make(map[string]Place)
 	for _, c := range r.cells {
-		u.Knobs[catalog.Knob(c.name)] = c.at
+		if symbol, ok := strings.CutPrefix(c.name, makerPrefix); ok {
+			u.Makers[symbol] = c.at
+		} else {
+			u.Knobs[catalog.Knob(c.name)] = c.at
+		}
 	}
 	delay := knobs(catalog.DelayFunc)
 	u.OwnDelay = delay.On()
@@ -230,14 +238,23 @@ func (m *machine) helperRepeats(e ending, c *call, u *Use) (again, final []endin
 		return again, with(failed)
 	}
 	final = with(fine)
+	usual := outcome.Failure.Union(outcome.Success)
+	if u.Policy.KeepsRepeats {
+		usual = u.Policy.Repeats
+	}
 	for _, st := range failed {
-		stop, goOn := m.marked(st, e.err, catalog.Permanent)
-		if u.Retry.Trigger == catalog.MarkedError {
-			goOn, stop = m.marked(st, e.err, catalog.Retryable)
+		var stop, goOn []*state
+		switch {
+		case u.Retry.Trigger == catalog.MarkedError:
+			goOn, stop = m.marked(st, e.err, catalog.Retryable, u.Library)
+		case u.Retry.PredicateRules && u.Policy.Attempts.On() && !u.record.knob(catalog.Predicate).isAbsent():
+			goOn = []*state{st}
+		default:
+			stop, goOn = m.marked(st, e.err, catalog.Permanent, u.Library)
 		}
 		final = append(final, with(stop)...)
 		for _, e := range with(goOn) {
-			yes, no := m.chosen(e, c, u, outcome.Failure.Union(outcome.Success))
+			yes, no := m.chosen(e, c, u, usual)
 			again, final = append(again, with(yes)...), append(final, with(no)...)
 		}
 	}
@@ -245,12 +262,15 @@ func (m *machine) helperRepeats(e ending, c *call, u *Use) (again, final []endin
 }
 
 // marked divides a state by whether an error carries a library's sign.
-func (m *machine) marked(st *state, err *value, role catalog.Role) (yes, no []*state) {
+func (m *machine) marked(st *state, err *value, role catalog.Role, lib *catalog.Library) (yes, no []*state) {
 	hits, misses := m.search(st, err, 0, func(st *state, err *value) (yes, no []*state) {
 		if err.kind == unknown {
 			return m.fork(st, m.ask(st, err.id.with(id(role)), question{deps: err.deps}))
 		}
-		return m.fork(st, certainly(err.role == role))
+		if err.typ != nil { // the mark's own type, written as a literal
+			return m.fork(st, certainly(catalog.Find(err.typ.Pkg) == lib && lib.Rows[err.typ.Name].Role == role))
+		}
+		return m.fork(st, certainly(err.role == role && catalog.Find(err.text) == lib))
 	})
 	return statesOf(hits), misses
 }
@@ -272,6 +292,10 @@ func (m *machine) clientRepeats(e ending, c *call, u *Use) (again, final []endin
 func (m *machine) chosen(e ending, c *call, u *Use, usual outcome.Set) (yes, no []*state) {
 	st, r := e.st, u.record
 	predicates, vetoes, codes := m.flatten(st, r.knob(catalog.Predicate)), m.flatten(st, r.knob(catalog.Veto)), r.knob(catalog.Codes)
+	predicates = slices.DeleteFunc(predicates, func(v *value) bool { return v.lib != nil }) // the library's default
+	if len(predicates) == 0 {
+		predicates = nil
+	}
 	if r.open && len(u.Retry.PredicateArgs) > 0 && predicates == nil {
 		predicates = []*value{unknownValue(ir.Function, c.id, setting)}
 	}

@@ -20,7 +20,10 @@ func (m *machine) catalogued(st *state, c *call, t *target) []result {
 	case catalog.Invoke:
 		return m.runOperation(st, c, m.gather(st, c, t))
 	case catalog.Decide:
-		return m.pad(c, truth(forkOutcomes(st, t.lib.Retry.Repeats)))
+		return m.pad(c, truth(forkOutcomes(st, t.row.Repeats)))
+	case catalog.Unmarked:
+		permanent, others := m.marked(st, c.args[0], catalog.Permanent, t.lib)
+		return truth(others, permanent)
 	case catalog.NewError, catalog.FormatError, catalog.JoinErrors:
 		return m.newError(st, c, role)
 	case catalog.Is:
@@ -54,7 +57,7 @@ func (m *machine) perform(st *state, c *call, t *target) *value {
 		}
 		return m.results(st, c, m.load(st, c.args[0], &ir.Instr{Sym: string(t.row.Receiver), Class: c.callee.Results[0], Exported: true}))
 	case catalog.Delay:
-		return libraryDelay(st, c, t.row)
+		return m.libraryDelay(st, c, t)
 	case catalog.Permanent, catalog.Retryable, catalog.ServerDelay:
 		return m.mark(st, c, role)
 	case catalog.Unwrap:

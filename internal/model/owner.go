@@ -134,8 +134,14 @@ func libraryUse(u *flow.Use) *LibraryUse {
 	}
 	use := &LibraryUse{Library: u.Library, Policy: u.Policy, Knobs: make(map[catalog.Knob]ast.Expr), Made: u.Made.Expr()}
 	for knob, at := range u.Knobs {
-		if at.Expr() != nil && at.Expr() != use.Made {
+		if at.Expr() != nil {
 			use.Knobs[knob] = at.Expr()
+		}
+	}
+	use.Makers = make(map[string]ast.Expr)
+	for symbol, at := range u.Makers {
+		if at.Expr() != nil {
+			use.Makers[symbol] = at.Expr()
 		}
 	}
 	return use

@@ -77,6 +77,8 @@ type LibraryUse struct {
 	// Knobs holds the expression that gave each knob its value, if that is in
 	// this package: the 0 of Attempts(0), the right side of rc.RetryMax = 5.
 	Knobs map[catalog.Knob]ast.Expr
+	// Makers holds the calls and literals of the library, in this package, that went into the client or policy, by their names.
+	Makers map[string]ast.Expr
 	// Policy is what the knobs amount to.
 	Policy catalog.Policy
 	// Made is the call or literal that made the client or policy, if in this package.

@@ -8,7 +8,7 @@ import (
 )
 
 func init() {
-	speak(dialect{schedule: editor.scheduleAvast, off: editor.offAvast, permanent: "Unrecoverable"},
+	speak(dialect{makers: []string{"New", "NewWithData"}, schedule: editor.scheduleAvast, off: editor.offAvast, permanent: "Unrecoverable"},
 		catalog.AvastV3, catalog.AvastV4, catalog.AvastV5)
 }
 

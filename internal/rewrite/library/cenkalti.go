@@ -13,9 +13,10 @@ import (
 )
 
 func init() {
-	speak(dialect{schedule: editor.scheduleClassic, off: editor.offClassic, permanent: "Permanent"},
+	makers := []string{"NewExponentialBackOff", "ExponentialBackOff", "NewConstantBackOff", "ConstantBackOff", "ZeroBackOff"}
+	speak(dialect{makers: makers, schedule: editor.scheduleClassic, off: editor.offClassic, permanent: "Permanent"},
 		catalog.CenkaltiV2, catalog.CenkaltiV3, catalog.CenkaltiV4)
-	speak(dialect{schedule: editor.scheduleBackoff, off: oneAttempt("WithMaxTries"), permanent: "Permanent"},
+	speak(dialect{makers: makers, schedule: editor.scheduleBackoff, off: oneAttempt("WithMaxTries"), permanent: "Permanent"},
 		catalog.CenkaltiV5, catalog.CenkaltiV6, catalog.CenkaltiV7)
 }
 

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -62,7 +63,9 @@ func (e editor) symbol(x ast.Node) string {
 	var obj types.Object
 	switch x := x.(type) {
 	case *ast.CallExpr:
-		obj = typeutil.Callee(e.Info, x)
+		if x != nil {
+			obj = typeutil.Callee(e.Info, x)
+		}
 	case *ast.CompositeLit:
 		obj = typeName(e.Info.TypeOf(x))
 	case *ast.UnaryExpr:
@@ -162,12 +165,10 @@ func (e editor) owns(x ast.Expr) bool {
 }
 
 func uses(use *model.LibraryUse, x ast.Expr) bool {
-	for _, knob := range use.Knobs {
-		if knob == x {
-			return true
-		}
+	if lit := literal(x); lit != nil {
+		x = lit
 	}
-	return use.Made == x
+	return slices.Contains(slices.AppendSeq(slices.Collect(maps.Values(use.Knobs)), maps.Values(use.Makers)), x)
 }
 
 // alike reports whether another retry needs what this one does.

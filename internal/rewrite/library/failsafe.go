@@ -8,7 +8,7 @@ import (
 )
 
 func init() {
-	speak(dialect{client: true, schedule: editor.scheduleFailsafe, off: editor.offFailsafe}, catalog.Failsafe)
+	speak(dialect{client: true, makers: []string{"NewBuilder", "NewWithDefaults", "NewRetryPolicyBuilder"}, schedule: editor.scheduleFailsafe, off: editor.offFailsafe}, catalog.Failsafe)
 }
 
 func (e editor) scheduleFailsafe(p plan) {

@@ -16,7 +16,7 @@ import (
 
 func init() {
 	speak(dialect{client: true, stop: editor.stopServiceConfig, off: editor.offServiceConfig}, catalog.GRPCLibrary)
-	speak(dialect{client: true, schedule: editor.scheduleMiddleware, stop: editor.stopListed, off: oneAttempt("WithMax")},
+	speak(dialect{client: true, makers: []string{"UnaryClientInterceptor"}, schedule: editor.scheduleMiddleware, stop: editor.stopListed, off: oneAttempt("WithMax")},
 		catalog.GRPCMiddlewareV1, catalog.GRPCMiddlewareV2)
 	speak(dialect{client: true, schedule: editor.scheduleGax, stop: editor.stopListed}, catalog.Gax)
 }

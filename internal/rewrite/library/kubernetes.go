@@ -14,8 +14,8 @@ import (
 )
 
 func init() {
-	speak(dialect{schedule: editor.scheduleWait, stop: editor.stopWait, off: editor.offSteps}, catalog.KubernetesWait)
-	speak(dialect{schedule: editor.scheduleSteps, off: editor.offSteps}, catalog.KubernetesRetry)
+	speak(dialect{makers: []string{"Backoff"}, schedule: editor.scheduleWait, stop: editor.stopWait, off: editor.offSteps}, catalog.KubernetesWait)
+	speak(dialect{makers: []string{"Backoff"}, schedule: editor.scheduleSteps, off: editor.offSteps}, catalog.KubernetesRetry)
 }
 
 func (e editor) stopWait(s *model.Site, _ *model.Attempt) { e.scheduleWait(e.plan(s)) }

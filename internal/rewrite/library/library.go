@@ -3,6 +3,7 @@
 package library
 
 import (
+	"cmp"
 	"go/ast"
 	"slices"
 
@@ -26,6 +27,9 @@ type Fix struct {
 type dialect struct {
 	// client reports that the settings are a client's. They are mended where it is made, for all its calls.
 	client bool
+
+	// makers names the functions and literals that begin a policy or client, as against those that refine one.
+	makers []string
 
 	schedule func(editor, plan)
 	off      func(editor)
@@ -67,6 +71,18 @@ func (f *Fixer) write(use *model.LibraryUse, node ast.Node, title, review string
 		return nil
 	}
 	call, _ := node.(*ast.CallExpr)
+	if makers := dialects[use.Library].makers; makers != nil {
+		core := *use
+		core.Made, use = nil, &core
+		for _, symbol := range makers {
+			core.Made = cmp.Or(core.Made, core.Makers[symbol])
+		}
+		if lit, ok := core.Made.(*ast.CompositeLit); ok && file.Holds(lit) {
+			if address, ok := file.Parent(lit).(*ast.UnaryExpr); ok {
+				core.Made = address
+			}
+		}
+	}
 	e := editor{f, file.Patch().At(node.Pos()), use, call, node, node.Pos()}
 	edit(e)
 	if edits := e.Edits(); len(edits) > 0 {

@@ -8,7 +8,7 @@ import (
 )
 
 func init() {
-	speak(dialect{client: true, schedule: editor.scheduleResiliency, off: editor.offResiliency}, catalog.Resiliency)
+	speak(dialect{client: true, makers: []string{"New"}, schedule: editor.scheduleResiliency, off: editor.offResiliency}, catalog.Resiliency)
 }
 
 func (e editor) scheduleResiliency(p plan) {
@@ -90,12 +90,7 @@ func (e editor) dropInfiniteRetry() {
 // retrier returns the call of New, or nil.
 func (e editor) retrier() *ast.CallExpr {
 	if made, ok := e.use.Made.(*ast.CallExpr); ok && e.owns(made) {
-		if e.is(made, "New") {
-			return made
-		}
-		if outer, ok := e.Parent(made).(*ast.CallExpr); ok && e.is(outer, "New") {
-			return outer
-		}
+		return made
 	}
 	return nil
 }

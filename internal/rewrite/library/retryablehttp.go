@@ -13,7 +13,7 @@ import (
 
 func init() {
 	speak(dialect{
-		client: true, schedule: editor.scheduleRetryable, stop: editor.stopRetryable,
+		client: true, makers: []string{"NewClient", "Client"}, schedule: editor.scheduleRetryable, stop: editor.stopRetryable,
 		off:     func(e editor) { e.setFields([]change{{catalog.Retries, "RetryMax", "0"}}) },
 		timeout: editor.limitRetryable, key: editor.keyRetryable,
 	}, catalog.RetryableHTTP)

@@ -3,6 +3,7 @@ package library
 import (
 	"go/ast"
 	"go/types"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -230,7 +231,8 @@ func (e editor) setFields(changes []change) {
 
 // isWritten reports whether the author set a knob apart from the constructor, which a default would not override.
 func (e editor) isWritten(k catalog.Knob) bool {
-	return e.use.Knobs[k] != nil && e.use.Knobs[k] != e.use.Made
+	x := e.use.Knobs[k]
+	return x != nil && !slices.Contains(slices.Collect(maps.Values(e.use.Makers)), x)
 }
 
 // holder returns the variable or field that a statement of its own sets to x, with that statement.

@@ -8,12 +8,12 @@ import (
 )
 
 func init() {
-	speak(dialect{client: true, off: editor.offRedis}, catalog.Redis)
+	speak(dialect{client: true, makers: []string{"Options", "FailoverOptions", "UniversalOptions", "RingOptions", "ClusterOptions"}, off: editor.offRedis}, catalog.Redis)
 	speak(dialect{client: true, off: editor.offStainless}, catalog.OpenAI, catalog.Anthropic)
 	speak(dialect{client: true, off: editor.offAWSV1}, catalog.AWSV1)
 	speak(dialect{client: true, off: editor.offAWSV2}, catalog.AWSV2)
-	speak(dialect{client: true, off: editor.offAzure, stop: editor.stopListed}, catalog.Azure)
-	speak(dialect{client: true, off: editor.offStripe}, catalog.Stripe)
+	speak(dialect{client: true, makers: []string{"RetryOptions"}, off: editor.offAzure, stop: editor.stopListed}, catalog.Azure)
+	speak(dialect{client: true, makers: []string{"BackendConfig"}, off: editor.offStripe}, catalog.Stripe)
 }
 
 // offRedis sets -1: zero would mean the default.

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	speak(dialect{schedule: editor.scheduleSethvargo, off: editor.offSethvargo}, catalog.Sethvargo)
+	speak(dialect{makers: []string{"NewConstant", "NewExponential", "NewFibonacci"}, schedule: editor.scheduleSethvargo, off: editor.offSethvargo}, catalog.Sethvargo)
 }
 
 // A wrapper is one of the functions with which go-retry refines a policy. The policy is its last argument.
