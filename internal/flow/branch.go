@@ -27,7 +27,7 @@ func (m *machine) ask(st *state, key id, q question) verdict {
 	if q.deps&counter == 0 && (m.loops > 0 && q.deps&passes != 0 || m.hasty && changes) {
 		return verdict{yes: always, no: always}
 	}
-	if m.trial != nil && q.deps&(volatile|mixed|counter|passes|clock|cancel|random) != 0 {
+	if m.trial != nil && q.deps&changing != 0 {
 		key = key.with(id(m.trial.round)).with(id(st.sends))
 	}
 	q.sends = st.sends

@@ -6,6 +6,7 @@ import (
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/ir"
+	"github.com/retryvet/retryvet/internal/outcome"
 )
 
 // A call is an instruction with its operands.
@@ -125,7 +126,9 @@ func (m *machine) follows(st *state, c *call, s *ir.Symbol) bool {
 		return false
 	case m.trial == nil && s.Reaches(ir.Operates) && m.watcher == nil && (m.thorough || m.within.repeats()):
 		return true
-	case slices.ContainsFunc(c.args, func(v *value) bool { return m.telling(st, v, 1) }):
+	case c.callee.Is(ir.Logs) && !s.Reaches(ir.Waits|ir.Sends) && c.operand(ir.Function) == nil && c.operand(ir.Option) == nil && len(c.callee.Params) > 1:
+		return false
+	case slices.ContainsFunc(c.args, func(v *value) bool { return m.telling(st, v, false) }):
 		return true
 	case s.Reaches(ir.Operates):
 		return slices.ContainsFunc(c.callee.Results, func(class ir.Class) bool {
@@ -135,22 +138,27 @@ func (m *machine) follows(st *state, c *call, s *ir.Symbol) bool {
 	return m.trial != nil || len(c.callee.Results) > 0
 }
 
-// telling reports whether an argument may decide something in the callee.
-func (m *machine) telling(st *state, v *value, depth int) bool {
+// telling reports whether an argument, or a field of one, may decide something in the callee.
+func (m *machine) telling(st *state, v *value, field bool) bool {
 	return slices.ContainsFunc(v.members(), func(v *value) bool {
+		ours := v.at.Own() || v.at.Known() && !field
 		switch {
-		case v.deps&answer != 0, v.kind == function, v.lib != nil, v.isReader():
+		case v.deps&answer != 0 && (v.response || v.kind != unknown && v.kind != text || !st.outcomes.Meets(outcome.Success)):
 			return true
+		case m.trial != nil && (v.class == ir.Request || v.class == ir.Reader):
+			return true
+		case v.kind == function, v.isReader():
+			return ours
+		case v.lib != nil:
+			return ours && (v.class == ir.Request || v.lib.Retry != nil || !field)
 		case v.context != UnknownContext:
-			return v.context != Inherited && v.at.Known()
+			return ours && (v.context == Background || v.context == Deadline) && m.trial == nil
 		case v.kind == text:
 			return writes(v.text)
 		case v.kind == list:
-			return slices.ContainsFunc(v.elems, func(v *value) bool { return m.telling(st, v, depth) })
-		case v.kind == object && depth > 0:
-			return slices.ContainsFunc(st.record(v).cells, func(c cell) bool { return m.telling(st, c.v, depth-1) })
+			return slices.ContainsFunc(v.elems, func(v *value) bool { return m.telling(st, v, field) })
 		}
-		return m.trial != nil && (v.class == ir.Request || v.class == ir.Reader)
+		return v.kind == object && !field && slices.ContainsFunc(st.record(v).cells, func(c cell) bool { return m.telling(st, c.v, true) })
 	})
 }
 
@@ -169,7 +177,41 @@ func (m *machine) descend(st *state, c *call, f *frame, captures []*value) []res
 			return m.recur(st, c, earlier, captures)
 		}
 	}
-	return m.enter(st, f, c.args, captures)
+	before, asked := st.cond, len(m.questions)
+	results := m.enter(st, f, c.args, captures)
+	if len(results) == 1 && results[0].st.cond != never && len(m.questions) > asked && m.incidental(f, m.questions[asked:]) {
+		results[0].st.cond, results[0].v = before, unconditional(results[0].v)
+	}
+	return results
+}
+
+// incidental reports whether the questions that a call asked are of no use to its
+// caller. Keeping them all would make conditions grow with the whole program.
+func (m *machine) incidental(f *frame, questions []question) bool {
+	if m.trial == nil {
+		return true
+	}
+	matter := answer | counter | clock | cancel | method
+	if f.call.callee.Name == "" || !m.targetOf(f.call.callee).symbol.Reaches(ir.Operates) {
+		matter |= volatile
+	}
+	return !m.trial.path[f.id] && !slices.ContainsFunc(f.args, func(v *value) bool { return v.deps&answer != 0 }) &&
+		!slices.ContainsFunc(questions, func(q question) bool { return q.deps&matter != 0 })
+}
+
+// unconditional returns the results of a call without the conditions of their unions.
+func unconditional(v *value) *value {
+	switch v.kind {
+	case union:
+		return anyOf(v.elems)
+	case list:
+		v = v.copy()
+		v.elems = slices.Clone(v.elems)
+		for i, e := range v.elems {
+			v.elems[i] = unconditional(e)
+		}
+	}
+	return v
 }
 
 // sameFunctions tells recursion from a helper that is used at two levels.

@@ -25,7 +25,7 @@ const (
 	firstRounds  = 4    // before all that counts is made unknown
 	growthRounds = 70   // enough for a delay to overflow
 	countRounds  = 1100 // if it is counting up to a constant
-	courseSteps  = 300_000
+	courseSteps  = 150_000
 )
 
 // Follow repeats a lap of a trial. If most is not zero, the cycle stops after so many attempts.
@@ -35,14 +35,21 @@ func (c *Cycle) Follow(op *Op, lap Lap, most int) Course {
 	if most == 0 {
 		t.last = -1
 	}
-	same := m.project(lap.cond, func(q question) bool { return q.deps&answer != 0 })
+	sameOutcome := func(q question) bool { return q.deps&answer != 0 && q.deps&changing == 0 }
+	same := m.project(lap.cond, sameOutcome)
 	var states, before []*state
 	for _, st := range c.entry {
 		states = append(states, st.under(m.and(st.cond, same)))
 	}
-	for range firstRounds {
-		before = copies(states)
+	next := func(states []*state) []*state {
 		states = leading(c.advance(states))
+		for _, st := range states {
+			st.cond = m.project(st.cond, sameOutcome)
+		}
+		return states
+	}
+	for range firstRounds {
+		before, states = copies(states), next(states)
 	}
 
 	var course Course
@@ -56,8 +63,8 @@ func (c *Cycle) Follow(op *Op, lap Lap, most int) Course {
 			rounds = growthRounds
 		}
 	}
-	for len(states) > 0 && t.round < rounds && m.steps < courseSteps {
-		states = leading(c.advance(states))
+	for len(states) > 0 && t.round < rounds && m.steps+m.work < courseSteps {
+		states = next(states)
 	}
 	if m.exhausted() {
 		return Course{Obscure: true}

@@ -22,7 +22,7 @@ import (
 const (
 	followSteps = 40_000    // after these a survey follows no more calls
 	mostSteps   = 2_000_000 // after these a survey or a trial gives up
-	mostWork    = 300_000   // or after building so many conditions
+	mostWork    = 150_000   // or after building so many conditions
 	deepest     = 14        // calls
 )
 

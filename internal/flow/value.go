@@ -37,6 +37,9 @@ const (
 	method   // the method or headers of a caller's request
 	public   // a variable that any package may replace
 	overflow // arithmetic that wrapped around
+
+	// changing holds those that may give another answer in each round.
+	changing = volatile | mixed | counter | passes | clock | cancel | random
 )
 
 type kind uint8

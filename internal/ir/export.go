@@ -85,7 +85,7 @@ func (p *Package) worthExporting(fn *function, dependency bool) bool {
 		return fn.Reaches(Repeats) && fn.Reaches(CallsOpaque) && c.Fails() && fn.Reaches(Waits)
 	}
 	return sig.Recv() == nil && len(c.Results) == 1 && (c.Results[0] == Option && fn.Reaches(Configures) && fn.Size <= smallFunc ||
-		c.Results[0] == Error && fn.Size <= smallFunc/2 && !slices.Contains(c.Params, Error))
+		c.Results[0] == Error && fn.Size <= smallFunc/2 && !fn.Reaches(CallsOpaque) && !slices.Contains(c.Params, Error))
 }
 
 // foreignMethods returns the methods of other packages' types that this

@@ -78,7 +78,7 @@ func (m *Model) callersSetDeadline(fn *function, node ast.Node, seen []*function
 }
 
 func (m *Model) budgeted(c *flow.Cycle) bool {
-	return all(c.Ops[:min(len(c.Ops), mostOps)], func(op *flow.Op) bool {
+	return all(candidates(c), func(op *flow.Op) bool {
 		s := m.study(c, op)
 		return s.nature != retry || bound(m.paced([]*study{s})).Limit > CancelOnly
 	})

@@ -54,20 +54,42 @@ func (m *Model) owns(c *flow.Cycle, op *flow.Op) (o ownership) {
 	return o
 }
 
-// mostOps bounds the operations of one cycle that are tried.
-const mostOps = 16
+// How many operations are tried: of one cycle, and under one of its calls.
+const (
+	mostOps     = 12
+	mostPerCall = 3
+)
+
+// candidates returns the operations of a cycle that are worth a trial. Under
+// each call, those that are seen to leave the process come first.
+func candidates(c *flow.Cycle) []*flow.Op {
+	ops := slices.Clone(c.Ops)
+	opaque := func(op *flow.Op) int { return map[bool]int{true: 1}[op.Protocol == catalog.Opaque] }
+	slices.SortStableFunc(ops, func(a, b *flow.Op) int { return opaque(a) - opaque(b) })
+	type call struct{ node, closure ast.Node }
+	taken := make(map[call][]*flow.Op)
+	ops = slices.DeleteFunc(ops, func(op *flow.Op) bool {
+		function, _ := c.Supplier(op)
+		under := call{op.Last.LeadingFrom(function).Node, function.Node}
+		others := taken[under]
+		if c.Detours(op) || len(others) == mostPerCall || len(others) > 0 && opaque(op) > opaque(others[0]) {
+			return true
+		}
+		taken[under] = append(others, op)
+		return false
+	})
+	return ops[:min(len(ops), mostOps)]
+}
 
 // site returns what the surveyed function answers for in a cycle, or nil.
 func (m *Model) site(c *flow.Cycle) *Site {
 	s := &Site{Name: c.Name, Transport: c.Transport, OwnsSchedule: m.ownsSchedule(c), Library: libraryUse(c.Use)}
 	var studies []*study
-	tried := 0
-	for _, op := range c.Ops {
+	for _, op := range candidates(c) {
 		o := m.owns(c, op)
-		if !s.OwnsSchedule && o == (ownership{}) || c.Detours(op) || tried == mostOps {
+		if !s.OwnsSchedule && o == (ownership{}) {
 			continue
 		}
-		tried++
 		if study := m.study(c, op); study.nature != lookAlike {
 			studies, s.connects = append(studies, study), s.connects || op.Connects
 			s.OwnsAttempts, s.Supervisor = s.OwnsAttempts || o.outcomes, s.Supervisor || study.nature == supervisor
