@@ -267,12 +267,11 @@ func (p *plan) jitter(at source.Scope, limit string, positive bool) (setup, leng
 	return setup, random("N") + "(" + limit + ")"
 }
 
-// rewriteWait makes the author's wait last for the variable name, if that is
-// not "", and end with the context.
-func (p *plan) rewriteWait(w *wait, name string) {
+// rewriteWait gives the author's wait a length, and makes it end with the context.
+func (p *plan) rewriteWait(w *wait, length string) {
 	delete(p.grown, w)
-	if name != "" {
-		p.values[w.length] = name
+	if length != p.text(w.length) {
+		p.values[w.length] = length
 	}
 	if stmt, ok := w.stmt.(*ast.ExprStmt); ok && p.Callee(stmt.X) == "time.Sleep" && len(p.Comments(stmt)) == 0 {
 		if code := p.cancellableSleep(w.place(), p.text(w.length)); code != "" {

@@ -143,6 +143,12 @@ func (p *plan) concerns(q spell.Question, a *model.Attempt) func(*paths.Step) bo
 	return p.concerned[key]
 }
 
+// A declaration is one that an answer has put in a block.
+type declaration struct {
+	block ast.Node
+	code  string
+}
+
 type question struct {
 	spell.Question
 	*model.Attempt
@@ -163,7 +169,8 @@ func (p *plan) canAsk(place paths.Place) bool {
 }
 
 // ask returns the distinct answers to a question about some attempts.
-func (p *plan) ask(q spell.Question, place paths.Place, attempts []*model.Attempt, name string) (answers []spell.Answer) {
+func (p *plan) ask(q spell.Question, place paths.Place, attempts []*model.Attempt) (answers []spell.Answer) {
+	name := p.local("statusErr", "respErr")
 	p.require(!p.spell.Asked(q, p.site.Node))
 	for _, a := range attempts {
 		answer, ok := p.spell.Ask(q, p.graph, place, a, name)
@@ -172,6 +179,18 @@ func (p *plan) ask(q spell.Question, place paths.Place, attempts []*model.Attemp
 		}
 	}
 	p.require(len(answers) <= 1 || !slices.ContainsFunc(answers, func(a spell.Answer) bool { return a.Declare != "" }))
+	block := place.Node
+	if place.At != paths.End && place.At != paths.Else {
+		block = p.Parent(p.Stmt(block))
+	}
+	for i, answer := range answers {
+		key := declaration{block, answer.Declare}
+		if earlier, ok := p.declared[key]; ok && p.require(earlier <= place.Pos()) {
+			answers[i].Declare = ""
+		} else if answer.Declare != "" {
+			p.declared[key] = place.Pos()
+		}
+	}
 	return answers
 }
 
@@ -183,65 +202,129 @@ func (p *plan) check(c *checkpoint) {
 	}
 	var answers []spell.Answer
 	if askers := p.askers(c.place); len(askers) > 0 {
-		answers = p.ask(spell.HowLong, c.place, askers, p.local("throttled", "throttledErr"))
+		answers = p.ask(spell.HowLong, c.place, askers)
 	}
 	if !p.caps && len(answers) == 0 && c.adds == nil && !p.grown[c.wait] {
 		return
 	}
 
-	var code []string
-	if c.wait == nil || c.wait.host == c.wait.stmt {
-		code = append(code, p.skipLastWait(c))
-	}
-	var length string
+	d := delay{place: place}
 	if c.adds != nil {
-		var setup string
-		setup, length = p.backoff(p.at(place), *c.adds, p.retries(place))
-		code = append(code, setup)
+		d.setup, d.length = p.backoff(p.at(place), *c.adds, p.retries(place))
 	} else if c.wait != nil {
-		length = p.text(c.wait.length)
+		d.length = p.text(c.wait.length)
 	}
-
-	// The wait needs a name if the server may change it, or the budget must allow for it.
-	name := ""
-	if length != "" && (len(answers) > 0 || p.caps && p.budgets() && (c.adds != nil || p.grown[c.wait])) {
-		name = p.local("wait", "delay", "pause")
-		if c.adds == nil && len(p.definitions(c.wait.length)) > 0 && isDuration(p.Info.TypeOf(c.wait.length)) && p.values[c.wait.length] == "" {
-			name = length
-		} else if p.require(c.adds != nil || p.Movable(c.wait.length, place.Pos())) {
-			if len(answers) == 1 && answers[0].If == "" && p.caps && p.at(place).HasBuiltin("max") {
-				length, answers = "max("+length+", "+answers[0].Value+")", nil
-			} else if c.adds == nil && p.values[c.wait.length] == "" && p.IsUntyped(c.wait.length) {
-				length = p.at(place).Call("time.Duration", length)
-			}
-			code = append(code, name+" := "+length)
-		}
-		length = name
-	}
-
-	if name != "" {
-		for _, answer := range answers {
-			code = append(code, p.lengthen(c, place, name, answer))
-		}
-	}
-	if p.caps {
-		code = append(code, p.capCheck(c, name))
-	}
-	if name == "" {
-		for _, answer := range answers {
-			code = append(code, p.extraWait(c, answer))
-		}
+	var code string
+	switch {
+	case p.caps:
+		code = p.capped(c, &d, answers)
+	case len(answers) > 0:
+		code = p.throttled(c, &d, answers)
+	default:
+		code = lines(p.skipLastWait(c), d.setup)
 	}
 	if c.adds != nil {
-		code = append(code, p.sleep(place, length))
-	} else if c.wait != nil && (name != "" || p.caps) {
-		p.rewriteWait(c.wait, name)
+		code = lines(code, p.sleep(place, d.length))
+	} else if c.wait != nil {
+		p.rewriteWait(c.wait, d.length)
 	}
 	if place == c.place {
-		c.body = lines(code...)
+		c.body = code
 	} else {
-		p.put(place, waiting, code...)
+		p.put(place, waiting, code)
 	}
+}
+
+// A delay is the wait of a checkpoint, as its code takes shape.
+type delay struct {
+	place  paths.Place
+	setup  string // statements that must come before length
+	length string // "" if the wait is elsewhere
+}
+
+// name gives the length of a delay a variable, and spells the statements that set it.
+func (p *plan) name(c *checkpoint, d *delay) string {
+	if c.adds == nil {
+		e := c.wait.length
+		if d.length == p.Text(e) && len(p.definitions(e)) > 0 {
+			return d.setup
+		}
+		p.require(p.Movable(e, d.place.Pos()))
+		if d.length == p.Text(e) && p.IsUntyped(e) {
+			d.length = p.at(d.place).Call("time.Duration", d.length)
+		}
+	}
+	name := p.local("wait", "delay", "pause")
+	code := lines(d.setup, name+" := "+d.length)
+	d.length = name
+	return code
+}
+
+// capped spells a checkpoint that gives up when the attempts or the time have run out.
+func (p *plan) capped(c *checkpoint, d *delay, answers []spell.Answer) string {
+	if d.length == "" || !p.budgets() {
+		return lines(p.capCheck(c, ""), p.throttled(c, d, answers))
+	}
+	if len(answers) == 0 && c.adds == nil && !p.grown[c.wait] {
+		return p.capCheck(c, "")
+	}
+	at := p.at(d.place)
+	if len(answers) == 1 && answers[0].If == "" && at.HasBuiltin("max") {
+		d.length, answers = "max("+d.length+", "+answers[0].Value+")", nil
+	}
+	code := p.name(c, d)
+	for _, answer := range answers {
+		code = lines(code, answer.Declare, raise(at, answer.If, d.length, answer.Value))
+	}
+	return lines(code, p.capCheck(c, d.length))
+}
+
+// raise spells the statement that makes a variable at least some value, if cond holds.
+func raise(at source.Scope, cond, variable, value string) string {
+	if at.HasBuiltin("max") {
+		return when(cond, variable+" = max("+variable+", "+value+")")
+	}
+	return when(strings.TrimPrefix(cond+" && ", " && ")+value+" > "+variable, variable+" = "+value)
+}
+
+// throttled spells a checkpoint that waits as long as the server asks, if the
+// budget allows. The budget binds the server, not the author's own schedule.
+func (p *plan) throttled(c *checkpoint, d *delay, answers []spell.Answer) string {
+	if len(answers) == 0 {
+		return d.setup
+	}
+	at, asked := p.at(d.place), p.local("asked", "serverWait")
+	code := asked + " := " + answers[0].Value
+	if answers[0].If != "" {
+		code = lines("var "+asked+" "+at.Ref("time.Duration"), answers[0].Declare, when(answers[0].If, asked+" = "+answers[0].Value))
+	}
+	for _, answer := range answers[1:] {
+		code = lines(code, raise(at, answer.If, asked, answer.Value))
+	}
+
+	setup, failure := p.cause(c.place, func(s *paths.Step) bool { return p.asking(s) != nil })
+	exit, ok := p.giveUp(d.place, setup, failure.Prefixed("asked to wait %v", asked), false)
+	budget, last := at.Duration(p.policy.TotalBudget), p.skipLastWait(c)
+	tooLong := asked + " > " + budget
+	if !ok {
+		exit = asked + " = " + budget
+	} else if p.budgets() {
+		tooLong = asked + " > 0 && " + asked + " > " + at.Call("time.Until", p.endOfBudget())
+	}
+	if last != "" && exit == "break" {
+		last, tooLong = "", p.lastAttempt(c.place)+" || "+tooLong
+	}
+	code = lines(last, code, when(tooLong, exit))
+
+	switch {
+	case d.length == "":
+		return lines(code, when(asked+" > 0", p.sleep(d.place, asked)))
+	case at.HasBuiltin("max"):
+		d.length = "max(" + d.length + ", " + asked + ")"
+		return lines(code, d.setup)
+	}
+	code = lines(code, p.name(c, d))
+	return lines(code, raise(at, "", d.length, asked))
 }
 
 // writeCheckpoint puts the code of a checkpoint in its place.
@@ -260,7 +343,7 @@ func (p *plan) writeCheckpoint(c *checkpoint) {
 // skipLastWait spells the statement that leaves a counted loop rather than wait for an attempt that will not come.
 func (p *plan) skipLastWait(c *checkpoint) string {
 	last := p.lastAttempt(c.place)
-	if last == "" || !p.canBreak(c.place) || p.needsLabel(c.place) {
+	if last == "" || p.caps || c.wait != nil && c.wait.host != c.wait.stmt || !p.canBreak(c.place) || p.needsLabel(c.place) {
 		return ""
 	}
 	return when(last, "break")
@@ -307,45 +390,4 @@ func (p *plan) asCount(at source.Scope, limit ast.Expr) string {
 		return p.Text(limit)
 	}
 	return at.Type(t) + "(" + p.Text(limit) + ")"
-}
-
-// lengthen spells the statements that make a wait as long as the server asks.
-func (p *plan) lengthen(c *checkpoint, place paths.Place, wait string, answer spell.Answer) string {
-	asked, refusal := answer.Value, ""
-	if !p.caps || !p.budgets() {
-		asked, refusal = p.withinBudget(c, place, wait, answer)
-	}
-	at := p.at(place)
-	if refusal == "" && at.HasBuiltin("max") {
-		return lines(answer.Declare, when(answer.If, wait+" = max("+wait+", "+asked+")"))
-	}
-	if answer.If != "" {
-		return lines(answer.Declare, when(answer.If+" && "+asked+" > "+wait, wait+" = "+asked, refusal))
-	}
-	name := p.local("asked", "serverWait")
-	return when(name+" := "+asked+"; "+name+" > "+wait, wait+" = "+name, refusal)
-}
-
-// extraWait spells a wait for as long as the server asks, besides the author's elsewhere.
-func (p *plan) extraWait(c *checkpoint, answer spell.Answer) string {
-	name := p.local("asked", "serverWait")
-	asked, refusal := p.withinBudget(c, c.place, name, answer)
-	return lines(answer.Declare, when(answer.If, when(name+" := "+asked+"; "+name+" > 0", refusal, p.sleep(c.place, name))))
-}
-
-// withinBudget keeps the server's wait, which the variable wait will hold,
-// within the budget: by a statement that gives up, or else by cutting it short.
-func (p *plan) withinBudget(c *checkpoint, place paths.Place, wait string, answer spell.Answer) (asked, refusal string) {
-	at := p.at(place)
-	setup, failure := p.cause(c.place, func(s *paths.Step) bool { return p.asking(s) != nil })
-	exit, ok := p.giveUp(place, setup, failure.Prefixed("asked to wait %v", wait), false)
-	switch {
-	case ok && p.budgets():
-		return answer.Value, when(wait+" > "+at.Call("time.Until", p.endOfBudget()), exit)
-	case ok:
-		return answer.Value, when(wait+" > "+at.Duration(p.policy.TotalBudget), exit)
-	case at.HasBuiltin("min"):
-		return "min(" + answer.Value + ", " + at.Duration(p.policy.TotalBudget) + ")", ""
-	}
-	return answer.Value, when(wait+" > "+at.Duration(p.policy.TotalBudget), wait+" = "+at.Duration(p.policy.TotalBudget))
 }

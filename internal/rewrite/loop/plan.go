@@ -3,6 +3,7 @@ package loop
 import (
 	"cmp"
 	"go/ast"
+	"go/token"
 	"maps"
 	"slices"
 	"strconv"
@@ -41,6 +42,7 @@ type plan struct {
 	grown  map[*wait]bool      // the waits whose length has changed, until they are rewritten
 
 	concerned map[question]func(*paths.Step) bool
+	declared  map[declaration]token.Pos
 }
 
 // A stage orders the statements that go to one place.
@@ -60,7 +62,7 @@ func (r *retry) plan(parts Parts) *plan {
 	return &plan{
 		retry: r, patch: patch, spell: spell.New(patch, r.fixer.Model, r.fixer.Settings), policy: r.fixer.Settings.Policy, parts: parts,
 		code: make(map[paths.Place]*[stages][]string), values: make(map[ast.Expr]string), grown: make(map[*wait]bool),
-		concerned: make(map[question]func(*paths.Step) bool),
+		concerned: make(map[question]func(*paths.Step) bool), declared: make(map[declaration]token.Pos),
 	}
 }
 
@@ -85,7 +87,7 @@ func (r *retry) mend(parts Parts) []analysis.TextEdit {
 	}
 	for _, w := range p.waits {
 		if p.grown[w] {
-			p.rewriteWait(w, "")
+			p.rewriteWait(w, p.text(w.length))
 		}
 	}
 	p.declareState()

@@ -47,7 +47,7 @@ func (p *plan) stop() {
 	p.require(cover.Complete() && len(cover.Places) > 0)
 	for _, place := range cover.Places {
 		var declare, conds []string
-		for _, answer := range p.ask(spell.IsPermanent, place, attempts(place), p.local("rejected", "rejectedErr")) {
+		for _, answer := range p.ask(spell.IsPermanent, place, attempts(place)) {
 			declare, conds = append(declare, answer.Declare), append(conds, answer.Cond())
 		}
 		if test, ok := tests[place]; ok {

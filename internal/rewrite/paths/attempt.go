@@ -34,19 +34,23 @@ type ending struct {
 	closed  bool
 }
 
-// endings returns the ways in which the first call of an attempt can end.
-func (w *walker) endings(attempt Attempt) []ending {
-	call := attempt[0]
+// endings returns the ways in which a call that begins some attempts can end.
+func (w *walker) endings(call *ast.CallExpr) []ending {
 	if endings, ok := w.known[call]; ok {
 		return endings
 	}
-	var endings []ending
-	if len(attempt) > 1 {
-		endings = w.through(attempt)
+	var deeper []Attempt
+	for _, attempt := range w.Attempts {
+		if attempt[0] == call && len(attempt) > 1 {
+			deeper = append(deeper, attempt[1:])
+		}
 	}
-	results := Results(w.Info, call)
+	var endings []ending
+	for _, attempt := range deeper {
+		endings = w.through(call, attempt[0], deeper, endings)
+	}
 	hasStatus := slices.ContainsFunc(endings, func(e ending) bool { return e.Status != 0 })
-	if len(endings) == 0 || !hasStatus && slices.ContainsFunc(results, IsResponse) {
+	if len(endings) == 0 || !hasStatus && slices.ContainsFunc(Results(w.Info, call), IsResponse) {
 		endings = w.assumed(call)
 	}
 	w.known[call] = endings
@@ -81,14 +85,15 @@ func (w *walker) assumed(call *ast.CallExpr) []ending {
 	return endings
 }
 
-// through returns the endings of a call of this package, by a walk of the function that it runs.
-func (w *walker) through(attempt Attempt) (endings []ending) {
-	results := Results(w.Info, attempt[0])
-	body, signature := w.holder(attempt[1])
-	if body == nil || signature.Results().Len() != len(results) || source.Within(attempt[0], body) {
-		return nil
+// through adds the endings of a call of this package, by a walk of the function
+// that it runs. That holds the call inner, and perhaps others of the attempts.
+func (w *walker) through(call, inner *ast.CallExpr, attempts []Attempt, endings []ending) []ending {
+	results := Results(w.Info, call)
+	body, signature := w.holder(inner)
+	if body == nil || signature.Results().Len() != len(results) || source.Within(call, body) || w.depth >= maxDepth {
+		return endings
 	}
-	callee := w.fork(Region{Attempts: []Attempt{attempt[1:]}})
+	callee := w.fork(Region{Attempts: attempts})
 	callee.run(body.List, State{})
 	for _, ret := range callee.graph.Returns(signature) {
 		if ret.Entry == nil || ret.erred && !ret.Outcome.failure() {
@@ -141,23 +146,23 @@ func (w *walker) attempt(n ast.Node, in []path) []path {
 		return nil
 	}
 	for call := range source.All[*ast.CallExpr](n) {
-		if i := slices.IndexFunc(w.Attempts, func(a Attempt) bool { return a[0] == call }); i >= 0 {
-			return w.split(w.Attempts[i], in)
+		if slices.ContainsFunc(w.Attempts, func(a Attempt) bool { return a[0] == call }) {
+			return w.split(call, in)
 		}
 	}
 	return in
 }
 
-func (w *walker) split(attempt Attempt, in []path) (out []path) {
+func (w *walker) split(call *ast.CallExpr, in []path) (out []path) {
 	for _, p := range in {
 		switch {
 		case p.Rounded:
 			p.repeat()
-		case p.Outcome.failure() && p.Entry != attempt[0]: // a repair does not undo the failure
+		case p.Outcome.failure() && p.Entry != call: // a repair does not undo the failure
 			out = append(out, p)
 		default:
-			for i, e := range w.endings(attempt) {
-				state := State{Entry: attempt[0], Outcome: e.Outcome, Closed: e.closed, ending: i, vars: p.vars}
+			for i, e := range w.endings(call) {
+				state := State{Entry: call, Outcome: e.Outcome, Closed: e.closed, ending: i, vars: p.vars}
 				out = append(out, path{state.anyRound(w.Counters), p.from})
 			}
 		}

@@ -42,7 +42,9 @@ func (p *Patch) Label(loop ast.Stmt, name string) {
 		p.Insert(loop.Pos(), name+": ")
 		return
 	}
-	p.putLines(p.LineStart(loop.Pos()), strings.TrimPrefix(p.Indent(loop.Pos()), "\t"), name+":")
+	// Replacing a tab keeps the label next to its loop, whatever is inserted before that.
+	start := p.LineStart(loop.Pos())
+	p.put(Span(start, start+1), strings.TrimPrefix(p.Indent(start), "\t")+name+":\n"+p.Text(Span(start, start+1)))
 }
 
 // FreshLabel returns a label that fn does not have.
