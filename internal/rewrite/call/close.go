@@ -115,6 +115,10 @@ func (e editor) put(lane source.Lane, place paths.Place, code string) {
 	}
 }
 
+func (c closer) sends(step *paths.Step) bool {
+	return step.Place.At == paths.Before && unlabelled(step.Place.Node.(ast.Stmt)) == unlabelled(c.send)
+}
+
 func (c closer) has(step *paths.Step) bool {
 	return step.Outcome.Status != 0 && step.Of(c.resp).Kind != paths.Nil
 }
@@ -123,7 +127,7 @@ func (c closer) has(step *paths.Step) bool {
 func (c closer) open() (open []*paths.Step) {
 	seen := make(map[*paths.Step]bool)
 	var queue []*paths.Step
-	for _, step := range c.graph.At(paths.Place{At: paths.Before, Node: c.send}) {
+	for _, step := range c.graph.Steps(c.sends) {
 		queue = append(queue, step.Next()...)
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
@@ -138,7 +142,7 @@ func (c closer) open() (open []*paths.Step) {
 				continue
 			}
 		}
-		if step.Place != (paths.Place{At: paths.Before, Node: c.send}) {
+		if !c.sends(step) {
 			queue = append(queue, step.Next()...)
 		}
 	}
@@ -152,7 +156,7 @@ func (c closer) isReadFrom(step *paths.Step, more bool, seen map[*paths.Step]boo
 		return false
 	}
 	seen[step] = true
-	if step.Place == (paths.Place{At: paths.Before, Node: c.send}) {
+	if c.sends(step) {
 		return false
 	}
 	if c.reads(step) {

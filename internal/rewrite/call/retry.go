@@ -40,7 +40,7 @@ func (f Fixer) tryRetry(s *model.Site, a *model.Attempt, plans ...func(retry)) [
 
 func (e editor) retry(s *model.Site, a *model.Attempt) retry {
 	r := retry{editor: e, site: s, attempt: a, above: a.Path}
-	if i := slices.Index(a.Path, a.Entry); i >= 0 {
+	if i := slices.Index(a.Path, a.Entry); i >= 0 && s.Form != model.Client {
 		r.above, r.path = a.Path[:i], a.Path[i:]
 	}
 	node := s.Node
