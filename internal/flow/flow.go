@@ -34,11 +34,12 @@ type Program struct {
 	targets  map[*ir.Callee]*target
 	origins  map[string]*value
 	keyNames map[string]bool
+	filled   map[id]string // the field that each random value was first stored in
 }
 
 // NewProgram returns the program of a package.
 func NewProgram(pkg *ir.Package) *Program {
-	return &Program{pkg, make(map[*ir.Func]*layout), make(map[*ir.Callee]*target), make(map[string]*value), make(map[string]bool)}
+	return &Program{pkg, make(map[*ir.Func]*layout), make(map[*ir.Callee]*target), make(map[string]*value), make(map[string]bool), make(map[id]string)}
 }
 
 // A Survey is what one function does, itself and through its calls.

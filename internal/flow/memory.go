@@ -124,6 +124,9 @@ func zero(class ir.Class) *value {
 func (m *machine) store(st *state, base *value, c cell, origin string) {
 	m.watcher.see(st, origin, c.v)
 	m.noteKey(st, c.name, c.v)
+	if c.v.deps&random != 0 && m.filled[c.v.id] == "" {
+		m.filled[c.v.id] = c.name
+	}
 	choices := m.choices(st.cond, base)
 	for _, owner := range choices {
 		if owner.kind == null {

@@ -50,6 +50,7 @@ type Key struct {
 	Name  string
 	Fresh bool  // the next attempt has another value
 	Made  Place // of a fresh one
+	Field string // that it was first stored in, if any
 }
 
 // A Trial tells which outcomes of an operation lead to it again.
@@ -242,6 +243,7 @@ func (m *machine) lap(st *state, s *sending, now *sent) Lap {
 		for _, v := range m.possible(st, now.keys.get(c.name)) {
 			sum := m.summarize(st, []*value{v})
 			key.Fresh, key.Made = key.Fresh && !slices.ContainsFunc(first, v.same), sum.at
+			key.Field = m.filled[v.id]
 		}
 		if slices.ContainsFunc(first, func(v *value) bool { return !v.isAbsent() }) {
 			lap.Keys = append(lap.Keys, key)

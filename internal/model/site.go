@@ -164,6 +164,7 @@ type Key struct {
 	Name  string
 	Fresh bool     // each attempt has a new value
 	Value ast.Expr // the call that makes the value, if in this package
+	Field string   // the struct field that the value is first stored in, if any
 }
 
 // A Layer is a retry beneath another.

@@ -197,7 +197,7 @@ func (r retry) freshReader(reader ast.Expr) string {
 	}
 	rank := 0
 	if r.start != nil {
-		rank = r.rank()
+		rank = r.rank(r.start)
 	}
 	payload := r.numbered(start, rank, "payload", "bodyBytes")
 	read := r.At(start.Pos()).Call(r.ioFunc("ReadAll"), text)
@@ -303,7 +303,7 @@ func (r retry) rewindRequest() {
 		r.Lead(bodyLane, stmt, block("if "+counter.Name()+" > "+strconv.FormatInt(first, 10)+" && "+name+".GetBody != nil", rewind))
 		return
 	}
-	sent := r.numbered(r.start, r.rank(), "sent", "bodySent")
+	sent := r.numbered(r.start, r.rank(r.start), "sent", "bodySent")
 	r.Lead(bodyLane, r.start, sent+" := false")
 	r.Lead(bodyLane, stmt, block("if "+sent+" && "+name+".GetBody != nil", rewind)+"\n"+sent+" = true")
 }

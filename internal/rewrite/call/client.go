@@ -16,10 +16,7 @@ func (e editor) limitOwnClient(c *model.Call) {
 	if c.Client == nil || !e.Holds(c.Client) {
 		return
 	}
-	made := c.Client
-	if address, ok := made.(*ast.UnaryExpr); ok {
-		made = address.X
-	}
+	made := withoutAddress(c.Client)
 	t := e.Info.TypeOf(made)
 	if pointer, ok := t.(*types.Pointer); ok && e.Callee(made) == "new" {
 		t = pointer.Elem()
@@ -165,7 +162,10 @@ func (e editor) setField(literal *ast.CompositeLit, name, value string) {
 			return
 		}
 	}
-	field := name + ": " + value
+	e.addElement(literal, name+": "+value)
+}
+
+func (e editor) addElement(literal *ast.CompositeLit, field string) {
 	switch {
 	case strings.TrimSpace(e.Text(source.Span(e.LineStart(literal.Rbrace), literal.Rbrace))) == "":
 		field = "\t" + field + ",\n"

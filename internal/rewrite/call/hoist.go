@@ -26,7 +26,7 @@ func (f Fixer) HoistKey(s *model.Site, a *model.Attempt, key model.Key) []analys
 		if strings.Contains(key.Name, "-") { // a header, which a later Set overrides
 			r.keyEachRequest(key.Name)
 		}
-	})
+	}, func(r retry) { r.keyAsArgument(key) })
 }
 
 // wholeKey returns the expression that a random value is part of: all of
@@ -92,7 +92,7 @@ func (r retry) moveKeyStatements(made ast.Expr) {
 		}
 		moved = append(moved, stmt)
 	} else if len(needed) > 0 {
-		named = r.numbered(r.start, r.rank(), "key", "idempotencyKey")
+		named = r.numbered(r.start, r.rank(r.start), "key", "idempotencyKey")
 	} else {
 		return
 	}

@@ -17,7 +17,10 @@ const keyHeader = "Idempotency-Key"
 
 // AddKey sends one random key with all attempts of a call.
 func (f Fixer) AddKey(s *model.Site, a *model.Attempt) []analysis.TextEdit {
-	return f.tryRetry(s, a, retry.keyAboveRetry, retry.keySharedRequest, func(r retry) { r.keyEachRequest(keyHeader) })
+	return f.tryRetry(s, a, retry.keyAboveRetry, retry.keySharedRequest,
+		func(r retry) { r.keyEachRequest(keyHeader) },
+		func(r retry) { r.keyAsArgument(model.Key{Name: keyHeader}) },
+	)
 }
 
 // keyAboveRetry sets the key on a request that is then handed to whatever repeats it.
@@ -132,10 +135,7 @@ func (e editor) mayHaveKey(req ast.Expr) bool {
 
 // allocateHeader spells the statement that a request needs if it is a literal with no Header.
 func (e editor) allocateHeader(built ast.Expr, name string) string {
-	if address, ok := built.(*ast.UnaryExpr); ok {
-		built = address.X
-	}
-	if _, ok := built.(*ast.CompositeLit); !ok {
+	if _, ok := withoutAddress(built).(*ast.CompositeLit); !ok {
 		return ""
 	}
 	return block("if "+name+".Header == nil", name+".Header = "+e.At(built.Pos()).Ref("net/http.Header")+"{}") + "\n"
@@ -202,7 +202,7 @@ func (r retry) declareKey(made ast.Expr) string {
 		}
 		return key
 	}
-	key := r.numbered(place, r.rank(), "key", "idempotencyKey")
+	key := r.numbered(place, r.rank(r.start), "key", "idempotencyKey")
 	r.Lead(onceLane, place, code+key+" := "+value)
 	for _, place := range r.successes() {
 		r.put(keyLane, place, code+key+" = "+value) // what follows is another write

@@ -148,12 +148,12 @@ func (r retry) isParameterOfAttempt(v *types.Var) bool {
 	return r.attempt.Closure != nil && declaredIn(v, r.attempt.Closure)
 }
 
-// rank returns how many other retries that write come before this one in its function.
-func (r retry) rank() (rank int) {
-	fn := r.Func(r.start)
+// rank returns how many other retries that write come before stmt in its function.
+func (r retry) rank(stmt ast.Stmt) (rank int) {
+	fn := r.Func(stmt)
 	for _, s := range r.Model.Sites() {
 		writes := slices.ContainsFunc(s.Attempts, func(a *model.Attempt) bool { return a.Resent || isWrite(a.Method) })
-		if writes && s.Node.Pos() < r.start.Pos() && source.Within(s.Node, fn.Body) {
+		if writes && s.Node.Pos() < stmt.Pos() && source.Within(s.Node, fn.Body) {
 			rank++
 		}
 	}
