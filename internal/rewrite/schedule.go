@@ -61,7 +61,8 @@ func (f *Fixer) OneLayer(s *model.Site, a *model.Attempt) *Fix {
 // choice, since it changes nothing for other users of the layer beneath, but
 // only if that layer repeats all that is worth repeating.
 func (f *Fixer) oneLayer(s *model.Site, a *model.Attempt) (fix *Fix, removes bool) {
-	if !slices.ContainsFunc(s.Attempts, needsOuter) {
+	optional := !slices.ContainsFunc(a.Inner, func(layer model.Layer) bool { return !f.loops().Optional(layer) })
+	if !optional && !slices.ContainsFunc(s.Attempts, needsOuter) {
 		if fix := f.RemoveRetry(s); fix != nil {
 			return fix, true
 		}
@@ -70,6 +71,9 @@ func (f *Fixer) oneLayer(s *model.Site, a *model.Attempt) (fix *Fix, removes boo
 		if fix := f.libraries().SwitchOff(a.Inner[0].Library, a.Inner[0].Node); fix != nil {
 			return (*Fix)(fix), false
 		}
+	}
+	if optional {
+		return nil, false
 	}
 	return offer("Give up on what the inner retry has repeated", enoughAttempts, f.loops().Yield(s)), false
 }

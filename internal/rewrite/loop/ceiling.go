@@ -38,6 +38,12 @@ func (p *plan) limitGrowth(at source.Scope, e ast.Expr) (setup string) {
 	}
 	p.require(len(p.definitions(e)) <= 1 || !p.checksSign(e))
 	name := p.local("backoff", "limit", "longest")
+	defines, _ := p.Parent(e).(*ast.AssignStmt)
+	if defines != nil && len(defines.Lhs) == 1 && p.Stmt(defines) == ast.Stmt(defines) && p.site.Delay.Jitter != model.No {
+		name = p.Text(defines.Lhs[0])
+	} else {
+		defines = nil
+	}
 	cond, instead := name+" <= 0 || "+name+" > "+ceiling, ceiling
 	if hasCeiling {
 		cond, instead = name+" <= 0", p.authorsCeiling(e, at.Duration(p.policy.MaxDelay))
@@ -47,6 +53,10 @@ func (p *plan) limitGrowth(at source.Scope, e ast.Expr) (setup string) {
 		instead = lines(seed, name+" = "+length)
 	} else {
 		instead = name + " = " + instead
+	}
+	if defines != nil {
+		p.patch.Trail(defines, source.Format(when(cond, instead)))
+		return ""
 	}
 	setup = lines(name+" := "+p.text(e), when(cond, instead))
 	p.values[e] = name

@@ -62,6 +62,30 @@ func Beneath(a *model.Attempt) (repeats outcome.Set) {
 	return repeats
 }
 
+// Optional reports whether a layer is set up on only some paths through the function that makes it.
+func (f Fixer) Optional(layer model.Layer) bool {
+	if layer.Library == nil || layer.Library.Made == nil {
+		return false
+	}
+	made := layer.Library.Made
+	file := source.Open(f.Pass, made)
+	if file == nil || file.Func(made) == nil {
+		return false
+	}
+	fn := file.Func(made)
+	if file.Parent(file.Stmt(made)) != ast.Node(fn.Body) {
+		return true
+	}
+	for ret := range source.All[*ast.ReturnStmt](fn.Body) {
+		failed := fn.ErrorResult()
+		fails := failed >= 0 && failed < len(ret.Results) && !file.Info.Types[ret.Results[failed]].IsNil()
+		if ret.End() < made.Pos() && len(ret.Results) > 0 && !fails {
+			return true
+		}
+	}
+	return false
+}
+
 // resumes reports whether an attempt goes on from where the last one got to,
 // which no layer beneath can do for it.
 func (r *retry) resumes() bool {

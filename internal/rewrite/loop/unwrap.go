@@ -146,6 +146,11 @@ func (u *unwrapper) list(stmts []ast.Stmt, tabs int) (ends bool) {
 			u.patch.Shift(u.Whole(stmt), tabs)
 			_, ends = stmt.(*ast.ReturnStmt)
 			ends = ends || u.Stops(stmt)
+		case test != nil && test.Else == nil && !u.jumps(test.Body.List) && !u.isEmpty(test.Body.List):
+			u.patch.Shift(source.Span(u.Whole(test).Pos(), test.Body.Lbrace), tabs)
+			u.list(test.Body.List, tabs)
+			u.patch.Shift(source.Span(test.Body.Rbrace, test.End()), tabs)
+			ends = false
 		case test != nil:
 			return u.branch(test, rest, tabs)
 		default:
@@ -343,6 +348,19 @@ func (u *unwrapper) leaves(stmt ast.Stmt) bool {
 func (u *unwrapper) steers(stmt ast.Stmt) bool {
 	for inner := range source.All[ast.Stmt](stmt) {
 		if u.leaves(inner) || u.capTest(inner) != nil || slices.ContainsFunc(u.waits, func(w *wait) bool { return w.stmt == inner }) {
+			return true
+		}
+	}
+	return false
+}
+
+// jumps reports whether a break or continue of the loop may run among some statements on the last attempt.
+func (u *unwrapper) jumps(stmts []ast.Stmt) bool {
+	for _, stmt := range stmts {
+		switch capped := u.capTest(stmt); {
+		case capped != nil && capped.leaves:
+			return u.jumps(capped.Body.List)
+		case capped == nil && !u.serves(stmt) && u.steers(stmt):
 			return true
 		}
 	}
