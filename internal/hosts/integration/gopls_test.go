@@ -5,9 +5,14 @@ import (
 	"testing"
 )
 
+// awaitCount waits until gopls, unasked, shows n reports in a file. That must
+// be its last word: it publishes an empty list while it is still analysing.
 func (e *editor) awaitCount(name string, n int, what string) {
 	e.Helper()
 	e.await(what, func() bool { return len(e.diagnostics(name)) == n })
+	if e.settle(); len(e.diagnostics(name)) != n {
+		e.Fatalf("waited in vain for %s: %+v", what, e.diagnostics(name))
+	}
 }
 
 func TestGoplsLinksAndFixesEveryReport(t *testing.T) {
