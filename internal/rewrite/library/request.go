@@ -33,7 +33,7 @@ func (e editor) rank(c *model.Call) string {
 	}
 	earlier := make(map[token.Pos]bool)
 	for _, other := range calls {
-		if at := other.Innermost(); other.Library == c.Library && source.Within(at, decl) && at.Lparen < c.Innermost().Lparen {
+		if at := other.Innermost(); at != nil && other.Library == c.Library && source.Within(at, decl) && at.Lparen < c.Innermost().Lparen {
 			earlier[at.Lparen] = true
 		}
 	}
