@@ -32,7 +32,7 @@ import (
 	"github.com/retryvet/retryvet/internal/rule"
 )
 
-func main() { start(model.Analyzer, analyzers.All()...) }
+func main() { start(model.Analyzer, append(analyzers.All(), rule.Skipped)...) }
 
 // start acts as a worker or as the command, as the arguments ask, and exits.
 func start(facts *analysis.Analyzer, rules ...*analysis.Analyzer) {

@@ -11,27 +11,30 @@ import (
 
 	"github.com/rogpeppe/go-internal/gotooltest"
 	"github.com/rogpeppe/go-internal/testscript"
-	"golang.org/x/tools/go/analysis/singlechecker"
 
-	"github.com/retryvet/retryvet/missingtimeout"
+	"github.com/retryvet/retryvet/internal/rule"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"retryvet":       main,
-		"missingtimeout": func() { singlechecker.Main(missingtimeout.Analyzer) },
-		"toyvet":         func() { start(toyFacts, toyRule) },
+		"retryvet": main,
+		"toyvet":   func() { start(toyFacts, rule.New("unboundedretry", toyRule)) },
 	})
 }
 
 func TestScripts(t *testing.T) {
 	// The scripts share the types of the standard library.
 	cache := t.TempDir()
+	bin := t.TempDir()
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", bin, "../missingtimeout").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
 	params := testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("RETRYVET_CACHE", cache)
+			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("GOPROXY", "off")
 			env.Setenv("GOFLAGS", "-buildvcs=false")
 			return nil

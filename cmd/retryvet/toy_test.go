@@ -16,7 +16,7 @@ import (
 	"github.com/retryvet/retryvet/internal/rule"
 )
 
-// toyvet is the command with a rule that does as the source tells it, so that
+// toyRule, which toyvet runs in place of unboundedretry, does as the source tells it, so that
 // scripts can make fixes clash and workers die. A comment
 //
 //	// toy | TEXT | ACTION | ARGS...
@@ -32,7 +32,7 @@ import (
 //	notice                 writes TEXT to standard error
 //	touch | FILE           adds a line to FILE
 //	panic, kill, interrupt panics, kills the worker, or interrupts the command and hangs
-var toyRule = rule.New("unboundedretry", func(pass *rule.Pass) {
+func toyRule(pass *rule.Pass) {
 	logWork("rules", pass.Pass)
 	for _, file := range pass.Files {
 		content, err := os.ReadFile(pass.Fset.File(file.FileStart).Name())
@@ -45,7 +45,7 @@ var toyRule = rule.New("unboundedretry", func(pass *rule.Pass) {
 			}
 		}
 	}
-})
+}
 
 const toyMark = "// toy | "
 

@@ -3,7 +3,6 @@ package output
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/fatih/color"
@@ -60,13 +59,15 @@ func (p *Printer) Summary(changes []*fix.Change, remaining int, written bool) {
 	fixed := 0
 	for _, c := range changes {
 		fixed += len(c.Fixed)
+		listed := make(map[string]bool) // several reports can share one fix
 		for _, r := range c.Fixed {
-			if title := r.Fixes[0].Title; checks.NeedsReview(title) {
-				review = append(review, fmt.Sprintf("  %s: %s\n", p.position(r.Posn), printable(title)))
+			if applied := r.Fixes[0]; checks.NeedsReview(applied.Title) && !listed[fmt.Sprint(applied)] {
+				listed[fmt.Sprint(applied)] = true
+				review = append(review, fmt.Sprintf("  %s: %s\n", p.position(r.Posn), printable(applied.Title)))
 			}
 		}
 	}
-	if review = slices.Compact(review); len(review) > 0 {
+	if len(review) > 0 {
 		fmt.Fprintf(p.Err, "Review these fixes:\n%s", strings.Join(review, ""))
 	}
 	verb, left := "Fixed", count(remaining, "report remains", "reports remain")
