@@ -37,23 +37,3 @@ func linter(rules []*analysis.Analyzer) *analysis.Analyzer {
 	}
 	return a
 }
-
-// edits never clash. On one clash, --fix would leave the whole file as it is,
-// hide its reports and succeed; a fix that is held back waits for the next run.
-type edits []analysis.TextEdit
-
-// add takes all the edits of a fix, or none.
-func (es *edits) add(fix []analysis.TextEdit) bool {
-	for _, a := range fix {
-		if slices.ContainsFunc(*es, func(b analysis.TextEdit) bool { return clash(a, b) }) {
-			return false
-		}
-	}
-	*es = append(*es, fix...)
-	return true
-}
-
-func clash(a, b analysis.TextEdit) bool {
-	same := a.Pos == b.Pos && a.End == b.End && slices.Equal(a.NewText, b.NewText)
-	return !same && a.Pos < max(b.Pos, b.End) && b.Pos < max(a.Pos, a.End)
-}

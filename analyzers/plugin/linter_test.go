@@ -36,27 +36,43 @@ func TestErrorOfRuleEndsTheRun(t *testing.T) {
 	}
 }
 
-func TestClashingFixIsHeldBack(t *testing.T) {
-	fixing := func(pos, end token.Pos, text string) *analysis.Analyzer {
-		edit := analysis.TextEdit{Pos: pos, End: end, NewText: []byte(text)}
-		return reporting("rule", analysis.Diagnostic{SuggestedFixes: []analysis.SuggestedFix{{TextEdits: []analysis.TextEdit{edit}}}})
+func TestFixThatWouldMergeBadlyIsHeldBack(t *testing.T) {
+	type fix = []analysis.TextEdit
+	edit := func(pos, end token.Pos, text string) analysis.TextEdit {
+		return analysis.TextEdit{Pos: pos, End: end, NewText: []byte(text)}
 	}
+	replace := fix{edit(10, 20, "a")}
+	a, b := edit(5, 5, "a"), edit(5, 5, "b")
+	imports := fix{edit(5, 5, "\t\"fmt\"\n"), edit(5, 5, "\tcryptorand \"crypto/rand\"\r\n")}
 	for _, test := range []struct {
-		name   string
-		second *analysis.Analyzer
-		fixes  int
+		name     string
+		fixes    []fix
+		lastKept bool
 	}{
-		{"identical", fixing(10, 20, "a"), 1},
-		{"adjacent", fixing(20, 30, "b"), 1},
-		{"insertion before", fixing(10, token.NoPos, "b"), 1},
-		{"insertion after", fixing(20, 20, "b"), 1},
-		{"other text", fixing(10, 20, "b"), 0},
-		{"overlapping", fixing(5, 11, "b"), 0},
-		{"insertion inside", fixing(15, token.NoPos, "b"), 0},
+		{"identical", []fix{replace, replace}, true},
+		{"adjacent", []fix{replace, {edit(20, 30, "b")}}, true},
+		{"insertion before", []fix{replace, {edit(10, token.NoPos, "b")}}, true},
+		{"insertion after", []fix{replace, {edit(20, 20, "b")}}, true},
+		{"other text", []fix{replace, {edit(10, 20, "b")}}, false},
+		{"overlapping", []fix{replace, {edit(5, 11, "b")}}, false},
+		{"insertion inside", []fix{replace, {edit(15, token.NoPos, "b")}}, false},
+		{"insertion shared with the last fix", []fix{{b}, {a}, {a}}, true},
+		{"insertion shared with an earlier fix", []fix{{a}, {b}, {a}}, false},
+		{"two shared insertions", []fix{{a, b}, {a, b}}, false},
+		{"shared imports", []fix{imports, imports}, true},
 	} {
-		got, err := lint(fixing(10, 20, "a"), test.second)
-		if err != nil || len(got) != 2 || len(got[0].SuggestedFixes) != 1 || len(got[1].SuggestedFixes) != test.fixes {
-			t.Errorf("%s: got %+v, %v; want %d fixes on the second report", test.name, got, err, test.fixes)
+		var rules []*analysis.Analyzer
+		for _, edits := range test.fixes {
+			rules = append(rules, reporting("rule", analysis.Diagnostic{SuggestedFixes: []analysis.SuggestedFix{{TextEdits: edits}}}))
+		}
+		got, err := lint(rules...)
+		if err != nil || len(got) != len(rules) {
+			t.Fatalf("%s: got %+v, %v; want %d reports", test.name, got, err, len(rules))
+		}
+		for i, d := range got {
+			if kept, want := len(d.SuggestedFixes) > 0, test.lastKept || i < len(got)-1; kept != want {
+				t.Errorf("%s: fix %d kept = %v, want %v", test.name, i, kept, want)
+			}
 		}
 	}
 }
