@@ -69,7 +69,7 @@ func (f Fixer) Optional(layer model.Layer) bool {
 	}
 	made := layer.Library.Made
 	file := source.Open(f.Pass, made)
-	if file == nil || file.Func(made) == nil {
+	if file == nil || file.Stmt(made) == nil {
 		return false
 	}
 	fn := file.Func(made)
