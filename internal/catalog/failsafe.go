@@ -77,23 +77,26 @@ var _ = register(&Library{
 	}),
 })
 
-var _ = register(&Library{
-	Name:    "failsafehttp",
-	Paths:   []string{"github.com/failsafe-go/failsafe-go/failsafehttp"},
-	Version: Failsafe.Version,
-	Rows: rows(map[string]Row{
+// FailsafeHTTP and FailsafeGRPC put its policies in a transport and in an interceptor.
+var (
+	FailsafeHTTP = failsafeFor("failsafehttp", HTTP, map[string]Row{
 		"NewRetryPolicyBuilder":                       {Role: Make, Makes: Failsafe, Set: Values{retryPolicy: 1, forHTTP: 1, RetryAfter: 1}},
-		"NewRoundTripper NewRoundTripperWithExecutor": {Role: Make, Makes: Failsafe, Args: []Knob{Transport, Inherit}},
+		"NewRoundTripper NewRoundTripperWithExecutor": option(Transport, Inherit),
 		"DelayFunc": {Role: Delay, Set: Values{RetryAfter: 1}},
-	}),
-})
-
-var _ = register(&Library{
-	Name:    "failsafegrpc",
-	Paths:   []string{"github.com/failsafe-go/failsafe-go/failsafegrpc"},
-	Version: Failsafe.Version,
-	Rows: rows(map[string]Row{
+	})
+	FailsafeGRPC = failsafeFor("failsafegrpc", GRPC, map[string]Row{
 		"NewRetryPolicyBuilder": {Role: Make, Makes: Failsafe, Set: Values{retryPolicy: 1, forGRPC: 1}},
-		"NewUnaryClientInterceptor NewUnaryClientInterceptorWithExecutor": {Role: Make, Makes: Failsafe, Args: []Knob{Inherit}},
-	}),
-})
+		"NewUnaryClientInterceptor NewUnaryClientInterceptorWithExecutor": option(Inherit),
+	})
+)
+
+func failsafeFor(name string, protocol Protocol, table map[string]Row) *Library {
+	return register(&Library{
+		Name:     name,
+		Paths:    []string{Failsafe.Paths[0] + "/" + name},
+		Version:  Failsafe.Version,
+		Protocol: protocol,
+		Rows:     rows(table),
+		Retry:    Failsafe.Retry,
+	})
+}

@@ -115,7 +115,7 @@ func (m *machine) start(s *ir.Symbol) []result {
 func parameters(f *frame) []*value {
 	var args []*value
 	for i, class := range f.fn.Params {
-		v := unknownValue(class, f.id.with(id(i)), setting)
+		v := unknownValue(class, f.id.with(^id(i)), setting) // apart from the ids of instructions
 		v.at = Place{f.fn.Param(i), f}
 		if class == ir.Request {
 			v.deps |= method

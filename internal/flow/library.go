@@ -2,6 +2,7 @@ package flow
 
 import (
 	"cmp"
+	"go/ast"
 	"maps"
 	"slices"
 	"time"
@@ -273,6 +274,9 @@ func (m *machine) libraryDelay(st *state, c *call, t *target) *value {
 	if t.row.Set[catalog.Stock] != 0 || c.callee.Is(ir.Method) && !m.steady(st, c.args[0]) {
 		delay.deps |= volatile
 	}
+	if c.callee.Is(ir.Method) && m.single(st, st.record(c.args[0]).knob(catalog.Factor)).high > 1 {
+		delay.deps |= counter
+	}
 	if t.row.Set[catalog.RetryAfter] != 0 {
 		st.marks |= AskedServer
 	}
@@ -320,9 +324,17 @@ func (m *machine) keep(st *state, r *record, at Place) {
 // sendThroughConfigured imagines a call through each client that the surveyed
 // function sets up, so that it can be judged even if it is only handed on.
 func (m *machine) sendThroughConfigured() {
+	var judged []ast.Node
 	for _, client := range slices.Clone(m.configured) {
 		r, lib := client.st.record(client.v), client.v.lib
-		if !slices.ContainsFunc(r.cells, func(c cell) bool { return c.at.Own() && schedules(catalog.Knob(c.name)) }) {
+		// A request has its client's settings, which are not judged again.
+		known := len(judged)
+		for _, c := range r.cells {
+			if c.at.Own() && schedules(catalog.Knob(c.name)) && !slices.Contains(judged[:known], c.at.Node) {
+				judged = append(judged, c.at.Node)
+			}
+		}
+		if len(judged) == known {
 			continue
 		}
 		callee := &ir.Callee{Text: lib.Name, Results: []ir.Class{ir.Other, ir.Error}}

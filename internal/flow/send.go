@@ -78,7 +78,7 @@ func (m *machine) sendFrom(st *state, c *call, t *target, receiver *value) []res
 		}
 	}
 	if s.protocol == catalog.SQL {
-		driver := m.single(st, r.knob(catalog.Network)).text
+		driver := cmp.Or(m.single(st, r.knob(catalog.Network)).text, t.lib.Name) // a library may be its own driver
 		if catalog.EmbeddedDriver(driver) {
 			return []result{{st, m.guess(st, c)}}
 		}
@@ -171,7 +171,7 @@ func (m *machine) absorb(st *state, s *sending, lib *catalog.Library, r *record)
 		if limit := m.single(st, r.knob(catalog.Timeout)); limit.isNumber() && (s.limit == 0 || limit.high < s.limit) {
 			s.limit = limit.high
 		}
-	case len(on) > 0, r.open && lib != catalog.GRPCLibrary:
+	case len(on) > 0, r.open && lib != catalog.GRPCLibrary && !catalog.NetworkedDriver(lib.Name):
 		s.doubtful = true
 	}
 	// A dialer of the user's may put deadlines on its connections.

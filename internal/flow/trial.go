@@ -48,8 +48,8 @@ func (l Lap) Has(marks Marks) bool { return l.Marks&marks != 0 }
 // A Key is a header, or a field that is named like an idempotency key.
 type Key struct {
 	Name  string
-	Fresh bool  // the next attempt has another value
-	Made  Place // of a fresh one
+	Fresh bool   // the next attempt has another value
+	Made  Place  // of a fresh one
 	Field string // that it was first stored in, if any
 }
 

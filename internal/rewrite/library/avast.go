@@ -64,7 +64,7 @@ func (e editor) avastContext(p plan) []string {
 	stmt, budget := e.step(e.node), e.budget(p)
 	canLimit := stmt != nil && !e.inLoop(stmt, nil) && (ctx != "" || given != nil && source.Within(given, e.node) && e.Movable(given, stmt.Pos()))
 	if p.cap && budget != "" && canLimit {
-		limited, cancel := e.name("budget"), e.name("stop")
+		limited, cancel := e.name("retryCtx"), e.name("cancelRetry")
 		parent := ctx
 		if given != nil {
 			parent = e.Text(given)
@@ -92,4 +92,15 @@ func (e editor) replaceUntilSucceeded(attempts string) bool {
 		e.Replace(call, e.fn("Attempts", attempts))
 	}
 	return ok
+}
+
+// respectMark has a RetryIf predicate refuse an Unrecoverable error, as the one that it replaced did.
+func (e editor) respectMark() {
+	x := e.use.Knobs[catalog.Predicate]
+	if fn := e.body(x); e.is(x, "IsRecoverable") || fn != nil && len(e.Uses(fn.Body, e.member("IsRecoverable"))) > 0 {
+		return
+	}
+	e.prelude(x, []string{"err"}, func(e editor, param func(int) string) string {
+		return block("if !"+e.fn("IsRecoverable", param(0)), "return false")
+	})
 }

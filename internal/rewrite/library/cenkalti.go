@@ -1,6 +1,7 @@
 package library
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -46,7 +47,7 @@ func (e editor) scheduleClassic(p plan) {
 	case len(changes) > 0:
 		e.Abandon()
 	case p.delay && e.canBecomeExponential():
-		e.Replace(e.use.Made, e.in(e.use.Made).exponential(p, budget))
+		e.becomeExponential(p, budget)
 	case p.delay:
 		rebuilt = true
 	}
@@ -79,7 +80,7 @@ func (e editor) scheduleClassic(p plan) {
 	if e.use.Policy.Budget.On() {
 		budget = e.carried(catalog.Budget)
 	}
-	e.supplant(arg, before+e.exponential(p, budget)+after)
+	e.supplant(arg, e.exponential(p, budget), before, after)
 }
 
 // scheduleBackoff mends the options of backoff v5 or later.
@@ -90,11 +91,11 @@ func (e editor) scheduleBackoff(p plan) {
 	case e.isExponential() && e.owns(e.use.Made):
 		e.setFields(e.tune(p))
 	case e.canBecomeExponential():
-		e.Replace(e.use.Made, e.in(e.use.Made).exponential(p, ""))
+		e.becomeExponential(p, "")
 	case e.option("WithBackOff") != nil:
-		e.supplant(e.option("WithBackOff").Args[0], e.exponential(p, ""))
+		e.supplant(e.option("WithBackOff").Args[0], e.exponential(p, ""), "", "")
 	default:
-		options = append(options, e.fn("WithBackOff", e.exponential(p, "")))
+		options = append(options, e.fn("WithBackOff", e.declare("", e.exponential(p, ""))))
 	}
 	if p.cap {
 		changes := []change{{catalog.Attempts, "WithMaxTries", e.attempts()}}
@@ -112,7 +113,7 @@ func (e editor) offClassic() {
 	case arg == nil:
 		e.Abandon()
 	case e.use.Library != catalog.CenkaltiV4: // zero retries would set no limit
-		e.supplant(arg, "&"+e.ref("StopBackOff")+"{}")
+		e.discard(arg, "&"+e.ref("StopBackOff")+"{}")
 	case x != nil:
 		e.put(x, "0")
 	default:
@@ -167,6 +168,15 @@ func (e editor) canBecomeExponential() bool {
 		!slices.ContainsFunc(e.Uses(e.Syntax, v), func(id *ast.Ident) bool { return !fits(id) }))
 }
 
+func (e editor) becomeExponential(p plan, budget string) {
+	made := e.use.Made
+	policy := e.in(made).exponential(p, budget)
+	if source.Within(made, e.node) {
+		policy = e.declare("", policy)
+	}
+	e.Replace(made, policy)
+}
+
 // exponential spells a new policy. An empty budget sets none.
 func (e editor) exponential(p plan, budget string) string {
 	fields := [][2]string{
@@ -182,12 +192,12 @@ func (e editor) exponential(p plan, budget string) string {
 		return obj != nil
 	}
 	if e.member("WithInitialInterval") != nil {
-		if budget == "" {
-			budget = "0"
-		}
 		options := []string{
-			e.fn("WithInitialInterval", fields[0][1]), e.fn("WithMultiplier", "2"),
-			e.fn("WithMaxInterval", fields[3][1]), e.fn("WithMaxElapsedTime", budget),
+			e.fn("WithInitialInterval", fields[0][1]), e.fn("WithMultiplier", "2"), e.fn("WithMaxInterval", fields[3][1]),
+		}
+		// The constructor's own 15 minutes may stay if they cannot cost an attempt.
+		if few := p.Bound.Attempts > 0 && p.Bound.Attempts <= 10 && e.first(p) > 0 && e.first(p) < 30*time.Second; budget != "" || !few {
+			options = append(options, e.fn("WithMaxElapsedTime", cmp.Or(budget, "0")))
 		}
 		return e.ref("NewExponentialBackOff") + "(\n" + source.Nest(strings.Join(tight(options), ",\n")) + ",\n)"
 	}

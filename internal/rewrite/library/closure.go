@@ -2,6 +2,7 @@ package library
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 	"github.com/retryvet/retryvet/internal/rewrite/spell"
+	"github.com/retryvet/retryvet/internal/settings"
 )
 
 // A closure is the function that a library runs for each attempt. Every return
@@ -44,6 +46,10 @@ type exit struct {
 	named  ast.Expr
 	err    string   // the failure; "" if there is only a status
 	others []string // the results before the error
+	// mixed reports that some paths that do not ask for another attempt leave by it too.
+	mixed bool
+
+	lines []string // what is put before it
 }
 
 func (x exit) place() paths.Place { return paths.Place{At: paths.Before, Node: x.stmt} }
@@ -78,28 +84,32 @@ func (e editor) open(p plan, node ast.Node) (*closure, bool) {
 
 // guard puts guards before the exits. More, if not nil, spells further statements for each.
 func (c *closure) guard(more func(*exit) []string) {
-	declared := false
-	for _, x := range c.exits() {
-		var lines []string
+	exits := c.exits()
+	for _, x := range exits {
 		for _, a := range attemptsIn(c.Site, c.op.Node) {
-			if guard := c.guardOf(x, a); !slices.Contains(lines, guard) && guard != "" && len(lines) == 0 {
-				lines = append(lines, guard)
+			if guard := c.guardOf(x, a); guard != "" && x.lines == nil {
+				x.lines = []string{guard}
 			}
 		}
 		if more != nil {
-			lines = append(lines, more(x)...)
-		}
-		if len(lines) > 0 {
-			c.insert(x, strings.Join(lines, "\n"))
-			declared = true
+			x.lines = append(x.lines, more(x)...)
 		}
 	}
-	if !declared && more == nil {
-		c.Abandon()
-	}
+	var first string
 	if c.notBefore != "" {
 		c.Before(c.start(), "var "+c.notBefore+" "+c.in(c.start()).Ref("time.Time")+" // as asked by Retry-After")
-		c.Prepend(c.op.Body, c.waitOut())
+		first = c.waitOut()
+	}
+	for _, x := range exits {
+		if x.lines != nil {
+			c.insert(x, &first)
+		}
+	}
+	if first != "" {
+		c.Prepend(c.op.Body, first)
+	}
+	if c.use.Retry.PredicateRules && c.use.Knobs[catalog.Predicate] != nil {
+		c.respectMark()
 	}
 }
 
@@ -128,6 +138,9 @@ func (c *closure) exits() (exits []*exit) {
 	slices.SortFunc(exits, func(a, b *exit) int { return int(a.stmt.Pos() - b.stmt.Pos()) })
 	for _, x := range exits {
 		c.describe(x)
+		x.mixed = slices.ContainsFunc(c.graph.Returns(c.op.Signature), func(ret paths.Return) bool {
+			return ret.Stmt == x.stmt && ret.Entry != nil && !slices.ContainsFunc(x.returns, func(r paths.Return) bool { return r.Step == ret.Step })
+		})
 	}
 	return exits
 }
@@ -145,7 +158,7 @@ func (c *closure) repeats(ret paths.Return) bool {
 	case catalog.MarkedError:
 		return last != nil && c.is(last, "RetryableError")
 	}
-	return err.Kind != paths.Nil && (last == nil || !c.is(last, dialects[c.use.Library].permanent) || c.use.Knobs[catalog.Predicate] != nil)
+	return err.Kind != paths.Nil && (last == nil || c.symbol(last) == "" || !c.is(last, dialects[c.use.Library].permanent))
 }
 
 // describe works out how an exit names its failure and its other results.
@@ -219,7 +232,9 @@ func (c *closure) declaredBeside(obj types.Object, stmt ast.Stmt) bool {
 }
 
 // insert puts statements before an exit. What must be named is left in place, for other fixes to edit.
-func (c *closure) insert(x *exit, code string) {
+// It also puts in, and clears, the first statement of the closure, if all that is one line.
+func (c *closure) insert(x *exit, first *string) {
+	code := strings.Join(x.lines, "\n")
 	if x.named == nil {
 		c.Before(x.stmt, code)
 		return
@@ -236,7 +251,8 @@ func (c *closure) insert(x *exit, code string) {
 	}
 	rest := code + "\n" + c.Text(head) + names + c.Text(tail)
 	if body, ok := c.Parent(x.stmt).(*ast.BlockStmt); ok && c.LineStart(body.Lbrace) == c.LineStart(x.stmt.Pos()) && len(body.List) == 1 {
-		c.Replace(source.Span(body.Lbrace, x.named.Pos()), "{\n\t"+names+assign)
+		c.Replace(source.Span(body.Lbrace, x.named.Pos()), "{\n"+source.Nest(strings.TrimPrefix(*first+"\n", "\n")+names+assign))
+		*first = ""
 		c.Replace(source.Span(x.named.End(), body.End()), "\n"+source.Nest(rest)+"\n}")
 		return
 	}
@@ -271,8 +287,27 @@ func (c *closure) ask(q spell.Question, x *exit, a *model.Attempt) (answer spell
 
 // guardOf spells the guard that an exit needs for one attempt, or "".
 func (c *closure) guardOf(x *exit, a *model.Attempt) string {
+	guard := c.questions(x, a)
+	switch {
+	case guard == "" || !x.mixed || a.Protocol == catalog.GRPC || strings.HasPrefix(guard, "var "): // these ask the error itself
+		return guard
+	case c.use.Retry.Trigger != catalog.NotDone || x.named != nil:
+		return block("if "+x.err+" != nil", guard)
+	case len(x.stmt.Results) == 0 || c.hasCall(x.stmt.Results[0]):
+		c.Abandon()
+		return ""
+	}
+	done := x.stmt.Results[0]
+	if test, ok := done.(*ast.BinaryExpr); ok && test.Op == token.EQL {
+		return block("if "+c.Text(test.X)+" != "+c.Text(test.Y), guard)
+	}
+	return block("if !("+c.Text(done)+")", guard)
+}
+
+// questions spells what an exit asks about the failures of one attempt, and does with the answers.
+func (c *closure) questions(x *exit, a *model.Attempt) string {
 	var stop, wait spell.Answer
-	futile := !c.Futile(a, c.settings.RetryableStatuses).Empty() && c.wants(c.Site, "nontransient/status") && c.settings.Fixes != "safe"
+	futile := !c.Futile(a, c.settings.RetryableStatuses).Empty() && c.wants(c.Site, "nontransient/status") && c.settings.Fixes != settings.SafeFixes
 	if futile {
 		answer, concerned, ok := c.ask(spell.IsPermanent, x, a)
 		if stop = answer; concerned && (!ok || !c.canGiveUp()) {
@@ -386,7 +421,8 @@ func (c *closure) waitOut() string {
 func (c *closure) sleep(e editor, duration string) string {
 	ctx := e.Context()
 	name, _, _ := strings.Cut(ctx, ".")
-	if ctx == "" || len(c.Uses(c.op.Body, e.Lookup(e.pos, name))) == 0 && len(c.Uses(c.node, e.Lookup(e.pos, name))) == 0 {
+	obj := e.Lookup(e.pos, name)
+	if ctx == "" || obj.Pos() < c.op.Node.Pos() && len(c.Uses(c.op.Body, obj)) == 0 && len(c.Uses(c.node, obj)) == 0 {
 		return e.Call("time.Sleep", duration)
 	}
 	var results []string

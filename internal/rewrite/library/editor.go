@@ -376,7 +376,7 @@ func (e editor) name(wanted string) string {
 	if len(earlier) > 0 {
 		wanted += number(len(earlier) + 1)
 	}
-	return e.Fresh(e.node, wanted, "retry"+strings.ToUpper(wanted[:1])+wanted[1:])
+	return e.Fresh(e.node, wanted, "new"+strings.ToUpper(wanted[:1])+wanted[1:])
 }
 
 // inLoop reports whether one call of its function can run n many times, and x only once.

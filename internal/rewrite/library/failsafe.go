@@ -8,7 +8,8 @@ import (
 )
 
 func init() {
-	speak(dialect{client: true, makers: []string{"NewBuilder", "NewWithDefaults", "NewRetryPolicyBuilder"}, schedule: editor.scheduleFailsafe, off: editor.offFailsafe}, catalog.Failsafe)
+	speak(dialect{client: true, makers: []string{"NewBuilder", "NewWithDefaults", "NewRetryPolicyBuilder"}, schedule: editor.scheduleFailsafe, off: editor.offFailsafe},
+		catalog.Failsafe, catalog.FailsafeHTTP, catalog.FailsafeGRPC)
 }
 
 func (e editor) scheduleFailsafe(p plan) {

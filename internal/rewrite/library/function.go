@@ -20,6 +20,9 @@ type callback struct {
 
 // body returns the function that x is or names, if only this retry uses it. Otherwise it returns nil.
 func (e editor) body(x ast.Expr) *source.Func {
+	if x == nil || !e.Holds(x) {
+		return nil
+	}
 	switch x := x.(type) {
 	case *ast.FuncLit:
 		return e.Func(x)

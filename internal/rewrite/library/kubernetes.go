@@ -71,14 +71,19 @@ func (c *closure) countFailure(x *exit, failures string, polls bool) []string {
 		}
 		lines = append(lines, c.sleep(e, e.fn("Jitter", wait, "1")))
 	}
-	mixed := slices.ContainsFunc(c.graph.At(x.place()), func(s *paths.Step) bool { return !s.Failed && s.Entry != nil })
 	switch {
-	case x.named == nil && !mixed:
+	case !x.mixed:
 		return lines
 	case x.err == "":
 		c.Abandon()
 	}
-	return []string{block("if "+x.err+" != nil", lines...)}
+	failure := block("if "+x.err+" != nil", lines...)
+	if slices.ContainsFunc(c.graph.Returns(c.op.Signature), func(ret paths.Return) bool {
+		return ret.Stmt == x.stmt && !ret.Outcome.Err && c.repeats(ret)
+	}) {
+		failure += block(" else", failures+" = 0")
+	}
+	return []string{failure}
 }
 
 // resetOnProgress makes the count one of failures in a row, if the condition also waits for a state.
@@ -127,7 +132,7 @@ func (e editor) growth(p plan, steps catalog.Setting) []change {
 	}
 	ceiling := max(e.settings.Policy.MaxDelay, 8*first)
 	factor := math.Floor(1000*math.Pow(float64(ceiling)/float64(first), 1/max(steps.Number-1, 1))) / 1000
-	if factor >= 1.999 && steps.Number <= 10 {
+	if steps.Number <= 10 && first<<max(int(steps.Number)-2, 0) <= ceiling {
 		return []change{{catalog.Factor, "Factor", "2"}}
 	}
 	if factor > 1.1 {

@@ -131,7 +131,11 @@ func (f *Fixer) SwitchOff(use *model.LibraryUse, node ast.Node) *Fix {
 	if off == nil {
 		return nil
 	}
-	return f.write(use, node, "Switch off the retries of "+use.Name, "check that the other layer's limit and delays suit this call", off)
+	const review = "check that the retry that is left makes enough attempts"
+	return cmp.Or(
+		f.write(use, node, "Remove the outer retry", review, editor.unwrap),
+		f.write(use, node, "Switch off the retries of "+use.Name, review, off),
+	)
 }
 
 // Handles reports whether a call may be made with a client that has terms of its own.

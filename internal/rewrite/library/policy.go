@@ -48,15 +48,37 @@ func (e editor) escapes(x ast.Expr) bool {
 	return source.Within(e.node, decl) && e.Func(e.node).Node != e.Func(x).Node
 }
 
-// supplant puts a policy that is built at the call in the place of one from
-// elsewhere. If that was the last use of a variable, the variable goes too.
-func (e editor) supplant(old ast.Expr, code string) {
-	if comment, ok := e.retire(old); !ok && !e.expendable(old, e.use.Knobs[catalog.Base]) {
-		e.Abandon()
-	} else if comment != "" {
-		e.Before(e.Stmt(e.node), comment)
+// declare gives a new policy a statement and a name just before the retry, and
+// returns that name. Where no statement can stand, it returns the code itself.
+func (e editor) declare(comment, policy string) string {
+	stmt := e.step(e.node)
+	if base := e.use.Knobs[catalog.Base]; stmt == nil || base != nil && e.Holds(base) && e.Movable(base, e.pos) && !e.Movable(base, stmt.Pos()) {
+		return policy
 	}
-	e.Replace(old, code)
+	name := e.name("policy")
+	e.lead(stmt, strings.TrimPrefix(comment+"\n", "\n")+name+" := "+policy)
+	return name
+}
+
+// supplant puts a policy that is built at the call, with code on both sides, in the place of one from elsewhere.
+// If that was the last use of a variable, the variable goes too.
+func (e editor) supplant(old ast.Expr, policy, before, after string) {
+	comment, retired := "", false
+	if e.step(e.node) != nil {
+		comment, retired = e.retire(old)
+	}
+	if !retired && !e.expendable(old, e.use.Knobs[catalog.Base]) {
+		e.Abandon()
+	}
+	e.Replace(old, before+e.declare(comment, policy)+after)
+}
+
+// discard puts code in the place of x, unless that would lose something.
+func (e editor) discard(x ast.Expr, code string) {
+	if !e.expendable(x) {
+		e.Abandon()
+	}
+	e.Replace(x, code)
 }
 
 // retire deletes the variable that x names, if x is its only use and it holds a

@@ -57,3 +57,18 @@ func (e editor) newKey() string {
 	}
 	return e.Call("fmt.Sprintf", `"%016x%016x"`, e.Call("math/rand.Uint64"), e.Call("math/rand.Uint64"))
 }
+
+// errBefore returns the name for an error that is declared, with another variable, just before stmt.
+func (e editor) errBefore(stmt ast.Stmt, otherwise string) string {
+	scope := e.Pass.Pkg.Scope().Innermost(stmt.Pos())
+	if err := e.Lookup(stmt.Pos(), "err"); err != nil && err.Parent() == scope && source.Is(err.Type(), "error") {
+		return "err"
+	}
+	// A statement that declares err along with something else can share it.
+	if assign, ok := stmt.(*ast.AssignStmt); ok && assign.Tok == token.DEFINE && len(assign.Lhs) == 2 && len(e.Uses(stmt, e.Lookup(stmt.Pos(), "err"))) == 0 {
+		if first, err := e.Var(assign.Lhs[0]), e.Var(assign.Lhs[1]); first != nil && first.Pos() == assign.Pos() && err != nil && err.Name() == "err" {
+			return "err"
+		}
+	}
+	return e.Fresh(stmt, otherwise)
+}

@@ -68,7 +68,7 @@ func (e editor) nameRetrier(retrier ast.Expr) {
 func (e editor) offResiliency() {
 	e.dropInfiniteRetry()
 	if retrier := e.retrier(); retrier != nil {
-		e.supplant(retrier.Args[0], "nil")
+		e.discard(retrier.Args[0], "nil")
 	} else {
 		e.Abandon()
 	}

@@ -204,7 +204,7 @@ func (e editor) bodyResty(a *model.Attempt) {
 		if !e.Movable(body, stmt.Pos()) {
 			e.Abandon()
 		}
-		payload, err := e.Fresh(body, "payload", "bodyBytes")+e.rank(a.Call), e.Fresh(body, "err", "readErr")
+		payload, err := e.Fresh(body, "payload", "bodyBytes")+e.rank(a.Call), e.errBefore(stmt, "readErr")
 		e = e.in(stmt)
 		e.Lead(source.FirstLane, stmt, payload+", "+err+" := "+e.Call("io.ReadAll", e.Block(body))+"\n"+
 			block("if "+err+" != nil", e.Fail(e.Func(stmt), source.Because(err))))

@@ -135,18 +135,17 @@ func (e editor) keyRetryable(s *model.Site, a *model.Attempt) {
 	if !e.Movable(call, stmt.Pos()) || len(e.Comments(call)) > 0 {
 		e.Abandon()
 	}
-	err := e.Fresh(call, "err", "reqErr")
+	err := e.errBefore(stmt, "reqErr")
 	e.Lead(source.LastLane, stmt, strings.Join([]string{
 		req + ", " + err + " := " + e.fn("NewRequest", e.Ref("net/http.MethodPost"), e.Text(call.Args[0]), body),
 		block("if "+err+" != nil", e.Fail(e.Func(stmt), source.Because(err))),
 		req + `.Header.Set("Content-Type", ` + contentType + ")",
 		req + `.Header.Set("Idempotency-Key", ` + e.newKey() + ")",
 	}, "\n"))
-	do := "Do(" + req + ")"
-	if e.Info.Selections[selector(call)] == nil && !a.Unlimited() {
-		do = "NewClient()." + do
+	if e.Info.Selections[selector(call)] == nil { // the package has no Do, and its client no timeout
+		e.limitRetryable(a.Call)
 	}
-	e.Replace(source.Span(source.CalleeName(call).Pos(), call.End()), do)
+	e.Replace(source.Span(source.CalleeName(call).Pos(), call.End()), method("Do", req))
 }
 
 func selector(call *ast.CallExpr) *ast.SelectorExpr {

@@ -38,9 +38,12 @@ func (e editor) scheduleSethvargo(p plan) {
 	case arg == nil:
 		e.Abandon()
 		return
+	case p.ceiling && !p.cap && e.owns(made): // under the author's jitter, which a ceiling on top would cut off
+		e.wrap(made, e.in(made).ref("WithCappedDuration")+"("+compact(e.in(made).ceiling(p))+", ", ")")
+		return
 	case !p.delay || e.grows():
 	case e.owns(made) && e.is(made, "NewConstant") && e.Func(made) != nil && !e.escapes(made) && !e.reused(made):
-		if made == arg {
+		if source.Within(made, arg) {
 			core = e.fn("NewExponential", e.base(p))
 		} else {
 			e.Replace(source.CalleeName(made.(*ast.CallExpr)), "NewExponential")
@@ -96,7 +99,10 @@ func (e editor) wrapPolicy(arg ast.Expr, core string, wrappers []wrapper) {
 		for _, w := range wrappers {
 			core = e.around(w, core)
 		}
-		e.supplant(arg, core)
+		if !e.expendable(arg, arg) {
+			e.Abandon()
+		}
+		e.Replace(arg, core)
 		return
 	}
 	var lines []string

@@ -74,7 +74,7 @@ func (f Fixer) Mend(s *model.Site) (Parts, []analysis.TextEdit) {
 	if file == nil {
 		return 0, nil
 	}
-	if s.Form == model.Helper {
+	if s.Form == model.Helper || s.Form == model.Library {
 		return f.mendHelperCall(file, s)
 	}
 	r := f.study(file, s)
