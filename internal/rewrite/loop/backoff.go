@@ -71,7 +71,7 @@ func (p *plan) addWaits(waits []paths.Place, first step) {
 			defer p.put(p.top(), waiting, p.counter.name+"++")
 		}
 		least := p.least(p.top())
-		setup, length := p.backoff(p.at(p.top()), first, p.count(least+1))
+		setup, length := p.backoff(p.at(p.top()), first, least+1)
 		p.put(p.top(), waiting, when(fmt.Sprintf("%s > %d", p.count(0), least), setup, p.sleep(p.top(), length)))
 		return
 	}
@@ -113,7 +113,7 @@ func (p *plan) mendWait(w *wait) bool {
 		at := p.at(place)
 		var setup string
 		if first, ok := p.firstStep(at, e); ok && bare {
-			setup, p.values[e] = p.backoff(at, first, p.retries(place))
+			setup, p.values[e] = p.backoff(at, first, p.least(place))
 			p.grown[w] = true
 		} else {
 			positive := p.site.Delay.First > 0 && p.Var(e) != nil
@@ -170,7 +170,7 @@ func (p *plan) firstStep(at source.Scope, e ast.Expr) (first step, ok bool) {
 // constantLocal returns the value of the variable that e names, if that is only ever given a constant.
 func (p *plan) constantLocal(e ast.Expr) time.Duration {
 	if v := p.Var(e); v != nil && v.Pos() > p.fn.Body.Pos() && v.Pos() < p.fn.Body.End() {
-		if writes := p.Writes(p.fn.Body, v); len(writes) == 1 && p.ValueOf(writes[0], v) != nil {
+		if writes := p.assigns[v]; len(writes) == 1 && p.ValueOf(writes[0], v) != nil {
 			n, _ := p.Int(p.ValueOf(writes[0], v))
 			return time.Duration(max(n, 0))
 		}
@@ -201,9 +201,10 @@ func (p *plan) isCount(e ast.Expr) bool {
 	return counts || p.counter.v != nil && p.Var(terms[0]) == p.counter.v
 }
 
-// backoff spells a random wait whose limit doubles from a first step with each
-// of the retries, and any statements that must come before it.
-func (p *plan) backoff(at source.Scope, first step, retries string) (setup, length string) {
+// backoff spells a random wait whose limit doubles from a first step as the counter
+// rises from least, and any statements that must come before it.
+func (p *plan) backoff(at source.Scope, first step, least int64) (setup, length string) {
+	retries := p.count(least)
 	base := first.code
 	if base == "" {
 		base = at.Duration(first.length)
@@ -227,7 +228,7 @@ func (p *plan) backoff(at source.Scope, first step, retries string) (setup, leng
 		if !at.AtLeast("go1.13") {
 			shift = "uint(" + retries + ")"
 		}
-		setup = lines(limit+" := "+ceiling, when(fmt.Sprintf("%s < %d", retries, doublings), limit+" = "+base+" << "+shift))
+		setup = lines(limit+" := "+ceiling, when(fmt.Sprintf("%s < %d", p.count(0), least+int64(doublings)), limit+" = "+base+" << "+shift))
 	case first.length == 0:
 		setup = fmt.Sprintf("%s := %s << min(%s, %d)", limit, base, retries, doublings)
 	case most > 0 && float64(first.length)*math.Exp2(float64(most)) < math.MaxInt64:

@@ -23,9 +23,8 @@ func isInteger(t types.Type) bool {
 // incremented. The value is exact if it holds each time the retry begins.
 func (r *retry) findCounters() map[*types.Var]paths.Value {
 	counters := make(map[*types.Var]paths.Value)
-	for _, v := range r.variables(r.fn.Body) {
-		writes := r.Writes(r.fn.Body, v)
-		if len(writes) == 0 || !isInteger(v.Type()) || slices.ContainsFunc(writes[1:], func(n ast.Node) bool { return !increments(n) }) {
+	for v, writes := range r.assigns {
+		if !isInteger(v.Type()) || slices.ContainsFunc(writes[1:], func(n ast.Node) bool { return !increments(n) }) {
 			continue
 		}
 		first, ok := r.firstValue(writes[0], v)

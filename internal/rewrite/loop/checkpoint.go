@@ -210,7 +210,7 @@ func (p *plan) check(c *checkpoint) {
 
 	d := delay{place: place}
 	if c.adds != nil {
-		d.setup, d.length = p.backoff(p.at(place), *c.adds, p.retries(place))
+		d.setup, d.length = p.backoff(p.at(place), *c.adds, p.least(place))
 	} else if c.wait != nil {
 		d.length = p.text(c.wait.length)
 	}

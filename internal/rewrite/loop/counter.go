@@ -65,13 +65,14 @@ func (p *plan) authorsCounter() *types.Var {
 	}
 	rounded := paths.Only(p.graph.At(p.top()), func(s *paths.Step) bool { return s.Rounded })
 	bumps := slices.ContainsFunc(p.checkpoints, func(c *checkpoint) bool { return c.bumps })
+	all := p.variables(p.fn.Body)
 	return p.Local(p.round[0].Pos(), func(v *types.Var) bool {
-		if slices.ContainsFunc(p.variables(p.fn.Body), func(other *types.Var) bool { return other != v && other.Name() == v.Name() && p.inside(other) }) {
+		if !p.counts(v) || slices.ContainsFunc(all, func(other *types.Var) bool { return other != v && other.Name() == v.Name() && p.inside(other) }) {
 			return false
 		}
 		if next := p.passedOn(v); next != nil {
 			step, _ := p.Int(next.Y)
-			return !p.caps && p.counts(v) && next.Op == token.ADD && step == 1
+			return !p.caps && next.Op == token.ADD && step == 1
 		}
 		if c, _ := p.headerCap(); bumps {
 			return c.counter == v
@@ -127,10 +128,7 @@ func (p *plan) count(less int64) string {
 	return fmt.Sprintf("%s%+d", p.counter.name, -less)
 }
 
-// retries spells how many waits have come before the one at a place.
-func (p *plan) retries(place paths.Place) string { return p.count(p.least(place)) }
-
-// mostRetries returns a limit on [plan.retries], or 0 if there is none.
+// mostRetries returns a limit on the number of waits, or 0 if there is none.
 func (p *plan) mostRetries() int {
 	if _, kept := p.authorsLimit(); p.caps && !kept {
 		return p.policy.MaxAttempts

@@ -48,7 +48,7 @@ func (p *plan) leaveWhenDone(clause *ast.CommClause) (timed bool) {
 		return false
 	}
 	maker := ""
-	if writes := p.Writes(p.fn.Body, vars[0]); len(writes) == 1 {
+	if writes := p.assigns[vars[0]]; len(writes) == 1 {
 		for call := range source.All[*ast.CallExpr](writes[0]) {
 			maker = p.Callee(call)
 			break
@@ -87,7 +87,7 @@ func (p *plan) hoistCounter() bool {
 		if _, counts := p.counters[v]; !counts || p.loop == nil || v.Pos() < p.round[0].Pos() {
 			continue
 		}
-		decl := p.Writes(p.fn.Body, v)[0]
+		decl := p.assigns[v][0]
 		stmt := p.Stmt(decl)
 		alone := len(p.Assigned(decl)) == 1 && slices.Contains(p.round, stmt)
 		namesake := slices.ContainsFunc(p.variables(p.fn.Node), func(other *types.Var) bool { return other != v && other.Name() == v.Name() })
@@ -145,7 +145,7 @@ func (r *retry) authorsLimit() (comparison, bool) {
 }
 
 func (r *retry) startsAtOne(v *types.Var) bool {
-	writes := r.Writes(r.fn.Body, v)
+	writes := r.assigns[v]
 	if len(writes) == 0 {
 		return false
 	}

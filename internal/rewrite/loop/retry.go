@@ -27,6 +27,7 @@ type retry struct {
 	reentries []*ast.CallExpr // of a recursion
 	entries   []*ast.CallExpr // the calls that make the attempts
 
+	assigns  map[*types.Var][]ast.Node // the nodes of fn that write to each variable, in order
 	counters map[*types.Var]paths.Value
 	graph    *paths.Graph
 	waits    []*wait
@@ -37,6 +38,12 @@ type retry struct {
 // study returns the retry of a site, or nil if its paths cannot be followed.
 func (f Fixer) study(file *source.File, s *model.Site) *retry {
 	r := &retry{File: file, fixer: f, site: s, fn: file.Func(s.Node)}
+	r.assigns = make(map[*types.Var][]ast.Node)
+	for n := range ast.Preorder(r.fn.Body) {
+		for _, v := range r.Assigned(n) {
+			r.assigns[v] = append(r.assigns[v], n)
+		}
+	}
 	stmts := r.locate()
 	if len(r.round) == 0 {
 		return nil
@@ -225,7 +232,7 @@ func (r *retry) inside(obj types.Object) bool {
 
 // writes returns the places in the repeated code that may change v.
 func (r *retry) writes(v *types.Var) []ast.Node {
-	return slices.DeleteFunc(r.Writes(r.fn.Body, v), func(n ast.Node) bool { return !source.Within(n, r.span) })
+	return slices.DeleteFunc(slices.Clone(r.assigns[v]), func(n ast.Node) bool { return !source.Within(n, r.span) })
 }
 
 // usedAfter reports whether code that follows the loop names v.
@@ -235,10 +242,11 @@ func (r *retry) usedAfter(v *types.Var) bool {
 
 // variables returns the local variables that n names.
 func (r *retry) variables(n ast.Node) (vars []*types.Var) {
+	seen := make(map[*types.Var]bool)
 	for n := range ast.Preorder(n) {
 		if id, ok := n.(*ast.Ident); ok {
-			if v := r.Var(id); v != nil && !v.IsField() && v.Kind() != types.PackageVar {
-				vars = append(vars, v)
+			if v := r.Var(id); v != nil && !v.IsField() && v.Kind() != types.PackageVar && !seen[v] {
+				vars, seen[v] = append(vars, v), true
 			}
 		}
 	}

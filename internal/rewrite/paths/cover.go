@@ -1,6 +1,9 @@
 package paths
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // A Cover is a choice of places, of which each wanted path to another attempt passes just one.
 type Cover struct {
@@ -19,11 +22,13 @@ func (g *Graph) Cover(want func(*Step) bool, covered ...Place) *Cover {
 
 // Offer takes, in order, each suitable place that covers some path and none for a second time.
 func (c *Cover) Offer(places []Place, suitable func(Place) bool) *Cover {
+	taken := c.onCoveredPaths()
 	for _, place := range places {
 		steps := c.wanted(c.graph.steps[place])
-		if len(steps) > 0 && !c.meetsCovered(steps) && suitable(place) {
+		if len(steps) > 0 && !slices.ContainsFunc(steps, func(s *Step) bool { return taken[s] }) && suitable(place) {
 			c.passed = append(c.passed, place)
 			c.Places = append(c.Places, place)
+			taken = c.onCoveredPaths()
 		}
 	}
 	return c
@@ -36,14 +41,11 @@ func (c *Cover) Complete() bool {
 
 // unguarded returns the steps that some wanted path reaches without passing a place that is taken.
 func (c *Cover) unguarded(steps []*Step) []*Step {
-	return Only(steps, func(end *Step) bool {
-		for step := range reach([]*Step{end}, func(s *Step) []*Step { return c.open(s.previous) }) {
-			if len(step.previous) == 0 || slices.ContainsFunc(step.previous, func(s *Step) bool { return !c.continues(s, step) }) {
-				return true
-			}
-		}
-		return false
-	})
+	starts := c.open(c.graph.Steps(func(step *Step) bool {
+		return len(step.previous) == 0 || slices.ContainsFunc(step.previous, func(s *Step) bool { return !c.continues(s, step) })
+	}))
+	reached := reach(starts, func(s *Step) []*Step { return c.open(s.next) })
+	return Only(steps, func(s *Step) bool { return reached[s] })
 }
 
 func (c *Cover) open(steps []*Step) []*Step { return slices.DeleteFunc(c.wanted(steps), c.covered) }
@@ -59,19 +61,12 @@ func (c *Cover) wanted(steps []*Step) []*Step {
 
 func (c *Cover) covered(s *Step) bool { return slices.Contains(c.passed, s.Place) }
 
-// meetsCovered reports whether some path through the steps passes a place that is taken.
-func (c *Cover) meetsCovered(steps []*Step) bool {
-	for _, neighbours := range []func(*Step) []*Step{
-		func(s *Step) []*Step { return c.wanted(s.next) },
-		func(s *Step) []*Step { return c.wanted(s.previous) },
-	} {
-		for step := range reach(steps, neighbours) {
-			if c.covered(step) {
-				return true
-			}
-		}
-	}
-	return false
+// onCoveredPaths returns the steps of the wanted paths through the places that are taken.
+func (c *Cover) onCoveredPaths() map[*Step]bool {
+	covered := c.wanted(c.graph.Steps(c.covered))
+	steps := reach(covered, func(s *Step) []*Step { return c.wanted(s.next) })
+	maps.Copy(steps, reach(covered, func(s *Step) []*Step { return c.wanted(s.previous) }))
+	return steps
 }
 
 // Guards reports whether the wanted paths through a place all pass one that is taken, before or after it.

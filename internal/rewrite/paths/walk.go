@@ -10,7 +10,7 @@ import (
 )
 
 // maxSteps limits the work of one walk.
-const maxSteps = 50_000
+const maxSteps = 20_000
 
 // A Region is the code that one attempt runs.
 type Region struct {

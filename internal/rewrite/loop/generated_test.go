@@ -1,0 +1,261 @@
+package loop_test
+
+import (
+	"flag"
+	"fmt"
+	"go/format"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+	"pgregory.net/rapid"
+
+	"github.com/retryvet/retryvet/analyzers"
+	"github.com/retryvet/retryvet/internal/fixtest"
+)
+
+var (
+	firstSeed = flag.Int("seed", 1, "seed of the first generated retry")
+	programs  = flag.Int("programs", 48, "how many retries to generate")
+)
+
+// TestGeneratedRetries checks that whatever is reported in a generated retry has
+// a fix that compiles and settles, and that the fixed code behaves.
+//
+// It draws all its examples first, since they share one build.
+func TestGeneratedRetries(t *testing.T) {
+	archives := make(map[string]*txtar.Archive)
+	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
+		name := fmt.Sprintf("seed%d", seed)
+		archives[name] = retries.Example(seed).archive(t, name)
+	}
+	fixtest.Settle(t, archives, analyzers.All())
+}
+
+// A retry is a combination of the ways in which people write one.
+type retry struct {
+	form    string // for, goto, recursion or helper
+	bound   string // none, context, header or body
+	delay   string
+	status  string
+	result  string
+	layout  string // what the if statement after the attempt is for
+	clashes []string
+	version string
+}
+
+var retries = rapid.Custom(func(t *rapid.T) retry {
+	oneOf := func(label string, choices ...string) string { return rapid.SampledFrom(choices).Draw(t, label) }
+	r := retry{
+		form:    oneOf("form", "for", "for", "goto", "recursion", "helper"),
+		bound:   oneOf("bound", "none", "body", "header", "context"),
+		delay:   oneOf("delay", "fixed", "none", "linear", "doubling", "select", "jittered"),
+		status:  oneOf("status", "opaque", "any", "busy", "flattened"),
+		result:  oneOf("result", "error", "value", "named", "bool", "nothing"),
+		layout:  oneOf("layout", "success", "failure", "both"),
+		version: oneOf("version", "", "1.21", "1.18"),
+		clashes: rapid.SliceOfDistinct(rapid.SampledFrom(strings.Fields(
+			"attempt failures deadline wait asked backoff random statusErr rand min max retryAfter isPermanent strconv",
+		)), rapid.ID).Draw(t, "clashes"),
+	}
+	if r.form == "helper" {
+		r.result, r.status = "error", strings.NewReplacer("any", "flattened", "busy", "opaque").Replace(r.status)
+	}
+	if r.bound == "header" && r.form != "for" && r.form != "helper" {
+		r.bound = "body"
+	}
+	if r.delay == "doubling" && r.form == "recursion" {
+		r.delay = "linear"
+	}
+	if r.delay == "jittered" && slices.Contains(r.clashes, "rand") {
+		r.delay = "fixed"
+	}
+	return r
+})
+
+// results spells the result list of the function, and how it succeeds and fails.
+func (r retry) results() (list, succeed, fail string) {
+	switch r.result {
+	case "value":
+		return "(time.Time, error)", "return time.Now(), nil", "return time.Time{}, errGaveUp"
+	case "named":
+		return "(ok bool, failure error)", "ok = true\nreturn", "failure = errGaveUp\nreturn"
+	case "bool":
+		return "bool", "return true", "return false"
+	case "nothing":
+		return "", "return", "return"
+	}
+	return "error", "return nil", "return errGaveUp"
+}
+
+// attempt spells one attempt, and the conditions that it has succeeded and failed.
+func (r retry) attempt() (code, succeeded, failed string) {
+	const get = "resp, err := client.Get(url)\nif err == nil {\nresp.Body.Close()\n}"
+	switch {
+	case r.status == "any":
+		return get, "err == nil && resp.StatusCode == 200", "err != nil || resp.StatusCode != 200"
+	case r.status == "busy":
+		return get, "err == nil && resp.StatusCode != 429 && resp.StatusCode < 500", "err != nil || resp.StatusCode == 429 || resp.StatusCode >= 500"
+	case r.status == "flattened" && r.form != "helper":
+		return "err := get(client, url)", "err == nil", "err != nil"
+	}
+	return "err := op()", "err == nil", "err != nil"
+}
+
+// afterFailure spells the bound and the wait.
+func (r retry) afterFailure(fail string) (code string) {
+	cancelled := strings.ReplaceAll(fail, "errGaveUp", "ctx.Err()")
+	switch r.bound {
+	case "body":
+		code = "if n >= 4 {\n" + fail + "\n}\n"
+	case "context":
+		code = "if ctx.Err() != nil {\n" + cancelled + "\n}\n"
+	}
+	code += "log.Print(n, err)\n"
+	return code + map[string]string{
+		"fixed":    "time.Sleep(time.Second)\n",
+		"linear":   "time.Sleep(time.Duration(n+1) * 200 * time.Millisecond)\n",
+		"doubling": "time.Sleep(pause)\npause *= 2\n",
+		"select":   "select {\ncase <-ctx.Done():\n" + cancelled + "\ncase <-time.After(time.Second):\n}\n",
+		"jittered": "time.Sleep(time.Duration(rand.Int63n(int64(time.Second))))\n",
+	}[r.delay]
+}
+
+func (r retry) function() string {
+	const params, args = "ctx context.Context, client *http.Client, url string, op func() error, done func()", "ctx, client, url, op, done"
+	list, succeed, fail := r.results()
+	attempt, succeeded, failed := r.attempt()
+	succeed = "done()\n" + succeed
+	returning := func(call string) string {
+		if list == "" {
+			return call + "\nreturn"
+		}
+		return "return " + call
+	}
+
+	again := map[string]string{"goto": "n++\ngoto again", "recursion": returning("try(" + args + ", n+1)")}[r.form]
+	loops := again == ""
+	var round string
+	switch next := r.afterFailure(fail); {
+	case r.layout == "failure" && loops:
+		round = fmt.Sprintf("if %s {\n%scontinue\n}\n%s", failed, next, succeed)
+	case r.layout == "failure":
+		round = fmt.Sprintf("if %s {\n%s%s\n}\n%s", failed, next, again, succeed)
+	case r.layout == "both" && loops && r.bound != "header":
+		round = fmt.Sprintf("if %s {\n%s} else {\nbreak\n}", failed, next)
+	default:
+		round = fmt.Sprintf("if %s {\n%s\n}\n%s%s", succeeded, succeed, next, again)
+	}
+	round = attempt + "\n" + strings.TrimSpace(round)
+
+	var body string
+	for _, name := range r.clashes {
+		body += name + " := url\nlog.Print(" + name + ")\n"
+	}
+	if r.delay == "doubling" {
+		body += "pause := 100 * time.Millisecond\n"
+	}
+	switch {
+	case r.form == "goto":
+		body += "n := 0\nagain:\n" + round
+	case r.form == "recursion":
+		return fmt.Sprintf("func Do(%s) %s {\n%s\n}\n\nfunc try(%[1]s, n int) %[2]s {\n%[4]s\n}\n", params, list, returning("try("+args+", 0)"), body+round)
+	case r.bound == "header":
+		body += "for n := 0; n < 5; n++ {\n" + round + "\n}\n" + fail
+	case r.layout == "both":
+		body += "for n := 0; ; n++ {\n" + round + "\n}\n" + succeed
+	default:
+		body += "for n := 0; ; n++ {\n" + round + "\n}"
+	}
+	if r.form == "helper" && r.status == "flattened" {
+		return fmt.Sprintf("func Do(%s) error {\nreturn repeat(ctx, url, func() error { return get(client, url) }, done)\n}\n\n"+
+			"func repeat(ctx context.Context, url string, op func() error, done func()) error {\n%s\n}\n", params, body)
+	}
+	return fmt.Sprintf("func Do(%s) %s {\n%s\n}\n", params, list, body)
+}
+
+const declarations = `
+var errGaveUp = errors.New("gave up")
+
+func get(client *http.Client, url string) error {
+	resp, err := client.Get(url)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return errors.New(resp.Status)
+	}
+	return nil
+}
+`
+
+// The probe learns of a success from done, whatever the results are, and checks that they agree.
+const probe = `package p_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+
+	"cases/faults"
+	p "cases/%s"
+)
+
+func TestProbe(t *testing.T) {
+	s := faults.Subject{
+		Call: func(ctx context.Context, d *faults.Dependency) (any, error) {
+			done := false
+			%s p.Do(ctx, d.Client(), "https://api.example/", d.Do, func() { done = true })
+			if done != (%s) {
+				panic("the result does not tell whether the operation was done")
+			}
+			if attempts := d.Attempts(); !done {
+				return nil, errors.Join(errors.New("not done"), attempts[len(attempts)-1].Err)
+			}
+			return nil, nil
+		},
+		Fails: []faults.Step{%s},
+	}
+	%s
+}
+`
+
+func (r retry) archive(t *testing.T, name string) *txtar.Archive {
+	code := r.function() + declarations
+	var imports string
+	for _, path := range []string{"context", "errors", "log", "math/rand", "net/http", "time"} {
+		if regexp.MustCompile(`\b` + strings.TrimPrefix(strings.TrimPrefix(path, "math/"), "net/") + `\.[A-Z]`).MatchString(code) {
+			imports += fmt.Sprintf("%q\n", path)
+		}
+	}
+	source, err := format.Source([]byte("package p\n\nimport (\n" + imports + ")\n\n" + code))
+	if err != nil {
+		t.Fatalf("%+v: %v\n%s", r, err, code)
+	}
+
+	results := map[string][2]string{
+		"error": {"err :=", "err == nil"}, "value": {"_, err :=", "err == nil"}, "named": {"_, err :=", "err == nil"},
+		"bool": {"ok :=", "ok"}, "nothing": {"", "done"},
+	}[r.result]
+	fails, checks := "faults.Down", "s.Recovers(t); s.GivesUp(t)"
+	if r.status != "opaque" {
+		fails, checks = "faults.Down, faults.Unavailable, faults.Throttled", checks+"; s.HonoursRetryAfter(t)"
+	}
+	if r.status == "any" || r.status == "flattened" {
+		checks += "; s.StopsOn(t)"
+	}
+	if r.delay != "jittered" {
+		checks += "; s.BacksOff(t)"
+	}
+	header := fmt.Sprintf("%+v\n", r)
+	if r.version != "" {
+		header += "go: " + r.version + "\n"
+	}
+	return &txtar.Archive{Comment: []byte(header), Files: []txtar.File{
+		{Name: "p.go", Data: source},
+		{Name: "probe_test.go", Data: fmt.Appendf(nil, probe, name, results[0], results[1], fails, checks)},
+	}}
+}
