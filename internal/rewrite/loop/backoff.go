@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
+	"go/constant"
 	"go/token"
+	"go/types"
 	"math"
 	"slices"
 	"strings"
@@ -104,8 +106,8 @@ func (p *plan) mendWait(w *wait) bool {
 	}
 	lengths := p.ownLengths(w.length)
 	for _, e := range lengths {
-		_, constant := p.Int(e)
-		bare := !p.hasJitter(w.length) && (p.site.Delay.Jitter == model.No || constant)
+		_, fixed := p.Int(e)
+		bare := !p.hasJitter(w.length) && (p.site.Delay.Jitter == model.No || fixed)
 		place := before(p.Stmt(e))
 		if e == w.length {
 			place = w.place()
@@ -116,13 +118,13 @@ func (p *plan) mendWait(w *wait) bool {
 			setup, p.values[e] = p.backoff(at, first, p.least(place))
 			p.grown[w] = true
 		} else {
-			positive := p.site.Delay.First > 0 && p.Var(e) != nil
-			if p.site.Delay.Ceiling == model.No || p.site.Delay.Overflows {
-				setup = p.limitGrowth(at, e)
+			bounded := p.site.Delay.Ceiling == model.Yes && !p.site.Delay.Overflows || 0 < p.mostRetries() && p.mostRetries() <= maxDoublings
+			if p.runsAway() {
+				setup, bounded = p.limitGrowth(at, e), true
 				p.grown[w] = true
 			}
 			if bare {
-				seed, length := p.jitter(at, p.text(e), positive || setup != "")
+				seed, length := p.jitter(at, p.text(e), bounded && p.isPositive(e, 0) || setup != "")
 				setup, p.values[e] = lines(setup, seed), length
 				p.grown[w] = true
 			}
@@ -130,6 +132,42 @@ func (p *plan) mendWait(w *wait) bool {
 		p.put(place, computing, setup)
 	}
 	return len(lengths) > 0 || !p.isOwn(w.length, 0)
+}
+
+// runsAway reports whether the author's delay needs a ceiling, or would be minutes long within its cap.
+func (p *plan) runsAway() bool {
+	longest := float64(p.site.Delay.First) * math.Exp2(float64(p.mostRetries()-2))
+	return p.site.NoCeiling() || p.site.Delay.Ceiling == model.No && longest > float64(time.Minute)
+}
+
+// isPositive reports whether e is above zero unless it overflows.
+func (p *plan) isPositive(e ast.Expr, depth int) bool {
+	all := func(list ...ast.Expr) bool {
+		return !slices.ContainsFunc(list, func(e ast.Expr) bool { return e == nil || !p.isPositive(e, depth+1) })
+	}
+	if value := p.Info.Types[e].Value; value != nil {
+		return constant.Compare(value, token.GEQ, constant.MakeInt64(1))
+	}
+	switch e := ast.Unparen(e).(type) {
+	case *ast.BinaryExpr:
+		return e.Op == token.SHL && all(e.X) || (e.Op == token.MUL || e.Op == token.ADD) && all(e.X, e.Y)
+	case *ast.CallExpr:
+		name := p.Callee(e)
+		return name == "math.Pow" && all(e.Args[0]) || (name == "min" || name == "max" || p.Info.Types[e.Fun].IsType()) && all(e.Args...)
+	case *ast.Ident:
+		v := p.Var(e)
+		if v == nil || v.Kind() != types.LocalVar || v.Pos() < p.fn.Body.Pos() {
+			return false
+		}
+		// So deep, the variable is being traced through itself.
+		return depth > 2*maxDefinitions || !slices.ContainsFunc(p.assigns[v], func(write ast.Node) bool {
+			if assign, ok := write.(*ast.AssignStmt); ok && (assign.Tok == token.MUL_ASSIGN || assign.Tok == token.ADD_ASSIGN) {
+				return !all(assign.Rhs[0])
+			}
+			return !increments(write) && !all(p.ValueOf(write, v))
+		})
+	}
+	return false
 }
 
 // firstStep returns the first step of a fixed or linear delay.
@@ -157,7 +195,7 @@ func (p *plan) firstStep(at source.Scope, e ast.Expr) (first step, ok bool) {
 		}
 		codes = append(codes, code)
 	}
-	if constant := !slices.ContainsFunc(factors, func(e ast.Expr) bool { return p.Info.Types[e].Value == nil }); constant && first.length < time.Millisecond {
+	if fixed := !slices.ContainsFunc(factors, func(e ast.Expr) bool { return p.Info.Types[e].Value == nil }); fixed && first.length < time.Millisecond {
 		return p.defaultStep(), true
 	}
 	if len(factors) == 1 && first.length == 0 {
@@ -289,18 +327,19 @@ func (p *plan) sleep(place paths.Place, length string) string {
 	return p.at(place).Call("time.Sleep", length)
 }
 
-// cancellableSleep spells a wait that ends with the context, or returns "" if it cannot.
+// cancellableSleep spells a wait that ends with the context or a stop channel, or returns "" if it cannot.
 func (p *plan) cancellableSleep(place paths.Place, length string) string {
-	ctx := p.context(place)
-	if ctx == "" {
-		return ""
+	signal, exit := p.stopSignal(place)
+	if ctx := p.context(place); ctx != "" {
+		if cancelled, ok := p.whenCancelled(place, ctx); ok {
+			signal, exit = "<-"+ctx+".Done()", cancelled
+		}
 	}
-	exit, ok := p.whenCancelled(place, ctx)
-	if !ok {
+	if signal == "" {
 		return ""
 	}
 	if exit != "" {
 		exit = source.Nest(exit)
 	}
-	return lines("select {", "case <-"+p.at(place).Call("time.After", length)+":", "case <-"+ctx+".Done():", exit, "}")
+	return lines("select {", "case <-"+p.at(place).Call("time.After", length)+":", "case "+signal+":", exit, "}")
 }

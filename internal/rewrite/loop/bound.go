@@ -153,7 +153,7 @@ func (r *retry) capTests() (tests []capTest) {
 			}
 			ends := func(place paths.Place) bool {
 				steps := r.graph.At(place)
-				return len(steps) > 0 && !slices.ContainsFunc(steps, r.failing)
+				return len(steps) > 0 && !slices.ContainsFunc(steps, func(s *paths.Step) bool { return s.Repeats })
 			}
 			if found := r.comparisons(test.Cond, token.LOR); len(found) > 0 && ends(before(test.Body.List[0])) {
 				tests = append(tests, capTest{test, found[0], true})

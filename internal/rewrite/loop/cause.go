@@ -59,9 +59,9 @@ func (p *plan) knowsCause(place paths.Place) bool {
 	return ok || p.canName(place)
 }
 
-// cause returns why the steps that match have failed, and any statement that must come before its use.
-func (p *plan) cause(place paths.Place, match func(*paths.Step) bool) (setup string, failure source.Failure) {
-	c, ok := p.causeAt(place, paths.Only(p.graph.At(place), match))
+// cause returns why some steps have failed, and any statement that must come before its use.
+func (p *plan) cause(place paths.Place, steps []*paths.Step) (setup string, failure source.Failure) {
+	c, ok := p.causeAt(place, steps)
 	switch {
 	case !ok && p.canName(place):
 		p.namedError = p.local("err", "attemptErr")

@@ -302,8 +302,7 @@ func (p *plan) throttled(c *checkpoint, d *delay, answers []spell.Answer) string
 		code = lines(code, raise(at, answer.If, asked, answer.Value))
 	}
 
-	setup, failure := p.cause(c.place, func(s *paths.Step) bool { return p.asking(s) != nil })
-	exit, ok := p.giveUp(d.place, setup, failure.Prefixed("asked to wait %v", asked), false)
+	exit, ok := p.giveUp(d.place, func(s *paths.Step) bool { return p.asking(s) != nil }, source.Failure{Format: "asked to wait %v", Args: []string{asked}})
 	budget, last := at.Duration(p.policy.TotalBudget), p.skipLastWait(c)
 	tooLong := asked + " > " + budget
 	if !ok {
@@ -372,8 +371,9 @@ func (p *plan) capCheck(c *checkpoint, wait string) string {
 	case p.budgets():
 		cond += " || " + at.Call("time.Now") + ".After(" + p.endOfBudget() + ")"
 	}
-	setup, failure := p.cause(c.place, p.failing)
-	exit, ok := p.fail(c.place, failure.Prefixed(givingUp, p.count(offset)))
+	steps := paths.Only(p.graph.At(c.place), p.failing)
+	setup, failure := p.cause(c.place, steps)
+	exit, ok := p.fail(c.place, steps, failure.Prefixed(givingUp, p.count(offset)))
 	p.require(ok)
 	return when(cond, setup, exit)
 }

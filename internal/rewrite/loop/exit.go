@@ -10,21 +10,48 @@ import (
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
-// giveUp spells the statements that end a retry before its own cap does. It
-// prefers the author's way where that tells as much, or does more than return.
-func (p *plan) giveUp(place paths.Place, setup string, failure source.Failure, permanent bool) (string, bool) {
+// giveUp spells the statements that end a retry before its own cap does, for
+// the steps at a place that match. It prefers the author's way where that tells
+// as much, or does more than return. Any words go before the cause.
+func (p *plan) giveUp(place paths.Place, match func(*paths.Step) bool, words source.Failure) (string, bool) {
+	steps := paths.Only(p.graph.At(place), match)
 	returnsError := p.fn.ErrorResult() >= 0
-	if p.canBreak(place) && (!returnsError || p.afterLoopTells(place) || !p.onlyReturnsAfterLoop()) {
-		return lines(p.closeResponse(place, false), p.breakOut(place)), true
+	if p.canBreak(place) && (!returnsError || p.afterLoopTells(place, steps) || !p.onlyReturnsAfterLoop()) {
+		return lines(p.closeResponse(place, steps, false), p.breakOut(place)), true
 	}
 	if tests := p.capTests(); !returnsError && len(tests) > 0 {
-		return p.copyOf(tests[0].Body.List, place, tests[0].leaves && !permanent)
+		exit, ok := p.copyOf(tests[0].Body.List, place, steps)
+		return lines(p.closeResponse(place, steps, true), exit), ok && tests[0].leaves
 	}
 	if !returnsError && p.site.Bound.Limit >= model.UnknownLimit && !p.caps && !p.onlyReturnsAfterLoop() {
 		return "", false
 	}
-	exit, ok := p.fail(place, failure)
-	return lines(setup, exit), ok
+	setup, failure := p.cause(place, steps)
+	if words.Format != "" {
+		failure = failure.Prefixed(words.Format, words.Args...)
+	} else if failure.Format == "%s" {
+		failure.Format = "unexpected status %s"
+	}
+	exit, ok := p.fail(place, steps, failure)
+	return lines(setup, exit), ok && failure.Format != ""
+}
+
+// stopSignal returns a channel, other than a context's, on which the author's
+// code returns, and the statements with which it does.
+func (p *plan) stopSignal(place paths.Place) (channel, exit string) {
+	for _, stmt := range p.round {
+		for clause := range source.All[*ast.CommClause](stmt) {
+			comm, ok := clause.Comm.(*ast.ExprStmt)
+			if !ok || !source.Is(p.Info.TypeOf(comm.X), "struct{}") || !p.Movable(comm, place.Pos()) ||
+				slices.ContainsFunc(p.variables(comm), func(v *types.Var) bool { return len(p.writes(v)) > 0 }) {
+				continue
+			}
+			if exit, ok := p.copyOf(clause.Body, place, p.graph.At(place)); ok {
+				return p.Text(comm), exit
+			}
+		}
+	}
+	return "", ""
 }
 
 // whenCancelled spells what a wait does when its context ends.
@@ -40,7 +67,7 @@ func (p *plan) whenCancelled(place paths.Place, ctx string) (string, bool) {
 			} else if clause, ok := n.(*ast.CommClause); ok && clause.Comm != nil && p.Text(clause.Comm) == "<-"+ctx+".Done()" {
 				body = clause.Body
 			}
-			if exit, ok := p.copyOf(body, place, true); ok {
+			if exit, ok := p.copyOf(body, place, p.graph.At(place)); ok {
 				return exit, true
 			}
 		}
@@ -56,18 +83,18 @@ func (p *plan) whenCancelled(place paths.Place, ctx string) (string, bool) {
 	case !p.caps && (len(p.capTests()) > 0 || !p.onlyReturnsAfterLoop()):
 		return "", false
 	}
-	return p.fail(place, p.cancellation(place, ctx))
+	return p.fail(place, p.graph.At(place), p.cancellation(place, ctx))
 }
 
 // copyOf returns statements of the author's that end with a return, if they mean the same at another place.
-func (p *plan) copyOf(stmts []ast.Stmt, place paths.Place, allowed bool) (string, bool) {
-	if len(stmts) == 0 || !allowed {
+func (p *plan) copyOf(stmts []ast.Stmt, place paths.Place, steps []*paths.Step) (string, bool) {
+	if len(stmts) == 0 {
 		return "", false
 	}
 	_, returns := stmts[len(stmts)-1].(*ast.ReturnStmt)
 	differs := func(v *types.Var) bool {
 		return paths.IsResponse(v.Type()) || paths.IsError(v.Type()) &&
-			slices.ContainsFunc(p.graph.At(place), func(s *paths.Step) bool { return !s.Of(v).NonNil() })
+			slices.ContainsFunc(steps, func(s *paths.Step) bool { return !s.Of(v).NonNil() })
 	}
 	for _, stmt := range stmts {
 		bare, _ := stmt.(*ast.ReturnStmt)
@@ -117,7 +144,7 @@ func (p *plan) needsLabel(place paths.Place) bool {
 	for n := range p.Enclosing(place.Node) {
 		switch n.(type) {
 		case *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
-			if n != place.Node {
+			if n != place.Node || place.At == paths.Else {
 				return n != p.loop
 			}
 		}
@@ -159,27 +186,32 @@ func (r *retry) onlyReturnsAfterLoop() bool {
 	return returns
 }
 
-// afterLoopTells reports whether the code after the loop has the error of the failures at a place.
-func (p *plan) afterLoopTells(place paths.Place) bool {
-	failures := paths.Only(p.graph.At(place), p.failing)
-	return p.graph.Holder(place, failures, func(v *types.Var, s *paths.Step) bool {
-		return paths.IsError(v.Type()) && s.Of(v).NonNil() && p.usedAfter(v)
+// afterLoopTells reports whether the code after the loop has the error or the response of some steps.
+func (p *plan) afterLoopTells(place paths.Place, steps []*paths.Step) bool {
+	return p.graph.Holder(place, steps, func(v *types.Var, s *paths.Step) bool {
+		result := v.Kind() == types.ResultVar && p.endsWithBareReturn()
+		return (paths.IsError(v.Type()) || paths.IsResponse(v.Type())) && s.Of(v).NonNil() && (result || p.usedAfter(v))
 	}) != nil
 }
 
+func (r *retry) endsWithBareReturn() bool {
+	ret, ok := r.fn.Body.List[len(r.fn.Body.List)-1].(*ast.ReturnStmt)
+	return ok && len(ret.Results) == 0
+}
+
 // fail spells the statements that report a failure and leave, and reports whether the function has a way to.
-func (p *plan) fail(place paths.Place, failure source.Failure) (string, bool) {
+func (p *plan) fail(place paths.Place, steps []*paths.Step, failure source.Failure) (string, bool) {
 	at := p.at(place)
 	if outer := p.outerLoop(); outer != nil && p.fn.Signature.Results().Len() == 0 && p.fn.Name != "main" {
 		// To return would drop the items that are still to come.
 		cleanup, ok := p.cleanup(place, outer, at.Error(failure))
-		return lines(p.closeResponse(place, true), at.Log(failure), cleanup, p.nextItem(place, outer)), ok
+		return lines(p.closeResponse(place, steps, true), at.Log(failure), cleanup, p.nextItem(place, outer)), ok
 	}
 	if !p.File.CanFail(p.fn) {
 		return "", false
 	}
 	cleanup, ok := p.cleanup(place, p.fn.Body, at.Error(failure))
-	return lines(p.closeResponse(place, true), cleanup, at.Fail(p.fn, failure)), ok
+	return lines(p.closeResponse(place, steps, true), cleanup, at.Fail(p.fn, failure)), ok
 }
 
 // outerLoop returns the innermost loop of the function around the retry, or nil.
@@ -211,8 +243,8 @@ func (p *plan) nextItem(place paths.Place, outer ast.Stmt) string {
 }
 
 // closeResponse spells the close of a response that would have been closed after a place.
-func (p *plan) closeResponse(place paths.Place, returns bool) string {
-	open := paths.Only(p.graph.At(place), func(s *paths.Step) bool { return s.Outcome.Status != 0 && !s.Closed })
+func (p *plan) closeResponse(place paths.Place, steps []*paths.Step, returns bool) string {
+	open := paths.Only(steps, func(s *paths.Step) bool { return s.Outcome.Status != 0 && !s.Closed })
 	resp := p.responseAt(place, open)
 	if resp == nil || !source.Is(resp.Type(), "*net/http.Response") || !returns && p.usedAfter(resp) {
 		return ""
@@ -225,7 +257,7 @@ func (p *plan) closeResponse(place paths.Place, returns bool) string {
 		return ""
 	}
 	cond := ""
-	if slices.ContainsFunc(p.graph.At(place), func(s *paths.Step) bool { return !s.Of(resp).NonNil() }) {
+	if slices.ContainsFunc(steps, func(s *paths.Step) bool { return !s.Of(resp).NonNil() }) {
 		cond = resp.Name() + " != nil"
 	}
 	return when(cond, resp.Name()+".Body.Close()")

@@ -121,8 +121,7 @@ func (r *retry) leaveTo(match func(*paths.Step) bool) []analysis.TextEdit {
 	})
 	p.require(cover.Complete() && len(cover.Places) > 0)
 	for _, place := range cover.Places {
-		setup, failure := p.cause(place, wanted)
-		exit, ok := p.giveUp(place, setup, failure, false)
+		exit, ok := p.giveUp(place, wanted, source.Failure{})
 		p.require(ok)
 		if stmts := rest(place); len(stmts) > 0 {
 			p.patch.Replace(source.Span(stmts[0].Pos(), stmts[len(stmts)-1].End()), source.Format(exit))

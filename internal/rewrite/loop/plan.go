@@ -165,7 +165,7 @@ func write(patch *source.Patch, place paths.Place, code string) {
 	case paths.End:
 		patch.Append(place.Node, code)
 	case paths.Else:
-		patch.Else(place.Node.(*ast.IfStmt), code)
+		patch.Else(place.Node, code)
 	}
 }
 

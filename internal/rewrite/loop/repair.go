@@ -68,7 +68,7 @@ func (p *plan) leaveWhenDone(clause *ast.CommClause) (timed bool) {
 	default:
 		return false
 	}
-	exit, ok := p.fail(place, failure)
+	exit, ok := p.fail(place, p.graph.At(place), failure)
 	if !ok {
 		return false
 	}

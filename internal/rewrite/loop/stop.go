@@ -8,6 +8,7 @@ import (
 
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rewrite/paths"
+	"github.com/retryvet/retryvet/internal/rewrite/source"
 	"github.com/retryvet/retryvet/internal/rewrite/spell"
 )
 
@@ -55,12 +56,8 @@ func (p *plan) stop() {
 			p.extend(test, conds)
 			continue
 		}
-		setup, failure := p.cause(place, wanted)
-		if failure.Format == "%s" {
-			failure.Format = "unexpected status %s"
-		}
-		exit, ok := p.giveUp(place, setup, failure, true)
-		p.require(ok && failure.Format != "")
+		exit, ok := p.giveUp(place, wanted, source.Failure{})
+		p.require(ok)
 		p.put(place, stopping, lines(declare...), when(strings.Join(conds, " || "), exit))
 	}
 }

@@ -78,8 +78,9 @@ func (u *unwrapper) finish(body *ast.BlockStmt, tabs int, ends bool) {
 	endless := loop != nil && loop.Cond == nil
 	if (endless || u.site.Bound.Limit < model.Budgeted) && !u.graph.Cover(u.failing, tests...).Complete() {
 		// The author has no way to give up, and a failure must not pass for a success.
-		setup, failure := u.cause(end, u.failing)
-		exit, ok := u.fail(end, failure)
+		steps := paths.Only(u.graph.At(end), u.failing)
+		setup, failure := u.cause(end, steps)
+		exit, ok := u.fail(end, steps, failure)
 		u.require(ok && !u.jumped && failure.Format != "" && u.namedError == "")
 		code, ends = source.Format(lines(setup, exit)), true
 	}

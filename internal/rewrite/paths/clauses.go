@@ -22,7 +22,7 @@ func (w *walker) clauses(stmt ast.Stmt, in []path) []path {
 			subject = assert.X
 			break
 		}
-		out = w.cases(s.Body, w.attempt(s.Assign, w.stmt(s.Init, "", in)), func(e ast.Expr, in []path) (yes, no []path) {
+		out = w.cases(s, s.Body, w.attempt(s.Assign, w.stmt(s.Init, "", in)), func(e ast.Expr, in []path) (yes, no []path) {
 			return divide(in, func(s State) Value {
 				if v := w.eval(subject, s); w.Info.Types[e].IsNil() {
 					return binary(v, token.EQL, Value{Kind: Nil})
@@ -35,9 +35,9 @@ func (w *walker) clauses(stmt ast.Stmt, in []path) []path {
 	case *ast.SwitchStmt:
 		in = w.stmt(s.Init, "", in)
 		if s.Tag == nil {
-			return w.cases(s.Body, in, w.branch)
+			return w.cases(s, s.Body, in, w.branch)
 		}
-		out = w.cases(s.Body, w.attempt(s.Tag, in), func(e ast.Expr, in []path) (yes, no []path) {
+		out = w.cases(s, s.Body, w.attempt(s.Tag, in), func(e ast.Expr, in []path) (yes, no []path) {
 			return divide(in, func(state State) Value { return binary(w.eval(s.Tag, state), token.EQL, w.eval(e, state)) })
 		})
 	}
@@ -58,7 +58,7 @@ func divide(in []path, test func(State) Value) (yes, no []path) {
 	return yes, no
 }
 
-func (w *walker) cases(body *ast.BlockStmt, in []path, match func(ast.Expr, []path) (yes, no []path)) []path {
+func (w *walker) cases(stmt ast.Stmt, body *ast.BlockStmt, in []path, match func(ast.Expr, []path) (yes, no []path)) []path {
 	entering := make([][]path, len(body.List)+1)
 	fallback := len(body.List)
 	for i, clause := range body.List {
@@ -74,7 +74,7 @@ func (w *walker) cases(body *ast.BlockStmt, in []path, match func(ast.Expr, []pa
 	}
 	entering[fallback] = append(entering[fallback], in...)
 
-	out := entering[len(body.List)]
+	out := w.visit(Place{Else, stmt}, entering[len(body.List)])
 	for i, clause := range body.List {
 		stmts := source.List(clause)
 		if len(stmts) > 0 && source.IsBranch(stmts[len(stmts)-1], token.FALLTHROUGH) {

@@ -124,6 +124,9 @@ func (w *walker) call(call *ast.CallExpr, s State) []Value {
 	case name == "fmt.Errorf" && strings.Contains(w.String(call.Args[0]), "%w"):
 		return []Value{wrapped}
 	case w.MakesError(call):
+		if wrapped.Kind == Cause && !slices.Contains(w.also[call], wrapped.made) {
+			w.also[call] = append(w.also[call], wrapped.made)
+		}
 		return []Value{{Kind: Other, made: call}}
 	case strings.HasSuffix(name, ").StatusCode"):
 		return []Value{w.eval(call.Fun, s)}

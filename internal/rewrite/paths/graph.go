@@ -14,7 +14,7 @@ type Position uint8
 const (
 	Before Position = iota // a statement of a block or case
 	End                    // of a block or case
-	Else                   // the else branch that an if statement lacks
+	Else                   // the else branch that an if statement lacks, or the default of a switch
 	Test                   // the condition of an if statement, which can be added to
 
 	jumped   // after a goto to a labelled statement
@@ -33,6 +33,14 @@ func (p Place) Pos() token.Pos {
 	case *ast.IfStmt:
 		if p.At == Else || p.At == Test {
 			return node.Cond.End() - 1
+		}
+	case *ast.SwitchStmt:
+		if p.At == Else {
+			return node.Body.Lbrace
+		}
+	case *ast.TypeSwitchStmt:
+		if p.At == Else {
+			return node.Body.Lbrace
 		}
 	case *ast.BlockStmt:
 		if p.At == End {
@@ -122,9 +130,20 @@ func (g *Graph) Holder(place Place, steps []*Step, match func(*types.Var, *Step)
 // Eval returns the value of e in a state.
 func (g *Graph) Eval(e ast.Expr, s State) Value { return g.walker.eval(e, s) }
 
-// Origins returns the expressions of this package that may have made an error. A nil one is not known.
+// Origins returns the expressions of this package that may have made an error,
+// and those whose errors these quote. A nil one is not known.
 func (g *Graph) Origins(err Value) []ast.Expr {
-	return append([]ast.Expr{err.made}, g.walker.also[err.made]...)
+	origins := []ast.Expr{err.made}
+	for i := 0; i < len(origins); i++ {
+		also := g.walker.also[origins[i]]
+		for _, other := range also {
+			// Beside one that is known, an unknown error is the transport's.
+			if origins[i] != nil && (other != nil || len(also) == 1) && !slices.Contains(origins, other) {
+				origins = append(origins, other)
+			}
+		}
+	}
+	return origins
 }
 
 // After returns the steps that follow those at some places within one attempt, and those steps.

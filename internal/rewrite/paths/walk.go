@@ -53,7 +53,7 @@ type shared struct {
 	*source.File
 	statuses []int
 	known    map[*ast.CallExpr][]ending
-	also     map[ast.Expr][]ast.Expr // errors that a call may return in the place of another
+	also     map[ast.Expr][]ast.Expr // errors that a call may return in the place of another, or that another quotes
 	steps    int
 }
 

@@ -27,8 +27,12 @@ func Declares(code string) bool {
 	})
 }
 
-// Else gives an if statement an else branch.
-func (p *Patch) Else(stmt *ast.IfStmt, code string) {
+// Else gives an if statement an else branch, or a switch a default case.
+func (p *Patch) Else(stmt ast.Node, code string) {
+	if _, ok := stmt.(*ast.IfStmt); !ok {
+		p.Replace(Span(stmt.End()-1, stmt.End()), "default:\n"+Nest(code)+"\n}")
+		return
+	}
 	branch := "{\n" + Nest(code) + "\n}"
 	if strings.HasPrefix(code, "if ") && strings.Count(code, "\n}") == 1 && strings.HasSuffix(code, "\n}") {
 		branch = code

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -242,4 +243,26 @@ func (s Speller) switchesOnErrors() bool {
 		}
 	}
 	return false
+}
+
+var verb = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
+
+// rewrap makes a call of fmt.Errorf wrap the error that it quotes, unless it
+// has a response to keep instead. It reports whether it did.
+func (s Speller) rewrap(e ast.Expr) bool {
+	call, _ := e.(*ast.CallExpr)
+	if call == nil || !s.Holds(call) || s.Callee(call) != "fmt.Errorf" || s.response(call) != nil {
+		return false
+	}
+	format, ok := call.Args[0].(*ast.BasicLit)
+	if !ok {
+		return false
+	}
+	verbs := slices.DeleteFunc(verb.FindAllStringIndex(format.Value, -1), func(at []int) bool { return format.Value[at[1]-1] == '%' })
+	i := slices.IndexFunc(call.Args[1:], func(arg ast.Expr) bool { return paths.IsError(s.Info.TypeOf(arg)) })
+	if i < 0 || len(verbs) != len(call.Args)-1 || !slices.Contains([]string{"%v", "%s"}, format.Value[verbs[i][0]:verbs[i][1]]) {
+		return false
+	}
+	s.Replace(source.Span(format.Pos()+token.Pos(verbs[i][0]), format.Pos()+token.Pos(verbs[i][1])), "%w")
+	return true
 }

@@ -98,8 +98,10 @@ func (s Speller) Ask(q Question, g *paths.Graph, place paths.Place, a *model.Att
 
 // AskError puts a question to the variable err, whose errors come from origins.
 func (s Speller) AskError(q Question, err string, origins []ast.Expr, a *model.Attempt, at source.Scope, name string) (Answer, bool) {
+	origins = slices.DeleteFunc(slices.Clone(origins), s.rewrap)
 	if a.Protocol == catalog.GRPC {
-		return Answer{Value: s.PermanentCode(err, a)}, q == IsPermanent
+		kept := !slices.ContainsFunc(origins, func(e ast.Expr) bool { return e != nil && s.MakesError(e) })
+		return Answer{Value: s.PermanentCode(err, a)}, kept && q == IsPermanent
 	}
 	if len(origins) == 0 {
 		return Answer{}, false
