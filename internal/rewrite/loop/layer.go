@@ -115,10 +115,14 @@ func (r *retry) leaveTo(match func(*paths.Step) bool) []analysis.TextEdit {
 		list := source.List(r.Parent(place.Node))
 		return list[max(slices.Index(list, place.Node.(ast.Stmt)), 0):]
 	}
-	cover := r.graph.Cover(wanted).Offer(r.graph.Places(), func(place paths.Place) bool {
+	suits := func(place paths.Place) bool {
 		return len(paths.Only(r.graph.At(place), wanted)) == len(r.graph.At(place)) && p.knowsCause(place) &&
 			!slices.ContainsFunc(rest(place), func(stmt ast.Stmt) bool { return !r.isIdle(stmt) && !r.reenters(stmt) || r.isCapTest(stmt) })
-	})
+	}
+	at := func(position paths.Position) []paths.Place {
+		return slices.DeleteFunc(r.graph.Places(), func(place paths.Place) bool { return place.At != position })
+	}
+	cover := r.graph.Cover(wanted).Offer(at(paths.Before), suits).Offer(at(paths.End), suits)
 	p.require(cover.Complete() && len(cover.Places) > 0)
 	for _, place := range cover.Places {
 		exit, ok := p.giveUp(place, wanted, source.Failure{})

@@ -94,7 +94,7 @@ func (u *unwrapper) finish(body *ast.BlockStmt, tabs int, ends bool) {
 	}
 	after := u.afterLoop()
 	if ends && !u.jumped && len(after) > 0 {
-		u.require(len(after) == 1 && u.onlyReturnsAfterLoop())
+		u.require(len(after) == 1 && (u.onlyReturnsAfterLoop() || u.Stops(after[0])))
 		u.patch.Delete(u.Whole(after[0]))
 	}
 	u.require(ends || u.jumped || !endless)
