@@ -31,7 +31,7 @@ func (m *machine) ask(st *state, key id, q question) verdict {
 		key = key.with(id(m.trial.round)).with(id(st.sends))
 	}
 	q.sends = st.sends
-	yes := m.answer(key, q)
+	yes := m.answer(key, q, m.depth)
 	return verdict{yes: yes, no: m.not(yes)}
 }
 

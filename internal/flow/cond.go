@@ -1,5 +1,7 @@
 package flow
 
+import "math"
+
 // A cond is the condition under which a path is taken: a binary decision
 // diagram over the questions that the code asks and that cannot be answered.
 // Where both sides of a branch meet again, its question drops out.
@@ -19,17 +21,30 @@ type question struct {
 	fixed bool    // one side is a constant
 }
 
-// A decision is a node of the diagram. Later questions lie nearer the top,
-// which makes it cheap to extend a path.
+// A decision is a node of the diagram.
+//
+// The questions of one function are ordered as they were asked, which keeps the
+// diagram as small as the code. Those of a callee lie above them, so that it
+// need not rebuild its callers' part for each branch.
 type decision struct {
-	question int32
-	no, yes  cond
+	level   int32 // lower is nearer the top; it ends with the number of the question
+	no, yes cond
 }
+
+const (
+	numberBits = 21
+	mostConds  = 1<<numberBits - 1
+	bottom     = math.MaxInt32
+)
+
+func (d decision) question() cond { return cond(d.level & mostConds) }
+
+func pack(a, b, c cond) uint64 { return uint64(a)<<(2*numberBits) | uint64(b)<<numberBits | uint64(c) }
 
 type conds struct {
 	decisions []decision
-	unique    map[decision]cond
-	chosen    map[[3]cond]cond
+	unique    map[uint64]cond
+	chosen    map[uint64]cond
 	questions []question
 	asked     map[id]cond
 	work      int
@@ -37,18 +52,20 @@ type conds struct {
 
 func newConds() conds {
 	return conds{
-		decisions: []decision{never: {question: -1}, always: {question: -1}},
-		unique:    make(map[decision]cond), chosen: make(map[[3]cond]cond), asked: make(map[id]cond),
+		decisions: []decision{never: {level: bottom}, always: {level: bottom}},
+		unique:    make(map[uint64]cond), chosen: make(map[uint64]cond), asked: make(map[id]cond),
 	}
 }
 
-// answer returns the condition that the question with this identity is answered yes.
-func (cs *conds) answer(key id, q question) cond {
+func (cs *conds) spent() bool { return cs.work > mostWork || len(cs.decisions) > mostConds/2 }
+
+// answer returns the condition that the question with this identity is answered
+// yes. If it is new, it is asked at a depth of calls.
+func (cs *conds) answer(key id, q question, depth int) cond {
 	c, ok := cs.asked[key]
 	if !ok {
-		cs.questions = append(cs.questions, q)
-		c = cs.decide(decision{int32(len(cs.questions) - 1), never, always})
-		cs.asked[key] = c
+		c = cs.decide(decision{int32((2*deepest-depth)<<numberBits | len(cs.questions)), never, always})
+		cs.questions, cs.asked[key] = append(cs.questions, q), c
 	}
 	return c
 }
@@ -57,10 +74,11 @@ func (cs *conds) decide(d decision) cond {
 	if d.no == d.yes {
 		return d.no
 	}
-	c, ok := cs.unique[d]
+	key := pack(d.question(), d.no, d.yes)
+	c, ok := cs.unique[key]
 	if !ok {
 		c = cond(len(cs.decisions))
-		cs.decisions, cs.unique[d] = append(cs.decisions, d), c
+		cs.decisions, cs.unique[key] = append(cs.decisions, d), c
 	}
 	return c
 }
@@ -80,16 +98,16 @@ func (cs *conds) choose(test, yes, no cond) cond {
 	switch {
 	case test == always, yes == no:
 		return yes
-	case test == never, cs.work > mostWork:
+	case test == never, cs.spent():
 		return no
 	case yes == always && no == never:
 		return test
 	}
-	key := [3]cond{test, yes, no}
+	key := pack(test, yes, no)
 	c, ok := cs.chosen[key]
 	if !ok {
 		cs.work++
-		top := max(cs.decisions[test].question, cs.decisions[yes].question, cs.decisions[no].question)
+		top := min(cs.decisions[test].level, cs.decisions[yes].level, cs.decisions[no].level)
 		t, y, n := cs.sides(test, top), cs.sides(yes, top), cs.sides(no, top)
 		c = cs.decide(decision{top, cs.choose(t.no, y.no, n.no), cs.choose(t.yes, y.yes, n.yes)})
 		cs.chosen[key] = c
@@ -97,11 +115,11 @@ func (cs *conds) choose(test, yes, no cond) cond {
 	return c
 }
 
-func (cs *conds) sides(c cond, question int32) decision {
-	if d := cs.decisions[c]; d.question == question {
+func (cs *conds) sides(c cond, level int32) decision {
+	if d := cs.decisions[c]; d.level == level {
 		return d
 	}
-	return decision{question, c, c}
+	return decision{level, c, c}
 }
 
 // project returns the condition that c holds for some answers to the questions that are not kept.
@@ -112,8 +130,8 @@ func (cs *conds) project(c cond, keep func(question) bool) cond {
 		r, ok := done[c]
 		if !ok {
 			d := cs.decisions[c]
-			if no, yes := visit(d.no), visit(d.yes); keep(cs.questions[d.question]) {
-				r = cs.decide(decision{d.question, no, yes})
+			if no, yes := visit(d.no), visit(d.yes); keep(cs.questions[d.question()]) {
+				r = cs.decide(decision{d.level, no, yes})
 			} else {
 				r = cs.or(no, yes)
 			}
@@ -132,7 +150,7 @@ func (cs *conds) support(c cond) []question {
 		if c := next[0]; !seen[c] {
 			seen[c] = true
 			d := cs.decisions[c]
-			questions, next = append(questions, cs.questions[d.question]), append(next, d.no, d.yes)
+			questions, next = append(questions, cs.questions[d.question()]), append(next, d.no, d.yes)
 		}
 	}
 	return questions

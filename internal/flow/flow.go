@@ -79,6 +79,7 @@ type machine struct {
 	*Program
 	conds
 	steps int
+	depth int // of the calls in progress
 
 	thorough bool   // follow every call that may reach an operation
 	within   *Cycle // the innermost one around the code that is running
@@ -99,7 +100,7 @@ func (p *Program) newMachine() *machine {
 	return &machine{Program: p, conds: newConds(), called: make(map[*ir.Func]bool)}
 }
 
-func (m *machine) exhausted() bool { return m.steps > mostSteps || m.work > mostWork }
+func (m *machine) exhausted() bool { return m.steps > mostSteps || m.spent() }
 
 // start runs a function with unknown arguments.
 func (m *machine) start(s *ir.Symbol) []result {

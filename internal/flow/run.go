@@ -51,6 +51,8 @@ type pass struct {
 // run returns the states that leave the interval, or jump back to its start.
 func (m *machine) run(f *frame, first, last int, states []*state) []jump {
 	p := pass{machine: m, layout: m.layoutOf(f.fn), f: f, first: first, last: last, running: states}
+	defer func(depth int) { m.depth = depth }(m.depth)
+	m.depth = f.depth
 	var spare []*state
 	for pc := first; pc <= last && !m.exhausted(); pc++ {
 		if waiting, ok := p.pending[pc]; ok {
