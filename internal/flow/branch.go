@@ -169,7 +169,7 @@ func (m *machine) equal(st *state, x, y *value) verdict {
 		key = x.id.with(nullValue.id)
 	}
 	counts := x.class == ir.Int || y.class == ir.Int
-	return m.ask(st, key, question{deps: x.deps | y.deps, order: counts, fixed: y.isNumber()})
+	return m.ask(st, key, question{deps: x.deps | y.deps, order: counts, span: y.high, fixed: y.isNumber()})
 }
 
 // isLength reports whether v is a duration that someone chose, and so is more than zero.

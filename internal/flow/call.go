@@ -122,7 +122,7 @@ func (m *machine) follows(st *state, c *call, s *ir.Symbol) bool {
 		return false
 	case m.trial != nil && (m.trial.path[c.id.with(nameID(s.Func().Name))] || c.f.running(s.Func())):
 		return true
-	case m.trial == nil && (m.hasty || m.steps > followSteps && c.f.depth > 0):
+	case m.trial == nil && (m.hasty || m.steps+m.work > followSteps && c.f.depth > 0 || m.watcher != nil && m.steps+m.work > originSteps):
 		return false
 	case m.trial == nil && s.Reaches(ir.Operates) && m.watcher == nil && (m.thorough || m.within.repeats()):
 		return true

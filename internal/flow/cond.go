@@ -43,6 +43,7 @@ func pack(a, b, c cond) uint64 { return uint64(a)<<(2*numberBits) | uint64(b)<<n
 
 type conds struct {
 	decisions []decision
+	heights   []int32 // the most questions on a way through each
 	unique    map[uint64]cond
 	chosen    map[uint64]cond
 	questions []question
@@ -53,6 +54,7 @@ type conds struct {
 func newConds() conds {
 	return conds{
 		decisions: []decision{never: {level: bottom}, always: {level: bottom}},
+		heights:   []int32{0, 0},
 		unique:    make(map[uint64]cond), chosen: make(map[uint64]cond), asked: make(map[id]cond),
 	}
 }
@@ -79,6 +81,7 @@ func (cs *conds) decide(d decision) cond {
 	if !ok {
 		c = cond(len(cs.decisions))
 		cs.decisions, cs.unique[key] = append(cs.decisions, d), c
+		cs.heights = append(cs.heights, 1+max(cs.heights[d.no], cs.heights[d.yes]))
 	}
 	return c
 }
@@ -120,6 +123,55 @@ func (cs *conds) sides(c cond, level int32) decision {
 		return d
 	}
 	return decision{level, c, c}
+}
+
+// meet reports whether a and b can hold together. It builds nothing.
+func (cs *conds) meet(a, b cond) bool {
+	switch {
+	case a == never || b == never:
+		return false
+	case a == always || b == always || a == b || cs.spent():
+		return true
+	}
+	key := pack(mostConds, a, b)
+	if _, apart := cs.chosen[key]; apart {
+		return false
+	}
+	top := min(cs.decisions[a].level, cs.decisions[b].level)
+	if x, y := cs.sides(a, top), cs.sides(b, top); cs.meet(x.no, y.no) || cs.meet(x.yes, y.yes) {
+		return true
+	}
+	cs.work++
+	cs.chosen[key] = never
+	return false
+}
+
+// given returns a simple condition that agrees with c wherever known holds.
+func (cs *conds) given(c, known cond) cond {
+	switch {
+	case c == known:
+		return always
+	case c <= always || known <= always || cs.spent():
+		return c
+	}
+	key := pack(c, known, mostConds)
+	r, ok := cs.chosen[key]
+	if !ok {
+		cs.work++
+		top := min(cs.decisions[c].level, cs.decisions[known].level)
+		switch d, k := cs.sides(c, top), cs.sides(known, top); {
+		case k.no == never:
+			r = cs.given(d.yes, k.yes)
+		case k.yes == never:
+			r = cs.given(d.no, k.no)
+		case d.no == d.yes:
+			r = cs.given(c, cs.or(k.no, k.yes))
+		default:
+			r = cs.decide(decision{top, cs.given(d.no, k.no), cs.given(d.yes, k.yes)})
+		}
+		cs.chosen[key] = r
+	}
+	return r
 }
 
 // project returns the condition that c holds for some answers to the questions that are not kept.

@@ -18,6 +18,8 @@ type Course struct {
 	Waits   []Wait // after the first attempt, the second, and so on
 	Grows   bool   // the wait depends on the count
 	Clamped bool   // and is compared with a limit
+
+	cap float64 // the constant that the count is compared with
 }
 
 // How many rounds a course takes.
@@ -59,9 +61,15 @@ func (c *Cycle) Follow(op *Op, lap Lap, most int) Course {
 		switch {
 		case course.Fixed:
 			rounds = countRounds
-		case course.Grows:
+		case course.Grows && !course.Counted:
 			rounds = growthRounds
 		}
+	}
+	// Most failures of one operation take the same course.
+	key := op.id.with(lap.Wait.id).with(id(rounds)).with(id(course.cap))
+	if known, ok := c.courses[key]; ok && rounds > 0 {
+		course.Attempts, course.Waits = known.Attempts, known.Waits
+		return course
 	}
 	for len(states) > 0 && t.round < rounds && m.steps+m.work < courseSteps {
 		states = next(states)
@@ -79,6 +87,7 @@ func (c *Cycle) Follow(op *Op, lap Lap, most int) Course {
 			course.Waits[l.sends-1] = course.Waits[l.sends-1].or(l.Wait)
 		}
 	}
+	c.courses[key] = course
 	return course
 }
 
@@ -122,7 +131,8 @@ func (c *Cycle) limits(before, states []*state) (course Course) {
 				course.Total = max(course.Total, q.span)
 			}
 		case q.deps&counter != 0:
-			course.Counted, course.Fixed = true, course.Fixed || q.fixed
+			course.Fixed = q.fixed && (course.Fixed || !course.Counted)
+			course.Counted, course.cap = true, max(course.cap, q.span)
 		case q.deps&(volatile|mixed|passes|random) != 0:
 			course.Obscure = true
 		}

@@ -21,6 +21,7 @@ import (
 // Limits of the work, in instructions run and conditions built.
 const (
 	followSteps = 40_000    // after these a survey follows no more calls
+	originSteps = 3_000     // nor does the run of a function that sets a field
 	mostSteps   = 2_000_000 // after these a survey or a trial gives up
 	mostWork    = 150_000   // or after building so many conditions
 	deepest     = 14        // calls

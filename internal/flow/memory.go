@@ -51,7 +51,7 @@ func (m *machine) overwrite(st *state, dst, src *value) {
 // load returns a field.
 func (m *machine) load(st *state, base *value, in *ir.Instr) *value {
 	if base.kind == union { // a nil would have panicked
-		choices := slices.DeleteFunc(m.choices(st.cond, base), func(c choice) bool { return c.kind == null })
+		choices := slices.DeleteFunc(m.feasible(st, base), func(c choice) bool { return c.kind == null })
 		for i, c := range choices {
 			choices[i].value = m.load(st, c.value, in)
 		}
@@ -127,7 +127,7 @@ func (m *machine) store(st *state, base *value, c cell, origin string) {
 	if c.v.deps&random != 0 && m.filled[c.v.id] == "" {
 		m.filled[c.v.id] = c.name
 	}
-	choices := m.choices(st.cond, base)
+	choices := m.feasible(st, base)
 	for _, owner := range choices {
 		if owner.kind == null {
 			continue
@@ -137,7 +137,7 @@ func (m *machine) store(st *state, base *value, c cell, origin string) {
 		}
 		c := c
 		if len(choices) > 1 {
-			c.v = m.either(owner.when, c.v, m.and(st.cond, m.not(owner.when)), st.record(owner.value).get(c.name))
+			c.v = m.either(owner.when, c.v, m.not(owner.when), st.record(owner.value).get(c.name))
 		}
 		if owner.lib != nil {
 			m.turn(st, owner.value, c)

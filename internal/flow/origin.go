@@ -57,7 +57,7 @@ func (p *Program) origin(name string) *value {
 	var members []*value
 	for _, writer := range symbol.Writers {
 		m := p.newMachine()
-		m.watcher = &watcher{origin: name}
+		m.watcher = &watcher{origin: name, frozen: make(map[*record]*value)}
 		results := m.start(p.Symbol(writer))
 		if p.Symbol(writer).Func() == nil || m.exhausted() {
 			p.origins[name] = nil
@@ -75,6 +75,7 @@ func (p *Program) origin(name string) *value {
 type watcher struct {
 	origin string
 	stores []result
+	frozen map[*record]*value
 }
 
 func (w *watcher) see(st *state, origin string, v *value) {
@@ -143,7 +144,14 @@ func (m *machine) freeze(st *state, v *value, depth int) *value {
 	if v.kind != object {
 		return c
 	}
-	r := st.record(v).copy()
+	r := st.record(v)
+	if known := m.watcher.frozen[r]; known != nil {
+		return known
+	}
+	if r == v.frozen {
+		return v
+	}
+	m.watcher.frozen[r], r = c, r.copy()
 	c.frozen, r.owner = r, c
 	if v.lib == nil && v.typ != nil && !v.typ.Map {
 		// The program may since have changed any number, and anything exported.

@@ -86,6 +86,8 @@ func (m *machine) add(states []*state, st *state, live ir.RegSet) []*state {
 	}
 	into := states[i]
 	m.steps += 1 + len(st.regs)/64
+	both := m.or(into.cond, st.cond)
+	first, second := m.given(into.cond, both), m.given(st.cond, both)
 	for r, v := range st.regs {
 		switch old := into.regs[r]; {
 		case old == v:
@@ -94,15 +96,20 @@ func (m *machine) add(states []*state, st *state, live ir.RegSet) []*state {
 		case old == nil:
 			into.regs[r] = v
 		case v != nil:
-			into.regs[r] = m.either(into.cond, old, st.cond, v)
+			into.regs[r] = m.either(first, m.narrow(into, old), second, m.narrow(st, v))
 		}
 	}
-	into.heap = zip(into.heap, st.heap, 0, func(a, b *record) *record { return m.mergeRecords(into.cond, a, st.cond, b) })
+	into.heap = zip(into.heap, st.heap, 0, func(a, b *record) *record { return m.mergeRecords(first, a, second, b) })
 	if len(st.defers) > len(into.defers) {
 		into.defers = st.defers
 	}
-	into.cond, into.marks, into.wait = m.or(into.cond, st.cond), into.marks|st.marks, into.wait.or(st.wait)
+	into.cond, into.marks, into.wait = both, into.marks|st.marks, into.wait.or(st.wait)
 	return states
+}
+
+// narrow drops the members of a union that a state rules out.
+func (m *machine) narrow(st *state, v *value) *value {
+	return m.lift(st, v, func(v *value) *value { return v })
 }
 
 func (m *machine) either(ca cond, a *value, cb cond, b *value) *value {

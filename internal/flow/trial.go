@@ -94,6 +94,9 @@ func (c *Cycle) begin(op *Op, outcomes outcome.Set) *trial {
 			t.path[f.id] = true
 		}
 	}
+	if c.courses == nil {
+		c.courses = make(map[id]Course)
+	}
 	c.m.trial, c.m.steps, c.m.work = t, 0, 0
 	return t
 }

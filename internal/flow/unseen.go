@@ -56,8 +56,8 @@ func (m *machine) operation(c *call, symbol *ir.Symbol) *sending {
 	case callee.Opaque() && callee.Results[0] == ir.Response:
 		s.protocol, s.request = catalog.HTTP, c.operand(ir.Request)
 	case callee.Opaque():
-		// Such as a method of the connection that the operation on trial has made.
-		if c.args[0].kind == failure || c.args[0].fn != nil {
+		// A function that is given an error wraps or reports it.
+		if f := c.args[0]; f.kind == failure || f.fn != nil || callee.Name == "" && f.deps&public != 0 || c.operand(ir.Error) != nil {
 			return nil
 		}
 	case !symbol.Reaches(ir.CallsOpaque) || s.context == nil && !m.inLibrary(c.f):

@@ -189,8 +189,12 @@ func (m *machine) choices(c cond, v *value) []choice {
 	return possible
 }
 
-// widest is the most members that a union keeps apart.
-const widest = 10
+// A union keeps so many members apart, and so many questions in a guard. Past
+// that, a member is possible on every path.
+const (
+	widest       = 10
+	longestGuard = 16
+)
 
 // unite returns the value that is each choice under its condition.
 func (m *machine) unite(choices []choice) *value {
@@ -208,6 +212,11 @@ func (m *machine) unite(choices []choice) *value {
 	if len(u.elems) == 1 || len(u.elems) > widest {
 		return blend(u.elems)
 	}
+	for i, guard := range u.guards {
+		if m.heights[guard] > longestGuard {
+			u.guards[i] = m.project(guard, func(q question) bool { return q.deps&(answer|counter|clock|cancel) != 0 })
+		}
+	}
 	return u
 }
 
@@ -215,12 +224,32 @@ func (v *value) same(w *value) bool {
 	return v == w || v.id == w.id && v.kind == w.kind && v.kind != union && (v.kind != list || slices.EqualFunc(v.elems, w.elems, (*value).same))
 }
 
+// feasible returns the members that v may be in a state, each with its own guard.
+func (m *machine) feasible(st *state, v *value) []choice {
+	if v.kind != union {
+		return []choice{{always, v}}
+	}
+	var choices []choice
+	for i, member := range v.elems {
+		if m.meet(st.cond, v.guards[i]) {
+			choices = append(choices, choice{v.guards[i], member})
+		}
+	}
+	if choices == nil {
+		return []choice{{always, blend(v.elems)}}
+	}
+	return choices
+}
+
 // lift applies f to each thing that v may be.
 func (m *machine) lift(st *state, v *value, f func(*value) *value) *value {
 	if v.kind != union {
 		return f(v)
 	}
-	choices := m.choices(st.cond, v)
+	choices := m.feasible(st, v)
+	if len(choices) == 1 {
+		return f(choices[0].value)
+	}
 	for i, c := range choices {
 		choices[i].value = f(c.value)
 	}
@@ -230,7 +259,7 @@ func (m *machine) lift(st *state, v *value, f func(*value) *value) *value {
 // possible returns what v may be in a state.
 func (m *machine) possible(st *state, v *value) []*value {
 	var members []*value
-	for _, c := range m.choices(st.cond, v) {
+	for _, c := range m.feasible(st, v) {
 		members = append(members, c.value)
 	}
 	return members

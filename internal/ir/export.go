@@ -41,7 +41,7 @@ func (p *Package) Export(dependency bool) []Symbol {
 	}
 	budget := dependencyBudget
 	if !dependency {
-		budget, next = ownBudget, append(next, p.foreignMethods()...)
+		budget, next = ownBudget, slices.Concat(p.funcVars(), next, p.foreignMethods())
 	}
 
 	seen := make(map[string]bool)
@@ -86,6 +86,17 @@ func (p *Package) worthExporting(fn *function, dependency bool) bool {
 	}
 	return sig.Recv() == nil && len(c.Results) == 1 && (c.Results[0] == Option && fn.Reaches(Configures) && fn.Size <= smallFunc ||
 		c.Results[0] == Error && fn.Size <= smallFunc/2 && !fn.Reaches(CallsOpaque) && !slices.Contains(c.Params, Error))
+}
+
+// funcVars returns the exported variables that hold functions.
+func (p *Package) funcVars() []string {
+	var names []string
+	for _, name := range p.types.Scope().Names() {
+		if v, ok := p.types.Scope().Lookup(name).(*types.Var); ok && v.Exported() && p.classes.of(v.Type()) == Function {
+			names = append(names, globalName(v))
+		}
+	}
+	return names
 }
 
 // foreignMethods returns the methods of other packages' types that this

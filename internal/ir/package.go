@@ -167,10 +167,13 @@ func (p *Package) add(name string, node ast.Node) *function {
 // originOf names the symbol that tells what a package variable, or a field of
 // owner, may hold. It returns "" if other packages can set it, or it does not matter.
 func (p *Package) originOf(v *types.Var, owner types.Type) string {
+	class := p.classes.of(v.Type())
+	if class == Function && !v.IsField() { // only tests replace these
+		return globalName(v)
+	}
 	if v.Exported() || v.Pkg() != p.types {
 		return ""
 	}
-	class := p.classes.of(v.Type())
 	if !v.IsField() {
 		if class == Error || class == Context || class >= Signal && class <= Channel {
 			return ""
@@ -188,7 +191,7 @@ func (p *Package) originOf(v *types.Var, owner types.Type) string {
 }
 
 func (p *Package) addWriter(origin string, fn *function) {
-	if origin == "" || fn.test { // what a test injects says nothing of the program
+	if !strings.HasPrefix(origin, p.types.Path()+".") || fn.test { // what a test injects says nothing of the program
 		return
 	}
 	s := p.symbols[origin]

@@ -58,6 +58,12 @@ func (m *Model) attempt(s *study, o ownership) *Attempt {
 	return a
 }
 
+// suspect reports whether a rule may find fault with the attempt.
+func (a *Attempt) suspect() bool {
+	return len(a.Inner) > 0 || a.Repeats.Meets(outcome.Permanent.Union(outcome.Of(429))) || !a.Writes.Empty() ||
+		a.Resent || !a.Unclosed.Empty() || a.Timeout == No
+}
+
 func (a *Attempt) addKey(key flow.Key) {
 	if i := slices.IndexFunc(a.Keys, func(k Key) bool { return k.Name == key.Name }); i >= 0 {
 		a.Keys[i].Fresh = a.Keys[i].Fresh || key.Fresh

@@ -103,8 +103,10 @@ func (m *Model) site(c *flow.Cycle) *Site {
 			s.addAttempt(m.attempt(study, o))
 		}
 	}
-	s.Bound = bound(m.paced(studies))
-	s.Delay = delay(m.paced(studies))
+	// A caller's view of a sound attempt needs no schedule, which is costly to follow.
+	if s.Bound.Limit = UnknownLimit; s.OwnsSchedule || slices.ContainsFunc(s.Attempts, (*Attempt).suspect) {
+		s.Bound, s.Delay = bound(m.paced(studies)), delay(m.paced(studies))
+	}
 	return s
 }
 
