@@ -1,6 +1,7 @@
 package nonidempotent
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -51,7 +52,7 @@ func check(p *rule.Pass, s *model.Site, a *model.Attempt) {
 	} else {
 		return
 	}
-	f.Related = append(rule.Retry(s, f.At), rule.Related{Node: s.Written, Message: "repeated here"})
+	f.Related = append(rule.Retry(s, f.At), rule.Related{Node: cmp.Or(s.Written, a.Closure), Message: "repeated here"})
 	p.Report(f)
 }
 

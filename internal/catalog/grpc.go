@@ -23,7 +23,7 @@ var GRPCLibrary = register(&Library{
 	Protocol: GRPC,
 	Rows: rows(map[string]Row{
 		"NewClient Dial":           option(BaseURL, Inherit),
-		"DialContext":              option(Ignored, BaseURL, Inherit),
+		"DialContext":              {Role: Make, Protocol: Connect, Args: []Knob{Ignored, BaseURL, Inherit}},
 		"WithDefaultServiceConfig": option(Config),
 		"WithDisableRetry":         preset(Values{Disabled: 1}),
 		"*":                        option(Ignored),

@@ -174,7 +174,7 @@ func (m *machine) equal(st *state, x, y *value) verdict {
 
 // isLength reports whether v is a duration that someone chose, and so is more than zero.
 func (v *value) isLength() bool {
-	return v.class == ir.Duration && v.deps != 0 && v.deps&^(setting|random|counter|public) == 0
+	return v.class == ir.Duration && v.deps != 0 && v.deps&^(setting|random|counter|public|blurred) == 0
 }
 
 func (m *machine) less(st *state, x, y *value) verdict {

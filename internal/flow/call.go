@@ -120,11 +120,11 @@ func (m *machine) follows(st *state, c *call, s *ir.Symbol) bool {
 	switch {
 	case c.f.depth >= deepest, m.trial != nil && c.id == m.trial.op.id:
 		return false
-	case m.trial != nil && (m.trial.path[c.id.with(nameID(s.Func().Name))] || c.f.running(s.Func())):
+	case m.trial != nil && m.trial.path[c.id.with(nameID(s.Func().Name))], c.f.running(s.Func()):
 		return true
 	case m.trial == nil && (m.hasty || m.steps+m.work > followSteps && c.f.depth > 0 || m.watcher != nil && m.steps+m.work > originSteps):
 		return false
-	case m.trial == nil && s.Reaches(ir.Operates) && m.watcher == nil && (m.thorough || m.within.repeats()):
+	case m.trial == nil && s.Reaches(ir.Operates) && m.watcher == nil && (m.thorough || m.within.repeats() || c.via != nil):
 		return true
 	case c.callee.Is(ir.Logs) && !s.Reaches(ir.Waits|ir.Sends) && c.operand(ir.Function) == nil && c.operand(ir.Option) == nil && len(c.callee.Params) > 1:
 		return false

@@ -57,15 +57,14 @@ func (m *machine) asContext(st *state, v *value) *value {
 func (m *machine) ending(st *state, v *value, class ir.Class, key id) *value {
 	ctx := m.asContext(st, v)
 	end := unknownValue(class, ctx.id.with(key), cancel)
-	switch ctx.context {
-	case Background, NoContext:
+	switch {
+	case ctx.context == Background, ctx.context == NoContext, m.undisturbed():
 		return zero(class)
-	case Deadline:
+	case ctx.context == Deadline && ctx.born > 0: // it is about one attempt, but its parent may end the cycle
+		return m.ending(st, ctx.elems[0], class, key)
+	case ctx.context == Deadline:
 		end.deps, end.low, end.high = clock, ctx.high, ctx.high
-		if ctx.born > 0 { // it is about one attempt, but its parent may end the cycle
-			end.deps, end.low, end.high = cancel|volatile, 0, 0
-		}
-	case UnknownContext:
+	case ctx.context == UnknownContext:
 		end.deps = volatile
 		if slices.ContainsFunc(m.possible(st, v), func(v *value) bool { return v.context == Deadline }) {
 			end.deps = clock
@@ -74,6 +73,9 @@ func (m *machine) ending(st *state, v *value, class ir.Class, key id) *value {
 	end.nonNil = class == ir.Error && m.single(st, st.record(v).get(endedField)) == trueValue
 	return end
 }
+
+// undisturbed reports whether this is a trial in which nothing is cancelled.
+func (m *machine) undisturbed() bool { return m.trial != nil && m.trial.undisturbed }
 
 // childContext is the functions of package context that derive one.
 func (m *machine) childContext(st *state, c *call, role catalog.Role) *value {

@@ -168,10 +168,12 @@ func (m *machine) whether(results []result, count int) (yes, no []*state) {
 
 // failureIs tests whether the error of the operation on trial is the one in a package variable.
 func (m *machine) failureIs(st *state, err, want *value) verdict {
-	switch want.text {
-	case "context.Canceled":
+	switch {
+	case want.text == "context.Canceled" && m.undisturbed():
+		return certainly(false)
+	case want.text == "context.Canceled":
 		return m.ask(st, want.id, question{deps: cancel})
-	case "context.DeadlineExceeded":
+	case want.text == "context.DeadlineExceeded" && !m.undisturbed():
 		if ctx := err.elems[0]; ctx.context == Deadline && ctx.born == 0 {
 			return m.ask(st, want.id, question{deps: clock, span: ctx.high})
 		} else if ctx.context != Deadline && ctx.context != Background && ctx.context != NoContext {

@@ -92,9 +92,9 @@ func (m *machine) forget(st *state, v *value, by summary) {
 		return
 	}
 	r := st.record(v).copy()
-	r.open, r.touched = true, summary{id: by.id, deps: by.deps&^(volatile|method) | r.touched.deps}
-	if v.typ == nil {
-		r.touched.deps |= by.deps & volatile
+	r.open, r.touched = true, summary{id: by.id, deps: by.deps&^(method|changing) | r.touched.deps | blurred}
+	if v.typ == nil || v.isReader() {
+		r.touched.deps |= by.deps & changing
 	}
 	if v.lib == nil && !v.isError() {
 		// An unexported field has an origin that knows better.

@@ -50,6 +50,11 @@ type Op struct {
 	within *Cycle
 }
 
+// Same reports whether two ways lead through the same calls to one operation.
+func (op *Op) Same(other *Op) bool {
+	return op.id == other.id && slices.EqualFunc(op.Within(nil), other.Within(nil), func(a, b *Cycle) bool { return a.id == b.id })
+}
+
 // enclosing yields the cycles around the operation, innermost first.
 func (op *Op) enclosing() iter.Seq[*Cycle] {
 	return func(yield func(*Cycle) bool) {
@@ -151,6 +156,16 @@ func (s *sending) name() string {
 		return s.in.Callee.Text
 	}
 	return s.callee.Text
+}
+
+// connect is a function with the role Make that also dials.
+func (m *machine) connect(st *state, c *call, t *target) []result {
+	client := m.make(st, c, t)
+	results := m.operate(st, &sending{call: c, protocol: catalog.Connect, lib: t.lib, context: c.operand(ir.Context), doubtful: true})
+	for i, r := range results {
+		results[i].v = listValue(client, m.nth(r.st, r.v, 1, 2))
+	}
+	return results
 }
 
 // succeed ends an operation that is not on trial.

@@ -15,6 +15,10 @@ func (m *machine) catalogued(st *state, c *call, t *target) []result {
 	switch role := t.row.Role; role {
 	case catalog.Send:
 		return m.send(st, c, t)
+	case catalog.Make:
+		if t.row.Protocol == catalog.Connect {
+			return m.connect(st, c, t)
+		}
 	case catalog.Run:
 		return m.runLibrary(st, c, t)
 	case catalog.Invoke:

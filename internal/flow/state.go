@@ -85,7 +85,7 @@ func (m *machine) add(states []*state, st *state, live ir.RegSet) []*state {
 		return append(states, st)
 	}
 	into := states[i]
-	m.steps += 1 + len(st.regs)/64
+	m.steps += 1 + len(st.regs)/16
 	both := m.or(into.cond, st.cond)
 	first, second := m.given(into.cond, both), m.given(st.cond, both)
 	for r, v := range st.regs {

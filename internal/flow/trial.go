@@ -64,12 +64,13 @@ type Trial struct {
 
 // A trial is the run of a cycle that is in progress.
 type trial struct {
-	cycle    *Cycle
-	op       *Op
-	path     map[id]bool // the frames that lead to the operation, or back to the cycle
-	outcomes outcome.Set
-	round    int
-	last     int // no attempt is made after this many
+	cycle       *Cycle
+	op          *Op
+	path        map[id]bool // the frames that lead to the operation, or back to the cycle
+	outcomes    outcome.Set
+	round       int
+	undisturbed bool // no context ends
+	last        int  // no attempt is made after this many
 
 	laps  []Lap
 	sends int      // the most that any path has made
@@ -119,6 +120,7 @@ func (c *Cycle) advance(states []*state) []*state {
 // Try lets an operation end in every way, once, and follows each to the next attempt.
 func (c *Cycle) Try(op *Op) Trial {
 	m, t := c.m, c.begin(op, outcome.Failure.Union(outcome.Success))
+	t.undisturbed = true
 	t.last = 1
 	for states := copies(c.entry); len(states) > 0; {
 		states = c.advance(states)
@@ -128,24 +130,30 @@ func (c *Cycle) Try(op *Op) Trial {
 	}
 	doubt := func(q question) bool { return q.deps&(answer|variety) == answer }
 	flag := func(q question) bool { return !q.order && q.deps&(answer|clock|cancel|server|random) == 0 }
-	var whenAny cond
+	state := func(q question) bool { return flag(q) && q.deps&volatile != 0 }
+	whenAny := never
 	for _, lap := range t.laps {
 		if lap.Outcomes.Meets(outcome.Failure) && lap.Has(Noticed) {
 			whenAny = m.or(whenAny, m.project(lap.cond, flag))
 		}
 	}
+	follows := func(c, from cond) bool { return m.or(c, from) == c }
 	result := Trial{Laps: t.laps}
 	successes := plainSuccess
 	if op.Protocol == catalog.HTTP {
 		successes = outcome.Success
 	}
 	for _, part := range m.partition(t.laps) {
-		if part.outcomes.Meets(outcome.Success) {
-			if m.project(part.when, func(q question) bool { return q.deps&answer != 0 }) == always {
-				successes = successes.Without(part.outcomes)
+		if !part.outcomes.Meets(outcome.Success) {
+			if follows(m.project(part.when, func(q question) bool { return doubt(q) || flag(q) }), whenAny) {
+				result.Repeats = result.Repeats.Union(part.outcomes)
 			}
-		} else if when := m.project(part.when, func(q question) bool { return doubt(q) || flag(q) }); m.or(when, whenAny) == when {
-			result.Repeats = result.Repeats.Union(part.outcomes)
+			continue
+		}
+		// A success may end the cycle by its result, or by a state that is not asked after a failure.
+		byResult := m.project(part.when, func(q question) bool { return q.deps&answer != 0 }) != always
+		if !byResult && follows(m.project(part.when, state), m.project(whenAny, state)) {
+			successes = successes.Without(part.outcomes)
 		}
 	}
 	result.SuccessEnds = !successes.Empty()
@@ -179,15 +187,14 @@ func (m *machine) partition(laps []Lap) []part {
 
 // sent is what an attempt sent.
 type sent struct {
-	item, lucky id // what it is about, without and with what is random
-	keys        *record
+	subject []summary // its address, or else its arguments
+	keys    *record
 }
 
 // arrive ends the lap of a state that has reached the operation. It reports whether to go on.
 func (m *machine) arrive(st *state, s *sending) bool {
 	t := m.trial
-	now := &sent{keys: st.record(keys)}
-	now.item, now.lucky = m.subject(st, s)
+	now := &sent{m.subject(st, s), st.record(keys)}
 	if st.sends > 0 {
 		m.record(m.lap(st, s, now))
 	}
@@ -199,39 +206,39 @@ func (m *machine) arrive(st *state, s *sending) bool {
 	return true
 }
 
-// subject identifies what an operation is about: its address, or else its arguments.
-func (m *machine) subject(st *state, s *sending) (item, lucky id) {
+func (m *machine) subject(st *state, s *sending) []summary {
 	operands := s.head().args
 	if s.request != nil {
 		operands = []*value{m.urlOf(st, s)}
 	}
+	subject := make([]summary, len(operands))
 	for i, v := range operands {
-		v = m.single(st, v)
-		counts := v.class.Numeric() && s.callee.Name == "" // a func value is often told the attempt
-		if v.class == ir.Context || v.class == ir.Error || v.class == ir.Duration || v.kind == function || v.lib != nil || counts {
-			continue
-		}
-		sum := summary{id: v.id, deps: v.deps}
-		if i > 0 || s.request == nil && !s.callee.Is(ir.Method) {
-			sum = m.summarize(st, []*value{v})
-		}
-		if sum.deps&clock == 0 {
-			lucky = lucky.with(sum.id)
-		}
-		if sum.deps&(clock|random) == 0 {
-			item = item.with(sum.id)
+		switch v = m.single(st, v); {
+		case v.class == ir.Context, v.class == ir.Error, v.class == ir.Duration, v.kind == function, v.lib != nil:
+		case v.class.Numeric() && s.callee.Name == "": // a func value is often told the attempt
+		case i == 0 && (s.request != nil || s.callee.Is(ir.Method)):
+			subject[i] = summary{id: v.id, deps: v.deps}
+		default:
+			subject[i] = m.summarize(st, []*value{v})
 		}
 	}
-	return item, lucky
+	return subject
+}
+
+// moved reports whether an attempt is seen to be about something else than the last.
+func moved(st *state, s *sending, now *sent) bool {
+	unclear := clock | random | mixed | blurred
+	if st.named && s.request == nil { // a new random name after a named failure is a search for a free one
+		unclear &^= random
+	}
+	return !slices.EqualFunc(st.sent.subject, now.subject, func(a, b summary) bool {
+		return a.id == b.id || (a.deps|b.deps)&unclear != 0 && b.deps&answer == 0
+	})
 }
 
 func (m *machine) lap(st *state, s *sending, now *sent) Lap {
 	before := st.sent
-	lap := Lap{
-		Outcomes: st.outcomes, Named: st.named, Marks: st.marks, Wait: st.wait, sends: st.sends, cond: st.cond,
-		// A new random name after a named failure is a search for one that is free.
-		Moved: now.item != before.item || st.named && now.lucky != before.lucky && s.request == nil,
-	}
+	lap := Lap{Outcomes: st.outcomes, Named: st.named, Marks: st.marks, Wait: st.wait, Moved: moved(st, s, now), sends: st.sends, cond: st.cond}
 	if st.sends > 1 || s.request == nil {
 		return lap
 	}

@@ -36,6 +36,7 @@ const (
 	random
 	method   // the method or headers of a caller's request
 	public   // a variable that any package may replace
+	blurred  // a field that an unseen call may have changed
 	overflow // arithmetic that wrapped around
 
 	// changing holds those that may give another answer in each round.

@@ -216,6 +216,8 @@ func (c *Callee) Reach() Reach {
 	switch {
 	case c.Is(Stream), row.Role == catalog.Send && max(row.Protocol, lib.Protocol) == catalog.Connect:
 		return Sends | Dials
+	case row.Role == catalog.Make && row.Protocol == catalog.Connect:
+		return Sends | Dials | Configures
 	case c.Is(RPC), row.Role == catalog.Send:
 		return Sends
 	}

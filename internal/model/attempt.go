@@ -16,6 +16,11 @@ func (m *Model) attempt(s *study, o ownership) *Attempt {
 		Repeats: s.Repeats, MayRepeat: outcomes(s.failures),
 		OwnsMethod: o.method, OwnsBody: o.body, Inner: m.layers(s, function),
 	}
+	for _, op := range s.cycle.Ops {
+		if other := newCall(op); other.sameCall(a.Call) {
+			a.agree(other)
+		}
+	}
 	if function != s.cycle.At {
 		a.Closure = function.Node
 	}

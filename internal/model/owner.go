@@ -61,24 +61,25 @@ const (
 )
 
 // candidates returns the operations of a cycle that are worth a trial. Under
-// each call, those that are seen to leave the process come first.
+// each call, those that are seen to leave the process come first, and then the nearest.
 func candidates(c *flow.Cycle) []*flow.Op {
 	ops := slices.Clone(c.Ops)
 	opaque := func(op *flow.Op) int { return map[bool]int{true: 1}[op.Protocol == catalog.Opaque] }
-	slices.SortStableFunc(ops, func(a, b *flow.Op) int { return opaque(a) - opaque(b) })
+	slices.SortStableFunc(ops, func(a, b *flow.Op) int { return cmp.Or(opaque(a)-opaque(b), a.At.Depth()-b.At.Depth()) })
 	type call struct{ node, closure ast.Node }
 	taken := make(map[call][]*flow.Op)
 	ops = slices.DeleteFunc(ops, func(op *flow.Op) bool {
 		function, _ := c.Supplier(op)
 		under := call{op.Last.LeadingFrom(function).Node, function.Node}
 		others := taken[under]
-		if c.Detours(op) || len(others) == mostPerCall || len(others) > 0 && opaque(op) > opaque(others[0]) {
+		if c.Detours(op) || len(others) == mostPerCall || slices.ContainsFunc(others, op.Same) || len(others) > 0 && opaque(op) > opaque(others[0]) {
 			return true
 		}
 		taken[under] = append(others, op)
 		return false
 	})
-	return ops[:min(len(ops), mostOps)]
+	ops = ops[:min(len(ops), mostOps)]
+	return slices.DeleteFunc(slices.Clone(c.Ops), func(op *flow.Op) bool { return !slices.Contains(ops, op) })
 }
 
 // site returns what the surveyed function answers for in a cycle, or nil.

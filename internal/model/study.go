@@ -79,6 +79,8 @@ func (s *study) classify() nature {
 		return retry
 	case s.SuccessEnds && s.op.Protocol == catalog.Opaque && all(s.failures, repaired):
 		return lookAlike // compare and swap
+	case s.SuccessEnds && s.op.Protocol != catalog.Opaque && s.Repeats.Empty() && outcomes(s.successes).Meets(outcome.Of(200)):
+		return lookAlike // a poll, which a failure may well end
 	case s.SuccessEnds:
 		return retry
 	}
