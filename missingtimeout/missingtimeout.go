@@ -22,7 +22,8 @@ func run(p *rule.Pass) {
 	for _, s := range p.Model.Sites() {
 		for _, a := range s.Attempts {
 			if s.AttemptHangs(a) {
-				report(p, a.Call, "attempt", " is retried but has no timeout for an attempt, so one that hangs is never retried", rule.Retry(s, a.At)...)
+				report(p, a.Call, "attempt", " is retried but has no timeout for an attempt, so one that hangs is never retried",
+					append(rule.Retry(s, rule.Head(a.At)), rule.Related{Node: s.Written, Message: "repeated here"})...)
 			}
 		}
 	}

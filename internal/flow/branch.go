@@ -153,7 +153,7 @@ func (m *machine) equal(st *state, x, y *value) verdict {
 		return certainly(true)
 	case x.kind == failure && y.kind == sentinel:
 		return m.failureIs(st, x, y)
-	case made(x) && made(y):
+	case made(x) && made(y), x.kind == failure && made(y):
 		return certainly(x.id == y.id)
 	case y.isNumber() && y.high <= 0 && x.isLength():
 		return certainly(false)

@@ -49,6 +49,8 @@ func (c *call) operand(class ir.Class) *value {
 func (m *machine) call(st *state, c *call) []result {
 	t := m.targetOf(c.callee)
 	switch {
+	case c.callee.Target != nil:
+		return m.as(st, c.to(c.callee, c.operands()...))
 	case t.row.Role != catalog.Unlisted:
 		return m.catalogued(st, c, t)
 	case t.symbol != nil && t.symbol.Retries > 0:
@@ -173,7 +175,7 @@ func (m *machine) descend(st *state, c *call, f *frame, captures []*value) []res
 		f.sending = c.f.sending
 	}
 	for earlier := c.f; earlier != nil; earlier = earlier.parent {
-		if earlier.fn == f.fn && sameFunctions(earlier.args, c.args) {
+		if earlier.fn == f.fn && !c.f.serves(earlier) {
 			return m.recur(st, c, earlier, captures)
 		}
 	}
@@ -214,9 +216,15 @@ func unconditional(v *value) *value {
 	return v
 }
 
-// sameFunctions tells recursion from a helper that is used at two levels.
-func sameFunctions(before, now []*value) bool {
-	return slices.EqualFunc(before, now, func(a, b *value) bool { return a.fn == b.fn && a.callee == b.callee })
+// serves reports whether f is running inside a function that was handed to
+// helper. If it calls helper again, that is a second use, not recursion.
+func (f *frame) serves(helper *frame) bool {
+	for ; f != helper; f = f.parent {
+		if f.closure != nil && f.fn != helper.fn && (!f.closure.at.Known() || !f.closure.at.frame.beneath(helper)) {
+			return true
+		}
+	}
+	return false
 }
 
 // invoke calls a func value for a library. The operands are matched to its parameters by position.

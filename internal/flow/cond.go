@@ -18,6 +18,7 @@ type question struct {
 	sends int     // how many attempts had been made when it was first asked
 	order bool    // it compares the size of numbers
 	span  float64 // the largest figure that it involves
+	event bool    // it is about what arrives on a channel
 	fixed bool    // one side is a constant
 }
 

@@ -12,6 +12,7 @@ type Course struct {
 	Timed     bool // a deadline or a timer
 	Cancelled bool // a context or a stop channel
 	Obscure   bool // something that was not understood
+	Lost      bool // it was too much work to follow
 	// Total is the length of the deadline in nanoseconds, if it is a constant.
 	Total float64
 
@@ -75,9 +76,11 @@ func (c *Cycle) Follow(op *Op, lap Lap, most int) Course {
 		states = next(states)
 	}
 	if m.exhausted() {
-		return Course{Obscure: true}
+		return Course{Obscure: true, Lost: true, Waits: []Wait{lap.Wait}}
 	}
-	if len(states) == 0 {
+	if len(states) == 0 && t.strayed {
+		course.Obscure = true
+	} else if len(states) == 0 {
 		course.Attempts = t.sends
 	}
 	for _, l := range t.laps {

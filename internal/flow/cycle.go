@@ -65,7 +65,10 @@ func (m *machine) openLoop(f *frame, l *ir.Loop, states []*state) func() {
 		c.Reentries = append(c.Reentries, Place{jump, f})
 	}
 	c.round = func(st *state) []*state {
-		again, _ := m.round(f, l, []*state{st})
+		again, exits := m.round(f, l, []*state{st})
+		for _, j := range exits {
+			m.trial.leave(j.st)
+		}
 		return again
 	}
 	return m.open(c, copies(states)...)
@@ -95,13 +98,20 @@ func (m *machine) recur(st *state, c *call, f *frame, captures []*value) []resul
 				cycle.entry[0].regs = arguments(f.fn, f.args, captures)
 				cycle.round = func(st *state) []*state {
 					m.trial.again = nil
-					m.run(f, 0, len(f.fn.Code)-1, []*state{st})
+					for _, j := range m.run(f, 0, len(f.fn.Code)-1, []*state{st}) {
+						m.trial.leave(j.st)
+					}
 					return m.trial.again
 				}
 			}
 			cycle.Reentries = append(cycle.Reentries, c.place())
 		}
 	case t.cycle.Form == Recursion && t.cycle.id == f.id:
+		for i, v := range c.args {
+			if f.fn.Params[i] == ir.String && !m.single(st, v).same(f.args[i]) && !st.named {
+				st.marks |= shifted
+			}
+		}
 		st.regs, st.defers = arguments(f.fn, c.args, captures), nil
 		t.again = m.add(t.again, st, nil)
 		return nil

@@ -252,9 +252,6 @@ func (m *machine) assert(st *state, v *value, in *ir.Instr) []result {
 
 // as is errors.As and errors.AsType.
 func (m *machine) as(st *state, c *call) []result {
-	if c.callee.Target == nil {
-		return m.unseen(st, c)
-	}
 	hits, misses := m.search(st, c.args[0], 0, func(st *state, err *value) (yes, no []*state) {
 		return m.hasType(st, err, c.callee.Target)
 	})

@@ -169,7 +169,10 @@ func (m *machine) repeat(st *state, c *call, cycle *Cycle, once func(*state) []e
 	if m.trial == nil {
 		cycle.round = func(st *state) (states []*state) {
 			for _, e := range once(st) {
-				again, _ := judge(e, c, cycle.Use)
+				again, final := judge(e, c, cycle.Use)
+				for _, e := range final {
+					m.trial.leave(e.st)
+				}
 				for _, e := range again {
 					states = append(states, m.backOff(e, c, cycle)...)
 				}

@@ -32,8 +32,8 @@ func (m *machine) catalogued(st *state, c *call, t *target) []result {
 		return m.newError(st, c, role)
 	case catalog.Is:
 		return m.is(st, c)
-	case catalog.As:
-		return m.as(st, c)
+	case catalog.As: // through a func value, so its target is unknown
+		return m.unseen(st, c)
 	case catalog.StatusOf:
 		return m.statusOf(st, c.args[0])
 	case catalog.Status:

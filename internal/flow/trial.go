@@ -1,9 +1,9 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/ir"
 	"github.com/retryvet/retryvet/internal/outcome"
 )
@@ -21,6 +21,8 @@ const (
 	Held                          // it went on using what a success returned
 	Clamped                       // it compared a growing delay with a limit
 	Layered                       // an inner cycle repeated the attempt
+	Received                      // it took an item from a channel
+	shifted                       // it called itself with other text
 	Logged                        // it called a logger
 )
 
@@ -58,7 +60,7 @@ type Trial struct {
 	Laps []Lap
 	// Repeats holds the failures that come round whenever any does.
 	Repeats outcome.Set
-	// SuccessEnds reports that some success does not come round, or may not.
+	// SuccessEnds reports that a success may leave the cycle where a failure would go round.
 	SuccessEnds bool
 }
 
@@ -72,9 +74,11 @@ type trial struct {
 	undisturbed bool // no context ends
 	last        int  // no attempt is made after this many
 
-	laps  []Lap
-	sends int      // the most that any path has made
-	again []*state // of a recursion
+	laps    []Lap
+	exits   []Lap    // of successes
+	strayed bool     // some path went round without the operation
+	sends   int      // the most that any path has made
+	again   []*state // of a recursion
 }
 
 func (m *machine) roundNumber() int {
@@ -111,6 +115,10 @@ func (c *Cycle) advance(states []*state) []*state {
 		for _, st := range c.round(st) {
 			if m.trial.round-st.round < 2 {
 				again = m.add(again, st, nil)
+				continue
+			}
+			if m.trial.strayed = true; m.trial.undisturbed && st.outcomes.Meets(outcome.Success) {
+				m.record(Lap{Outcomes: st.outcomes, Marks: st.marks, Wait: st.wait, sends: st.sends, cond: st.cond})
 			}
 		}
 	}
@@ -130,34 +138,34 @@ func (c *Cycle) Try(op *Op) Trial {
 	}
 	doubt := func(q question) bool { return q.deps&(answer|variety) == answer }
 	flag := func(q question) bool { return !q.order && q.deps&(answer|clock|cancel|server|random) == 0 }
-	state := func(q question) bool { return flag(q) && q.deps&volatile != 0 }
-	whenAny := never
+	failed := never
 	for _, lap := range t.laps {
 		if lap.Outcomes.Meets(outcome.Failure) && lap.Has(Noticed) {
-			whenAny = m.or(whenAny, m.project(lap.cond, flag))
+			failed = m.or(failed, lap.cond)
 		}
 	}
-	follows := func(c, from cond) bool { return m.or(c, from) == c }
-	result := Trial{Laps: t.laps}
-	successes := plainSuccess
-	if op.Protocol == catalog.HTTP {
-		successes = outcome.Success
-	}
+	result, whenAny := Trial{Laps: t.laps}, m.project(failed, flag)
 	for _, part := range m.partition(t.laps) {
-		if !part.outcomes.Meets(outcome.Success) {
-			if follows(m.project(part.when, func(q question) bool { return doubt(q) || flag(q) }), whenAny) {
-				result.Repeats = result.Repeats.Union(part.outcomes)
-			}
-			continue
-		}
-		// A success may end the cycle by its result, or by a state that is not asked after a failure.
-		byResult := m.project(part.when, func(q question) bool { return q.deps&answer != 0 }) != always
-		if !byResult && follows(m.project(part.when, state), m.project(whenAny, state)) {
-			successes = successes.Without(part.outcomes)
+		when := m.project(part.when, func(q question) bool { return doubt(q) || flag(q) })
+		if part.outcomes.Meets(outcome.Failure) && m.or(when, whenAny) == when {
+			result.Repeats = result.Repeats.Union(part.outcomes)
 		}
 	}
-	result.SuccessEnds = !successes.Empty()
+	// What happens to arrive on a channel, or a setting, does not make a success the end.
+	earned := func(q question) bool { return !q.event && (q.order || q.deps&(answer|volatile|clock) != 0) }
+	for _, exit := range m.partition(t.exits) {
+		if left := m.not(m.project(m.not(exit.when), earned)); m.meet(left, cmp.Or(failed, always)) {
+			result.SuccessEnds = true
+		}
+	}
 	return result
+}
+
+// leave notes that a state has left the cycle on trial.
+func (t *trial) leave(st *state) {
+	if t.undisturbed && st.outcomes.Meets(outcome.Success) {
+		t.exits = append(t.exits, Lap{Outcomes: st.outcomes, cond: st.cond})
+	}
 }
 
 // A part is outcomes that come round under the same condition.
@@ -216,7 +224,8 @@ func (m *machine) subject(st *state, s *sending) []summary {
 		switch v = m.single(st, v); {
 		case v.class == ir.Context, v.class == ir.Error, v.class == ir.Duration, v.kind == function, v.lib != nil:
 		case v.class.Numeric() && s.callee.Name == "": // a func value is often told the attempt
-		case i == 0 && (s.request != nil || s.callee.Is(ir.Method)):
+		case s.request != nil && s.request.kind == unknown && s.request.deps&(volatile|answer) == volatile: // made anew, out of sight
+		case i == 0 && s.request == nil && s.callee.Is(ir.Method):
 			subject[i] = summary{id: v.id, deps: v.deps}
 		default:
 			subject[i] = m.summarize(st, []*value{v})
@@ -231,7 +240,7 @@ func moved(st *state, s *sending, now *sent) bool {
 	if st.named && s.request == nil { // a new random name after a named failure is a search for a free one
 		unclear &^= random
 	}
-	return !slices.EqualFunc(st.sent.subject, now.subject, func(a, b summary) bool {
+	return st.marks&shifted != 0 || !slices.EqualFunc(st.sent.subject, now.subject, func(a, b summary) bool {
 		return a.id == b.id || (a.deps|b.deps)&unclear != 0 && b.deps&answer == 0
 	})
 }

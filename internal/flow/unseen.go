@@ -82,6 +82,9 @@ func (m *machine) guess(st *state, c *call) *value {
 	if !m.pure(st, c) {
 		s.deps |= volatile
 	}
+	if len(c.args) == 1 && callee.Is(ir.Method) && s.deps&answer != 0 && st.outcomes.Meets(outcome.Transport) {
+		s.deps |= variety // such as the text of the error, or whether it is a timeout
+	}
 	m.affect(st, c, s)
 
 	values := make([]*value, len(callee.Results))
@@ -91,10 +94,6 @@ func (m *machine) guess(st *state, c *call) *value {
 			values[i] = m.sideError(st, c, s)
 		case ir.Context:
 			values[i] = m.derivedContext(st, c, s)
-		case ir.Bool:
-			if values[i] = s.value(class, id(i)); len(c.args) == 1 && c.args[0].kind == failure && m.trial != nil {
-				values[i].deps = answer | variety // such as Timeout
-			}
 		default:
 			values[i] = s.value(class, id(i))
 			if values[i].nonNil = callee.Fails() && !class.Scalar() && m.trial != nil; values[i].at.Node == nil {
@@ -173,6 +172,10 @@ func (m *machine) scribble(st *state, v *value, s summary) {
 	}
 }
 
+func showsStatus(v *value) bool {
+	return slices.ContainsFunc(v.members(), func(v *value) bool { return v.kind == status || v.response && v.class != ir.Reader })
+}
+
 // sideError returns the error of a call that is not on trial. In a trial such calls succeed.
 func (m *machine) sideError(st *state, c *call, s summary) *value {
 	if len(c.args) > 0 && c.callee.Is(ir.Method) {
@@ -198,7 +201,7 @@ func (m *machine) sideError(st *state, c *call, s summary) *value {
 		return err
 	case m.hangUp && !c.callee.Is(ir.Std|ir.Local), m.hasty && c.callee.Is(ir.Reads):
 		return endOfFile
-	case s.deps&answer != 0 && st.outcomes.Meets(outcome.Statuses) && !c.callee.Is(ir.Std|ir.Local):
+	case st.outcomes.Meets(outcome.Statuses) && !c.callee.Is(ir.Std|ir.Local) && slices.ContainsFunc(c.args, showsStatus):
 		return err // it may be judging the response
 	}
 	return nullValue

@@ -147,8 +147,14 @@ func (m *machine) receive(st *state, c *call) *value {
 	if c.in.Args[0] != 0 { // otherwise a select has waited already
 		m.await(st, c.args[0], true)
 	}
-	key := c.id.with(id(m.roundNumber()))
-	return listValue(unknownValue(ir.Other, key, volatile), unknownValue(ir.Bool, c.id, volatile))
+	if c.in.Class == ir.Channel && m.loops == 0 {
+		st.marks |= Received
+	}
+	open := unknownValue(ir.Bool, c.id, volatile)
+	if m.undisturbed() && !m.hasty {
+		open = trueValue
+	}
+	return listValue(unknownValue(ir.Other, c.id.with(id(m.roundNumber())), volatile), open)
 }
 
 // selectCase runs a select statement. Its last resort is its default, or else a timer.
@@ -165,7 +171,7 @@ func (m *machine) selectCase(st *state, c *call) []jump {
 			arms = append(arms, arm{to: to, rank: 3})
 			continue
 		}
-		a := arm{to: to, ch: c.args[i], question: question{deps: volatile}}
+		a := arm{to: to, ch: c.args[i], question: question{deps: volatile, event: true}}
 		members := slices.DeleteFunc(m.possible(st, a.ch), (*value).isAbsent)
 		if len(members) == 0 {
 			continue

@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path"
+	"slices"
 
 	"golang.org/x/tools/go/types/typeutil"
 )
@@ -78,10 +80,10 @@ func (b *builder) soleType(e *ast.CallExpr) types.Type {
 	return b.info.TypeOf(e.Args[0])
 }
 
-// target returns the type that a call of errors.As or AsType looks for.
+// target returns the type that a call of errors.As or AsType, or of a namesake, looks for.
 func (b *builder) target(c *Callee, e *ast.CallExpr, sig *types.Signature) *Type {
 	switch {
-	case c.Name == "As" && len(e.Args) == 2 && len(c.Params) == 2 && c.Params[0] == Error:
+	case path.Ext("."+c.Text) == ".As" && len(e.Args) == 2 && b.classOf(e.Args[0]) == Error && !c.Is(Method) && slices.Equal(c.Results, []Class{Bool}):
 		return describe(pointee(b.info.TypeOf(e.Args[1])))
 	case c.Pkg == "errors" && c.Name == "AsType":
 		return describe(sig.Results().At(0).Type())

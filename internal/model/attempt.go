@@ -27,9 +27,13 @@ func (m *Model) attempt(s *study, o ownership) *Attempt {
 	if s.cycle.Form != flow.Client && s.cycle.At.Own() {
 		a.At = cmp.Or(a.Entry, a.At)
 	}
-	a.OwnsTimeout = o.timeout && !slices.ContainsFunc(s.op.Within(s.cycle), func(inner *flow.Cycle) bool {
-		return m.study(inner, s.op).nature == retry
-	})
+	var beneath outcome.Set // what an inner retry repeats, and so answers for
+	for _, c := range s.op.Within(s.cycle) {
+		if inner := m.study(c, s.op); inner.nature == retry {
+			beneath = beneath.Union(outcomes(inner.failures))
+		}
+	}
+	a.OwnsTimeout = o.timeout && beneath.Empty()
 
 	var closed, unnamed outcome.Set
 	for _, lap := range s.failures {
@@ -43,7 +47,7 @@ func (m *Model) attempt(s *study, o ownership) *Attempt {
 			a.Writes, a.AnyMethod = a.Writes.Union(lap.Outcomes.Intersect(s.Repeats)), lap.AnyMethod
 		}
 		if lap.Outcomes.Meets(outcome.Of(429)) {
-			hidden := lap.Wait.Foreign() || lap.Wait.Perhaps || lap.Has(flow.Shown|flow.Layered)
+			hidden := lap.Wait.Foreign() || lap.Wait.Perhaps && !lap.Wait.Seen() || lap.Has(flow.Shown|flow.Layered)
 			a.RetryAfter = max(a.RetryAfter, answer(lap.Has(flow.AskedServer), !hidden))
 		}
 		// A failed dial reads nothing, though it closes the body.
@@ -54,7 +58,7 @@ func (m *Model) attempt(s *study, o ownership) *Attempt {
 	}
 	a.Named = a.MayRepeat.Without(unnamed)
 	if s.op.Responds {
-		a.Unclosed = a.MayRepeat.Intersect(outcome.Statuses).Without(closed)
+		a.Unclosed = a.MayRepeat.Intersect(outcome.Statuses).Without(closed).Without(beneath)
 	}
 	// A request that a caller built may have no body, unless all requests pass this way.
 	if s.op.Body == s.op.Request && !s.cycle.Transport {

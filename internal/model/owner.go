@@ -47,10 +47,10 @@ func (m *Model) owns(c *flow.Cycle, op *flow.Op) (o ownership) {
 		}
 		return o.outcomes && (c.Holds(p) || !p.Known()) || p.Meets(c.At)
 	}
-	_, parameter := op.Body.Node.(*ast.Ident)
 	o.method = (op.Method == "POST" || op.Method == "PATCH") && owns(op.MethodAt)
-	o.body = op.Body.Known() && owns(op.Body) && (!parameter || o.outcomes || c.At.Own())
-	o.timeout = c.Form == flow.Client && c.At.Own() || c.Form != flow.Client && o.outcomes
+	// A helper that is given a reader is judged for it by itself.
+	o.body = op.Body.Known() && owns(op.Body) && (c.Form == flow.Client || o.outcomes || op.Request.Meets(c.At))
+	o.timeout = c.Form == flow.Client && c.At.Own() || c.Form != flow.Client && (o.outcomes || op.Request.Own() && c.Holds(op.Request))
 	return o
 }
 

@@ -72,37 +72,44 @@ func repaired(lap flow.Lap) bool {
 // classify decides whether the cycle is a retry. This is decided nowhere else.
 func (s *study) classify() nature {
 	reconnects := s.op.Protocol == catalog.Connect && slices.ContainsFunc(s.successes, func(l flow.Lap) bool { return l.Has(flow.Held) && !l.Moved })
+	ends := s.SuccessEnds && !(reconnects && s.cycle.Forever)
+	plain := slices.IndexFunc(s.successes, func(l flow.Lap) bool { return l.Outcomes.Meets(outcome.Of(200)) })
 	switch {
 	case len(s.failures) == 0 && (!reconnects || s.SuccessEnds):
 		return lookAlike
-	case s.cycle.Use != nil && (s.SuccessEnds || s.cycle.Use.Retry.Trigger != catalog.NotDone):
+	case s.cycle.Use != nil && (ends || s.cycle.Use.Retry.Trigger != catalog.NotDone):
 		return retry
-	case s.SuccessEnds && s.op.Protocol == catalog.Opaque && all(s.failures, repaired):
+	case ends && s.op.Protocol == catalog.Opaque && all(s.failures, repaired):
 		return lookAlike // compare and swap
-	case s.SuccessEnds && s.op.Protocol != catalog.Opaque && s.Repeats.Empty() && outcomes(s.successes).Meets(outcome.Of(200)):
+	case ends && s.op.Protocol != catalog.Opaque && s.Repeats.Empty() && plain >= 0:
 		return lookAlike // a poll, which a failure may well end
-	case s.SuccessEnds:
+	case ends:
 		return retry
+	case plain < 0 && s.op.Connects && s.cycle.Forever: // it holds the connection for good
+		return supervisor
+	case plain < 0:
+		return lookAlike
 	}
 
 	// Success goes round too: through a list of items, or for the life of the process.
-	if finite(s.cycle.Follow(s.op, s.successes[0], 0)) {
-		if len(s.failures) > 0 && (s.successes[0].Moved || !all(s.followed(), finite)) {
-			return retry
-		}
+	switch course := s.cycle.Follow(s.op, s.successes[plain], 0); {
+	case finite(course) && !s.cycle.Forever && len(s.failures) > 0 && (s.successes[plain].Moved || slices.ContainsFunc(s.followed(), endless)):
+		return retry
+	case finite(course), course.Lost && !s.cycle.Forever:
 		return lookAlike
-	}
-	if reconnects || slices.ContainsFunc(s.failures, s.changesPace) {
+	case reconnects, slices.ContainsFunc(s.failures, s.changesPace):
 		return supervisor
 	}
 	return lookAlike
 }
 
+func endless(c flow.Course) bool { return courseBound(c).Limit <= CancelOnly }
+
 func finite(c flow.Course) bool { return c.Attempts > 0 || c.Counted }
 
 // changesPace reports whether a failure is followed by another wait than a success.
 func (s *study) changesPace(failure flow.Lap) bool {
-	return all(s.successes, func(success flow.Lap) bool {
+	return !failure.Has(flow.Received) && all(s.successes, func(success flow.Lap) bool {
 		if failure.Wait.Seen() {
 			return !failure.Wait.Same(success.Wait)
 		}
