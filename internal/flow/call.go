@@ -67,19 +67,7 @@ func (m *machine) call(st *state, c *call) []result {
 
 // dispatch calls a func value or an interface method.
 func (m *machine) dispatch(st *state, c *call) []result {
-	choices := m.choices(st.cond, c.args[0])
-	if len(choices) > 1 { // a nil would panic
-		choices = slices.DeleteFunc(choices, func(c choice) bool { return c.kind == null })
-	}
-	var results []result
-	for _, v := range choices {
-		st := st
-		if len(choices) > 1 {
-			st = st.under(v.when)
-		}
-		results = append(results, m.dispatchOn(st, c, v.value)...)
-	}
-	return results
+	return m.split(st, m.nonNull(st, c.args[0]), func(st *state, v *value) []result { return m.dispatchOn(st, c, v) })
 }
 
 func (m *machine) dispatchOn(st *state, c *call, v *value) []result {
@@ -149,7 +137,9 @@ func (m *machine) telling(st *state, v *value, field bool) bool {
 			return true
 		case m.trial != nil && (v.class == ir.Request || v.class == ir.Reader):
 			return true
-		case v.kind == function, v.isReader():
+		case v.kind == function:
+			return v.at.Known()
+		case v.isReader():
 			return ours
 		case v.lib != nil:
 			return ours && (v.class == ir.Request || v.lib.Retry != nil || !field)

@@ -111,7 +111,7 @@ func (m *machine) derivedContext(st *state, c *call, s summary) *value {
 
 // requestContext returns the context of a request.
 func (m *machine) requestContext(st *state, request *value, at Place) *value {
-	return m.lift(st, request, func(request *value) *value {
+	return m.lift(st, m.nonNull(st, request), func(request *value) *value {
 		r := st.record(request)
 		return m.lift(st, r.get(contextKnob), func(ctx *value) *value {
 			switch {

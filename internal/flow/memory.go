@@ -3,7 +3,6 @@ package flow
 import (
 	"cmp"
 	"go/token"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -50,15 +49,8 @@ func (m *machine) overwrite(st *state, dst, src *value) {
 
 // load returns a field.
 func (m *machine) load(st *state, base *value, in *ir.Instr) *value {
-	if base.kind == union { // a nil would have panicked
-		choices := slices.DeleteFunc(m.feasible(st, base), func(c choice) bool { return c.kind == null })
-		for i, c := range choices {
-			choices[i].value = m.load(st, c.value, in)
-		}
-		if len(choices) > 0 {
-			return m.unite(choices)
-		}
-		base = nullValue
+	if base = m.nonNull(st, base); base.kind == union {
+		return m.lift(st, base, func(base *value) *value { return m.load(st, base, in) })
 	}
 	if in.Class == ir.Timer && in.Sym == "C" {
 		return base

@@ -138,7 +138,7 @@ func (m *machine) describe(st *state, s *sending) *Op {
 		} else {
 			address = url.text
 		}
-		op.Request, op.Endpoint = m.single(st, s.request).at, lastSegment(address)
+		op.Request, op.Endpoint = m.single(st, m.nonNull(st, s.request)).at, lastSegment(address)
 		op.Streaming = op.Streaming || catalog.IsLongLived(address) || st.record(keys).index(streamField) >= 0
 		if method := m.methodOfRequest(st, s.request); method != nil {
 			op.Method, op.MethodAt = cmp.Or(method.text, "GET"), method.at

@@ -47,10 +47,7 @@ func (m *machine) send(st *state, c *call, t *target) []result {
 	if !c.callee.Is(ir.Method) {
 		return m.sendFrom(st, c, t, nil)
 	}
-	return m.split(st, c.args[0], func(st *state, receiver *value) []result {
-		if receiver.kind == null && c.args[0].kind == union {
-			return nil
-		}
+	return m.split(st, m.fewer(st, m.nonNull(st, c.args[0])), func(st *state, receiver *value) []result {
 		return m.sendFrom(st, c.to(c.callee, slices.Concat([]*value{receiver}, c.args[1:])...), t, receiver)
 	})
 }
@@ -189,7 +186,7 @@ func (m *machine) absorb(st *state, s *sending, lib *catalog.Library, r *record)
 // intercept sends through interceptors, and then through a transport.
 func (m *machine) intercept(st *state, s *sending, interceptors []*value, transport *value) []result {
 	if len(interceptors) == 0 || s.streaming {
-		return m.split(st, transport, func(st *state, v *value) []result { return m.transport(st, s, v) })
+		return m.split(st, m.fewer(st, transport), func(st *state, v *value) []result { return m.transport(st, s, v) })
 	}
 	s, first := s.copy(), interceptors[0]
 	next := func(st *state) []result { return m.intercept(st, s, interceptors[1:], transport) }
@@ -234,13 +231,27 @@ var roundTrip = &ir.Callee{
 	Text: "RoundTrip", Params: []ir.Class{ir.Option, ir.Request}, Results: []ir.Class{ir.Response, ir.Error}, Trait: ir.Method,
 }
 
+// fewer keeps, of several transports that v may be, those that may retry. Each of
+// a stack of optional wrappers may hold any other, and there is no following them all.
+func (m *machine) fewer(st *state, v *value) *value {
+	if len(v.members()) <= 2 {
+		return v
+	}
+	return m.lift(st, v, func(v *value) *value {
+		if callee := m.methodOf(v, "RoundTrip", roundTrip); callee != nil && v.lib == nil && !m.Symbol(callee.Symbol()).Reaches(ir.Repeats) || v.kind == unknown {
+			return unknownValue(ir.Option, nameID("transport"), setting)
+		}
+		return v
+	})
+}
+
 // transport sends through the next thing on the way out.
 func (m *machine) transport(st *state, s *sending, v *value) []result {
 	if v.lib != nil {
 		return m.through(st, s, v.lib, st.record(v))
 	}
 	if callee := m.methodOf(v, "RoundTrip", roundTrip); callee != nil && s.request != nil && s.f.depth < deepest && (m.trial != nil || !m.hasty) {
-		if symbol := m.Symbol(callee.Symbol()); symbol.Func() != nil {
+		if symbol := m.Symbol(callee.Symbol()); symbol.Func() != nil && !s.f.running(symbol.Func()) {
 			c := s.to(callee, v, s.request)
 			c.id, c.sending = s.id.with(v.id), s
 			var results []result

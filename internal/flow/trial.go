@@ -151,14 +151,26 @@ func (c *Cycle) Try(op *Op) Trial {
 			result.Repeats = result.Repeats.Union(part.outcomes)
 		}
 	}
-	// What happens to arrive on a channel, or a setting, does not make a success the end.
-	earned := func(q question) bool { return !q.event && (q.order || q.deps&(answer|volatile|clock) != 0) }
-	for _, exit := range m.partition(t.exits) {
-		if left := m.not(m.project(m.not(exit.when), earned)); m.meet(left, cmp.Or(failed, always)) {
-			result.SuccessEnds = true
+	result.SuccessEnds = m.successEnds(m.project(cmp.Or(failed, always), func(q question) bool { return q.deps&answer == 0 }))
+	return result
+}
+
+// successEnds reports whether a success may leave the cycle under conditions in which a failure goes round.
+func (m *machine) successEnds(failed cond) bool {
+	// It must leave by its result, or by a state that it can change: not by a
+	// setting, a count, or whatever arrives on a channel.
+	state := func(q question) bool { return q.deps&(volatile|answer) == volatile && !q.order && !q.event }
+	earned := func(q question) bool { return q.deps&answer != 0 || state(q) }
+	for _, lap := range m.trial.laps {
+		stays, failing := m.project(lap.cond, state), m.project(failed, state)
+		if lap.Outcomes.Meets(plainSuccess) && m.or(stays, failing) != failing {
+			// Some state ends a failure and not a success, so states tell nothing.
+			earned = func(q question) bool { return q.deps&answer != 0 }
 		}
 	}
-	return result
+	return slices.ContainsFunc(m.partition(m.trial.exits), func(exit part) bool {
+		return m.meet(failed, m.not(m.project(m.and(failed, m.not(exit.when)), earned)))
+	})
 }
 
 // leave notes that a state has left the cycle on trial.

@@ -257,6 +257,18 @@ func (m *machine) lift(st *state, v *value, f func(*value) *value) *value {
 	return m.unite(choices)
 }
 
+// nonNull returns v on the paths where using it does not panic.
+func (m *machine) nonNull(st *state, v *value) *value {
+	if v.kind != union {
+		return v
+	}
+	choices := slices.DeleteFunc(m.feasible(st, v), func(c choice) bool { return c.kind == null })
+	if len(choices) == 0 {
+		return nullValue
+	}
+	return m.unite(choices)
+}
+
 // possible returns what v may be in a state.
 func (m *machine) possible(st *state, v *value) []*value {
 	var members []*value
