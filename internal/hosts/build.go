@@ -1,7 +1,6 @@
 package hosts
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -60,7 +59,7 @@ func (b Build) Run(ctx context.Context) (err error) {
 		{
 			"Downloading dependencies", b.advise(proxy + ", or name another checkout of retryvet with -src DIR"),
 			func() error {
-				_, err := b.goCommand(ctx, dir, "list", "-mod=mod", "-buildvcs=false", "-deps", b.Host.main)
+				_, err := output(b.goCommand(ctx, dir, "list", "-mod=mod", "-buildvcs=false", "-deps", b.Host.main))
 				return err
 			},
 		},
@@ -109,7 +108,7 @@ func (b Build) await(step func() error) error {
 type module struct{ Version, Dir, Error string }
 
 func (b Build) download(ctx context.Context) (m module, err error) {
-	out, err := b.goCommand(ctx, b.temp, "mod", "download", "-json", b.Host.module+"@"+b.Version)
+	out, err := output(b.goCommand(ctx, b.temp, "mod", "download", "-json", b.Host.module+"@"+b.Version))
 	if len(out) == 0 {
 		return m, err
 	}
@@ -125,7 +124,9 @@ func (b Build) download(ctx context.Context) (m module, err error) {
 func (b Build) compile(ctx context.Context, dir, version string) error {
 	// Without -trimpath the temporary folder would defeat Go's build cache.
 	run := func(verb string, args ...string) ([]byte, error) {
-		return b.goCommand(ctx, dir, append([]string{verb, "-mod=mod", "-buildvcs=false", "-trimpath"}, args...)...)
+		cmd := b.goCommand(ctx, dir, append([]string{verb, "-mod=mod", "-buildvcs=false", "-trimpath"}, args...)...)
+		cancelAsGroup(cmd) // the go command would leave its compilers running
+		return output(cmd)
 	}
 	ids, err := run("list", "-deps", "-export", "-f={{.BuildID}}", b.Host.main)
 	if err != nil {
@@ -136,18 +137,20 @@ func (b Build) compile(ctx context.Context, dir, version string) error {
 	return err
 }
 
-// goCommand returns the standard output of the go command, even if it fails.
-func (b Build) goCommand(ctx context.Context, dir string, args ...string) ([]byte, error) {
-	var stderr bytes.Buffer
+func (b Build) goCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Dir, cmd.Stderr = dir, &stderr
+	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), "GOWORK=off", "GOTMPDIR="+b.temp)
-	// An interrupt lets the go command wait for its compilers; a kill would orphan them.
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	cmd.WaitDelay = 10 * time.Second
+	return cmd
+}
+
+// output returns what the go command prints, even if it fails.
+func output(cmd *exec.Cmd) ([]byte, error) {
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return out, fmt.Errorf("go %s: %w%s", args[0], err, complaints(stderr.String()))
+		return out, fmt.Errorf("go %s: %w%s", cmd.Args[1], err, complaints(stderr.String()))
 	}
 	return out, nil
 }
