@@ -68,6 +68,11 @@ func (m *machine) make(st *state, c *call, t *target) *value {
 			r.owner.at = m.single(st, c.args[0]).at
 		}
 	}
+	if !c.callee.Is(ir.Std) && c.callee.Is(ir.Method) { // what a client hands out is still that client
+		if client := m.single(st, c.args[0]); client.lib == r.owner.lib && client.kind == object {
+			r.owner.at = client.at
+		}
+	}
 	m.keep(st, r, c.place())
 	return r.owner
 }
@@ -110,7 +115,11 @@ func (m *machine) gather(st *state, c *call, t *target) *record {
 	// What is inherited comes first, so that a wrapper overrides what it wraps.
 	for _, inherited := range []bool{true, false} {
 		for i, k := range knobs[:min(len(knobs), len(c.args)-first)] {
-			if at := (Place{c.in.Expr(first + i), c.f}); k == catalog.HeaderValue && !inherited {
+			at := c.place() // a variadic list has no expression of its own
+			if arg := c.in.Expr(first + i); arg != nil {
+				at.Node = arg
+			}
+			if k == catalog.HeaderValue && !inherited {
 				m.setHeader(st, nullValue, r.knob(catalog.HeaderName), c.args[first+i])
 			} else if (k == catalog.Inherit) == inherited {
 				m.fill(st, r, k, c.args[first+i], at)

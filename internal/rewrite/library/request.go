@@ -25,14 +25,8 @@ func (e editor) mustStep(n ast.Node) ast.Stmt {
 // rank returns what tells the names for one call from those for the same library's calls above it in its function.
 func (e editor) rank(c *model.Call) string {
 	_, decl := e.declaration(c.Innermost())
-	calls := slices.Clone(e.model.Calls())
-	for _, s := range e.model.Sites() {
-		for _, a := range s.Attempts {
-			calls = append(calls, a.Call)
-		}
-	}
 	earlier := make(map[token.Pos]bool)
-	for _, other := range calls {
+	for _, other := range e.calls() {
 		if at := other.Innermost(); at != nil && other.Library == c.Library && source.Within(at, decl) && at.Lparen < c.Innermost().Lparen {
 			earlier[at.Lparen] = true
 		}
@@ -71,4 +65,23 @@ func (e editor) errBefore(stmt ast.Stmt, otherwise string) string {
 		}
 	}
 	return e.Fresh(stmt, otherwise)
+}
+
+// calls returns all the outbound calls of the package.
+func (e editor) calls() []*model.Call {
+	calls := slices.Clone(e.model.Calls())
+	for _, s := range e.model.Sites() {
+		for _, a := range s.Attempts {
+			calls = append(calls, a.Call)
+		}
+	}
+	return calls
+}
+
+// canLimitClient reports whether the client of a call is made in this file, and
+// serves no call that a timeout would cut short: a stream, or one with a longer deadline.
+func (e editor) canLimitClient(c *model.Call) bool {
+	return c.Client != nil && e.Holds(c.Client) && !slices.ContainsFunc(e.calls(), func(other *model.Call) bool {
+		return other.Client == c.Client && (other.Streaming || other.Context == model.Deadline && other.Innermost() != c.Innermost())
+	})
 }

@@ -128,7 +128,7 @@ func (e editor) conditions() (conditions []ast.Expr) {
 func (e editor) limitResty(c *model.Call) {
 	timeout, send := e.Duration(e.settings.Policy.AttemptTimeout), c.Innermost()
 	switch {
-	case c.Client != nil && e.Holds(c.Client) && e.symbol(c.Client) != "":
+	case e.canLimitClient(c) && e.is(c.Client, "New", "NewWithClient"):
 		e.in(c.Client).chain(c.Client, method("SetTimeout", timeout))
 	case !c.Direct || !e.Holds(send):
 	case e.use.Library == catalog.RestyV3:

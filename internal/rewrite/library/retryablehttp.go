@@ -107,7 +107,7 @@ func (e editor) limitRetryable(c *model.Call) {
 		e.Replace(receiver(call), name)
 		return
 	}
-	if c.Client == nil || !e.Holds(c.Client) {
+	if !e.canLimitClient(c) || !e.is(c.Client, "NewClient", "Client") {
 		return
 	}
 	e = e.in(c.Client)
