@@ -123,12 +123,12 @@ func (r retry) renewReader() {
 	}
 	fresh := r.freshReader(use)
 
-	// The fix that adds a key rewrites the arguments of a Post, so those are left alone.
-	if call := r.Parent(use).(*ast.CallExpr); r.isPost(call) && len(uses) == 1 && stmt != nil && r.shadow(stmt, use, fresh) {
-		return
-	}
 	for _, use := range uses {
+		// The fix that adds a key rewrites the arguments of a Post, so those are left alone.
 		call := r.Parent(use).(*ast.CallExpr)
+		if r.isPost(call) && r.renewVariable(use, fresh) {
+			continue
+		}
 		param := r.Info.TypeOf(call.Fun).(*types.Signature).Params().At(slices.Index(call.Args, use)).Type()
 		switch iface := param.Underlying().(*types.Interface); {
 		case iface.NumMethods() <= 1:
@@ -143,16 +143,19 @@ func (r retry) renewReader() {
 	}
 }
 
-// shadow declares, before stmt, a fresh reader under the name of the spent one.
-func (r retry) shadow(stmt ast.Stmt, use ast.Expr, fresh string) bool {
-	v := r.root(use)
-	if len(r.Uses(r.Parent(r.Stmt(stmt)), v)) > 1 || r.scopeOf(stmt).Lookup(v.Name()) != nil {
+// renewVariable makes the name of a spent reader mean a fresh one, if it can.
+func (r retry) renewVariable(use ast.Expr, fresh string) bool {
+	stmt, v := r.step(use), r.root(use)
+	if stmt == nil {
 		return false
 	}
+	shadows := len(r.Uses(r.Parent(r.Stmt(stmt)), v)) == 1 && r.scopeOf(stmt).Lookup(v.Name()) == nil
 	switch {
-	case r.Var(use) != nil:
+	case r.Var(use) != nil && source.Is(v.Type(), "io.Reader") && v.Kind() != types.PackageVar:
+		r.Lead(bodyLane, stmt, v.Name()+" = "+fresh)
+	case r.Var(use) != nil && shadows:
 		r.Lead(bodyLane, stmt, v.Name()+" := "+fresh)
-	case source.Is(v.Type(), "bytes.Buffer"):
+	case source.Is(v.Type(), "bytes.Buffer") && shadows:
 		r.Lead(bodyLane, stmt, v.Name()+" := *"+r.At(stmt.Pos()).Call("bytes.NewBuffer", v.Name()+".Bytes()"))
 	default:
 		return false
