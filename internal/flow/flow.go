@@ -84,6 +84,7 @@ type machine struct {
 
 	thorough bool   // follow every call that may reach an operation
 	within   *Cycle // the innermost one around the code that is running
+	spread   Place  // for Op.Spread
 	loops    int    // how many loops are running, other than one on trial
 	hasty    bool   // a loop is on its last pass, to find its exits
 	hangUp   bool   // on that pass, the connection that it serves is lost

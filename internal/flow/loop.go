@@ -19,6 +19,9 @@ func (m *machine) loop(f *frame, l *ir.Loop, states []*state) []jump {
 	if m.trial == nil && !m.hasty && !l.Items {
 		defer m.openLoop(f, l, states)()
 	}
+	if l.Items {
+		defer m.spreadIn(f)()
+	}
 	m.loops++
 	hasty, hangUp := m.hasty, m.hangUp
 	defer func() { m.loops, m.hasty, m.hangUp = m.loops-1, hasty, hangUp }()

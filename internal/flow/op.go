@@ -20,6 +20,8 @@ type Op struct {
 	// At is the call that begins it. Last is the same, or the call in a transport
 	// or an interceptor that passes it on.
 	At, Last Place
+	// Spread is in the last function on the way to it that starts a goroutine for it, or makes it for each of many items.
+	Spread Place
 	// Imagined reports that it stands for any call through a client that was only set up.
 	Imagined bool
 	// Unfollowed reports that it is a call of a function that was seen to send, but was not run.
@@ -122,7 +124,7 @@ func (m *machine) describe(st *state, s *sending) *Op {
 		Context: ctx.context, ContextAt: ctx.at,
 		Local: s.local, Streaming: s.streaming, Connects: s.protocol == catalog.Connect || slices.Contains(s.callee.Results, ir.Closer),
 		Responds: slices.Contains(s.callee.Results, ir.Response), Idempotent: s.idempotent || s.f.idempotent, Retries: s.retries,
-		id: s.id, within: m.within,
+		Spread: m.spread, id: s.id, within: m.within,
 	}
 	if ctx.context == Deadline && ctx.high > 0 && (op.Limit == 0 || time.Duration(ctx.high) < op.Limit) {
 		op.Limit = time.Duration(ctx.high)

@@ -192,13 +192,22 @@ func (m *machine) entry(st *state, over, n *value, class ir.Class) *value {
 // spawn runs a goroutine, which takes no part in the cycles around it.
 func (m *machine) spawn(st *state, c *call) {
 	if m.trial == nil {
+		restore := m.spreadIn(c.f)
 		m.aside(st, c)
+		restore()
 	}
 	for _, arg := range c.args {
 		if arg.kind == function || arg.response {
 			m.escape(st, arg, summary{deps: volatile})
 		}
 	}
+}
+
+// spreadIn notes, until restored, that a function multiplies or detaches the operations that follow.
+func (m *machine) spreadIn(f *frame) (restore func()) {
+	outer := m.spread
+	m.spread = Place{frame: f}
+	return func() { m.spread = outer }
 }
 
 // aside makes a call for what it meets, and drops its effects.

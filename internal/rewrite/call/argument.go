@@ -144,24 +144,34 @@ func (e editor) giveHeader(arg ast.Expr, t types.Type, header string) func(ast.S
 		return func(_ ast.Stmt, value string) { e.Replace(arg, e.At(arg.Pos()).Type(t)+"{"+name+": "+entry(value)+"}") }
 	}
 	made := e.definition(arg)
-	if _, literal := made.(*ast.CompositeLit); made == nil || !literal && e.Callee(made) != "make" || e.isPassedTwice(arg) {
+	if _, literal := made.(*ast.CompositeLit); made == nil || !literal && e.Callee(made) != "make" {
 		return nil
 	}
 	return func(stmt ast.Stmt, value string) {
+		headers, code := e.Text(arg), ""
+		if earlier, shared := e.otherCalls(arg); shared { // they must not send this key
+			headers = e.numbered(arg, earlier, "keyedHeaders")
+			code = headers + " := " + e.At(stmt.Pos()).Call("maps.Clone", e.Text(arg)) + "\n"
+			e.Replace(arg, headers)
+			if !e.AtLeast("go1.21") {
+				e.Abandon()
+			}
+		}
 		if paths.Member(e.Info.TypeOf(arg), "Set") != nil {
-			e.Lead(keyLane, stmt, e.Text(arg)+".Set("+name+", "+value+")")
+			e.Lead(keyLane, stmt, code+headers+".Set("+name+", "+value+")")
 		} else {
-			e.Lead(keyLane, stmt, e.Text(arg)+"["+name+"] = "+value)
+			e.Lead(keyLane, stmt, code+headers+"["+name+"] = "+value)
 		}
 	}
 }
 
-// isPassedTwice reports whether another call is given the same variable, and would send its key too.
-func (e editor) isPassedTwice(arg ast.Expr) bool {
-	return slices.ContainsFunc(e.Uses(e.Syntax, e.Var(arg)), func(use *ast.Ident) bool {
+// otherCalls reports whether other calls are given the same variable as arg, and how many come before it.
+func (e editor) otherCalls(arg ast.Expr) (earlier int, found bool) {
+	uses := slices.DeleteFunc(e.Uses(e.Syntax, e.Var(arg)), func(use *ast.Ident) bool {
 		_, passed := e.Parent(use).(*ast.CallExpr)
-		return passed && use != arg
+		return !passed
 	})
+	return slices.IndexFunc(uses, func(use *ast.Ident) bool { return use == arg }), len(uses) > 1
 }
 
 // keyOption returns the function, such as WithIdempotencyKey, that makes a key one of a callee's variadic options.

@@ -4,12 +4,12 @@ package call
 
 import (
 	"go/ast"
-	"time"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
+	"github.com/retryvet/retryvet/internal/settings"
 )
 
 // Each kind of repair has a lane before a statement, so that a body is ready
@@ -23,9 +23,9 @@ const (
 
 // A Fixer writes the edits for one package. Its methods return nil where no correct edit exists.
 type Fixer struct {
-	Pass           *analysis.Pass
-	Model          *model.Model
-	AttemptTimeout time.Duration
+	Pass  *analysis.Pass
+	Model *model.Model
+	settings.Policy
 }
 
 // An editor writes one fix.

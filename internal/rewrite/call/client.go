@@ -26,7 +26,7 @@ func (e editor) limitOwnClient(c *model.Call) {
 		return
 	}
 	for _, call := range calls {
-		if !slices.ContainsFunc(e.unlimited(), func(c *model.Call) bool { return c.Innermost() == call }) {
+		if !slices.ContainsFunc(e.unlimited(), func(c *model.Call) bool { return c.Innermost() == call && (c.At == call || e.target(c) == call) }) {
 			return
 		}
 	}
@@ -177,15 +177,15 @@ func (e editor) addElement(literal *ast.CompositeLit, field string) {
 
 // defaultClient returns the "http" of http.Get or the "http.DefaultClient" of its Do, or nil for any other call.
 func (e editor) defaultClient(call *ast.CallExpr) ast.Expr {
-	selector, ok := call.Fun.(*ast.SelectorExpr)
-	if !ok {
-		return nil
-	}
+	selector, qualified := call.Fun.(*ast.SelectorExpr)
 	switch e.Callee(call) {
 	case "net/http.Get", "net/http.Head", "net/http.Post", "net/http.PostForm":
+		if !qualified {
+			return call.Fun
+		}
 		return selector.X
 	}
-	if e.isDefaultClient(selector.X) {
+	if qualified && e.isDefaultClient(selector.X) {
 		return selector.X
 	}
 	return nil
@@ -205,9 +205,12 @@ func (e editor) replaceDefaultClient(call *ast.CallExpr) {
 		return
 	}
 	calls := slices.DeleteFunc(e.rivals(call), func(c *ast.CallExpr) bool { return e.defaultClient(c) == nil })
-	stmt := e.commonStart(calls)
+	stmt, old, method := e.commonStart(calls), e.defaultClient(call), ""
+	if old == call.Fun { // net/http is imported with a dot
+		method = "." + e.Text(old)
+	}
 	if stmt == nil {
-		e.Replace(e.defaultClient(call), "("+e.newClient(call, call)+")")
+		e.Replace(old, "("+e.newClient(call, call)+")"+method)
 		return
 	}
 	name := e.Fresh(call, "client", "httpClient")
@@ -217,7 +220,7 @@ func (e editor) replaceDefaultClient(call *ast.CallExpr) {
 		code = name + " := *" + s.Ref("net/http.DefaultClient") + "\n" + name + ".Timeout = " + s.Duration(e.timeout(calls...))
 	}
 	e.Lead(timeoutLane, stmt, code)
-	e.Replace(e.defaultClient(call), name)
+	e.Replace(old, name+method)
 }
 
 func (e editor) newClient(at ast.Node, calls ...*ast.CallExpr) string {

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -90,7 +91,12 @@ func (r retry) setHeader(call *ast.CallExpr, header, key string, optional bool) 
 		code, name := r.spellOut(call, stmt)
 		r.Lead(keyLane, stmt, code+r.set(stmt, name, header, key, optional))
 	case r.root(req) != nil && r.Movable(req, stmt.Pos()) && !r.assignedIn(r.root(req), stmt):
-		r.Lead(keyLane, stmt, r.header(stmt, req, header, key, optional))
+		code := r.header(stmt, req, header, key, optional)
+		if last := r.lastHeader(stmt, req); last != nil && !strings.Contains(code, "\n") {
+			r.Trail(last, code)
+		} else {
+			r.Lead(keyLane, stmt, code)
+		}
 	case r.root(req) == nil && r.Movable(req, stmt.Pos()):
 		name := r.Fresh(call, "req", "postReq")
 		r.Lead(keyLane, stmt, name+" := "+r.Block(req)+"\n"+r.allocateHeader(req, name)+r.set(stmt, name, header, key, optional))
@@ -98,6 +104,14 @@ func (r retry) setHeader(call *ast.CallExpr, header, key string, optional bool) 
 	default:
 		r.Abandon()
 	}
+}
+
+// lastHeader returns the statement just before stmt, if that sets a header of req.
+func (e editor) lastHeader(stmt ast.Stmt, req ast.Expr) ast.Stmt {
+	if list, i := e.siblings(stmt); i > 0 && list[i] == stmt && strings.HasPrefix(e.Text(list[i-1]), e.Text(req)+".Header.") {
+		return list[i-1]
+	}
+	return nil
 }
 
 // header spells the statements, for the place before stmt, that set a key on req if it is a write.

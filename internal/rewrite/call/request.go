@@ -84,16 +84,16 @@ func (e editor) construction(req ast.Expr) ast.Expr {
 
 // hasFixedMethod reports whether the method of a request does not depend on who calls its function.
 func (e editor) hasFixedMethod(req ast.Expr, a *model.Attempt) bool {
-	built, ok := e.construction(e.original(req)).(*ast.CallExpr)
-	if ok && slices.ContainsFunc(built.Args, func(arg ast.Expr) bool { return isWrite(e.String(arg)) }) {
-		return true
-	}
-	// A helper that is not given the method has its own.
-	if !ok || a.MethodExpr == nil || !source.Within(a.MethodExpr, e.Syntax) {
-		return false
-	}
-	decl := e.declaration(built)
-	return decl != nil && source.Within(a.MethodExpr, decl)
+	v := e.Var(e.original(req))
+	return v != nil && slices.ContainsFunc(e.assignments(v), func(id *ast.Ident) bool {
+		built, ok := e.valueOf(id).(*ast.CallExpr)
+		if !ok || a.MethodExpr == nil || e.Stmt(built) == nil || !source.Within(req, e.Parent(e.Stmt(built))) {
+			return false
+		}
+		// A helper that is not given the method may have its own.
+		decl := e.declaration(built)
+		return slices.Contains(built.Args, a.MethodExpr) || decl != nil && source.Within(a.MethodExpr, decl)
+	})
 }
 
 // declaration returns the function in this file that a call runs, or nil.

@@ -26,44 +26,44 @@ func (f Fixer) Timeout(c *model.Call) []analysis.TextEdit {
 	)
 }
 
-// at applies a plan to the call on the way to the operation where a timeout belongs.
-//
-// That is the reported call, unless it has nothing to carry a deadline, or does
-// more than one attempt: it may be a retry, or run for the life of the process.
+// at applies a plan to the call where the timeout of c belongs.
 func (e editor) at(c *model.Call, plan func(*ast.CallExpr)) {
-	path := c.Path[max(0, slices.Index(c.Path, c.At)):]
-	for i := len(path) - 1; i > 0; i-- {
-		if e.repeats(path[i]) {
-			path = path[i:]
-			break
-		}
+	if call := e.target(c); call != nil {
+		plan(call)
 	}
-	for len(path) > 1 && (!e.carriesContext(path[0]) || e.Holds(path[1]) && e.isSoleWayTo(path[0], path[1])) {
+}
+
+// target returns the call in this file where a timeout belongs, or nil.
+//
+// That is the reported call, unless one nearer to the operation is better: it
+// is inside a loop that the deadline must not cover, or no one else would see it change.
+func (e editor) target(c *model.Call) *ast.CallExpr {
+	path := c.Path[max(0, slices.Index(c.Path, c.At)):]
+	for len(path) > 1 && e.Holds(path[0]) && e.Holds(path[1]) &&
+		(!e.carriesContext(path[0]) || e.Model.ExtentOf(path[0]) != model.Once || e.allCallersAreReported(path[0])) {
 		path = path[1:]
 	}
-	if len(path) > 0 && e.Holds(path[0]) {
-		plan(path[0])
+	if len(path) == 0 || !e.Holds(path[0]) || e.Model.ExtentOf(path[0]) == model.OpenEnded {
+		return nil
 	}
+	return path[0]
 }
 
-// repeats reports whether one run of the declaration that holds a call can make it many times, or outlast it.
-func (e editor) repeats(call *ast.CallExpr) bool {
-	file := source.Open(e.Fixer.Pass, call)
-	if file == nil {
+// allCallersAreReported reports whether each use of the function that a call runs is a call that lacks a timeout.
+func (e editor) allCallersAreReported(call *ast.CallExpr) bool {
+	decl := e.declaration(call)
+	if decl == nil || decl.Name.IsExported() {
 		return false
 	}
-	there := editor{e.Fixer, file.Patch()}
-	_, spawned := there.Stmt(call).(*ast.GoStmt)
-	fn := there.Func(call)
-	return spawned || there.loop(call) != nil || fn != nil && fn.Name == "" || slices.ContainsFunc(e.Model.Sites(), func(s *model.Site) bool {
-		return s.Form == model.Recursion && source.Within(call, s.Node)
-	})
-}
-
-// isSoleWayTo reports whether inner is in a function that only outer calls, so that no one else sees it change.
-func (e editor) isSoleWayTo(outer, inner *ast.CallExpr) bool {
-	name := source.CalleeName(outer)
-	return name != nil && name.Name == e.Func(inner).Name && e.isOnlyUse(name)
+	reported := make(map[*ast.CallExpr]bool)
+	for _, c := range e.unlimited() {
+		for _, other := range c.Path[max(0, slices.Index(c.Path, c.At)):] {
+			if e.Holds(other) && e.declaration(other) == decl {
+				reported[other] = true
+			}
+		}
+	}
+	return e.Occurrences(decl.Name.Name) == len(reported)+1
 }
 
 // isOnlyUse reports whether nothing but id can refer to the function that it names.
@@ -123,6 +123,9 @@ func (f Fixer) retriesOf(call *ast.CallExpr) []*model.Site {
 func (f Fixer) timeout(calls ...*ast.CallExpr) time.Duration {
 	const shares = 3
 	limit := f.AttemptTimeout
+	if f.Model.ExtentOf(calls[0]) == model.Retried {
+		return f.TotalBudget // the attempts beneath it are out of reach
+	}
 	for _, call := range calls {
 		for _, s := range f.retriesOf(call) {
 			if total := s.Bound.Total; total > 0 && total < 2*limit {

@@ -116,6 +116,13 @@ func (p *Patch) AddParams(fn *ast.FuncType, slot Slot, params string) {
 			p.Abandon()
 		}
 	}
+	if fixed > 0 && slot == KeySlot && len(list[fixed-1].Names) > 0 { // "url, key string"
+		last := list[fixed-1]
+		if name, ok := strings.CutSuffix(params, " "+p.Text(last.Type)); ok {
+			p.Insert(last.Names[len(last.Names)-1].End(), ", "+name)
+			return
+		}
+	}
 	p.fill(end, slot, slot.separate(params, fixed > 0, fixed < len(list)))
 }
 
