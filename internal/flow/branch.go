@@ -85,7 +85,9 @@ func (m *machine) test(st *state, tok token.Token, x, y *value) (yes, no []*stat
 	}
 	for _, a := range m.choices(st.cond, x) {
 		for _, b := range m.choices(a.when, y) {
-			ayes, noes := m.compare(st.under(b.when), tok, a.value, b.value)
+			one := st.under(b.when)
+			one.settle(x, a.value)
+			ayes, noes := m.compare(one, tok, a.value, b.value)
 			for _, st := range ayes {
 				yes = m.add(yes, st, nil)
 			}

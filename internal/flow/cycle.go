@@ -6,6 +6,7 @@ import (
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/ir"
+	"github.com/retryvet/retryvet/internal/outcome"
 )
 
 // A Form is a construct that can run code again.
@@ -108,7 +109,8 @@ func (m *machine) recur(st *state, c *call, f *frame, captures []*value) []resul
 		}
 	case t.cycle.Form == Recursion && t.cycle.id == f.id:
 		for i, v := range c.args {
-			if f.fn.Params[i] == ir.String && !m.single(st, v).same(f.args[i]) && !st.named {
+			// After a refusal, the text may be a new token.
+			if m.loops > 0 || f.fn.Params[i] == ir.String && !m.single(st, v).same(f.args[i]) && !st.outcomes.Meets(outcome.Of(401, 403, 16)) {
 				st.marks |= shifted
 			}
 		}

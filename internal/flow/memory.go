@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"go/token"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -56,6 +57,11 @@ func (m *machine) load(st *state, base *value, in *ir.Instr) *value {
 		return base
 	}
 	r := st.record(base)
+	if stored := r.get(in.Sym); stored.kind == union && in.Sym == ir.Deref && !slices.Contains(stored.elems, unsetValue) {
+		stored = stored.copy()
+		stored.variable = base
+		return stored
+	}
 	return m.lift(st, r.get(in.Sym), func(v *value) *value {
 		if v.kind != unset {
 			return v

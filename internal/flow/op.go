@@ -48,8 +48,8 @@ type Op struct {
 	Idempotent bool // by a directive
 	Retries    int  // by a directive
 
-	id     id
-	within *Cycle
+	id, head id // of Last and At
+	within   *Cycle
 }
 
 // Same reports whether two ways lead through the same calls to one operation.
@@ -90,6 +90,8 @@ func (m *machine) operate(st *state, s *sending) []result {
 			m.ops = append(m.ops, m.describe(st, s))
 		}
 		return []result{{st, m.guess(st, s.call)}}
+	case s.id != t.op.id && s.head().id == t.op.head:
+		return nil // the same call through another client, which has a trial of its own
 	case s.id != t.op.id:
 		return []result{m.succeed(st, s)}
 	case st.sends > 0 && st.round == t.round: // an inner cycle repeats it
@@ -124,7 +126,7 @@ func (m *machine) describe(st *state, s *sending) *Op {
 		Context: ctx.context, ContextAt: ctx.at,
 		Local: s.local, Streaming: s.streaming, Connects: s.protocol == catalog.Connect || slices.Contains(s.callee.Results, ir.Closer),
 		Responds: slices.Contains(s.callee.Results, ir.Response), Idempotent: s.idempotent || s.f.idempotent, Retries: s.retries,
-		Spread: m.spread, id: s.id, within: m.within,
+		Spread: m.spread, id: s.id, head: first.id, within: m.within,
 	}
 	if ctx.context == Deadline && ctx.high > 0 && (op.Limit == 0 || time.Duration(ctx.high) < op.Limit) {
 		op.Limit = time.Duration(ctx.high)
@@ -216,10 +218,22 @@ func (m *machine) end(st *state, s *sending, set outcome.Set) []result {
 		if way = way.Intersect(set); !way.Empty() {
 			st := st.copy()
 			st.outcomes = way
+			if way.Meets(outcome.Success) && s.request == nil {
+				m.fillOperands(st, s)
+			}
 			results = append(results, result{st, m.answerOf(st, s, ctx)})
 		}
 	}
 	return results
+}
+
+// fillOperands accounts for an operation that answers through a callback or a pointer.
+func (m *machine) fillOperands(st *state, s *sending) {
+	for _, v := range m.flatten(st, listValue(s.operands()...)) {
+		if v.kind == function || v.kind == object && v.lib == nil && (v.typ == nil || len(st.record(v).cells) == 0) {
+			m.escape(st, v, summary{id: s.id, deps: answer})
+		}
+	}
 }
 
 // answerOf returns the results of the operation on trial for the outcomes of a state.

@@ -65,6 +65,22 @@ func (st *state) set(owner *value, c cell) {
 	st.put(r)
 }
 
+// settle makes the variables that hold a union hold one of its members. The
+// condition of the state does not suffice, since guards may overlap.
+func (st *state) settle(u, member *value) {
+	if u.kind != union {
+		return
+	}
+	for r, v := range st.regs {
+		if v == u {
+			st.regs[r] = member
+		}
+	}
+	if u.variable != nil && st.record(u.variable).get(ir.Deref).id == u.id {
+		st.set(u.variable, cell{name: ir.Deref, v: member})
+	}
+}
+
 // split runs f once for each thing that v may be.
 func (m *machine) split(st *state, v *value, f func(*state, *value) []result) []result {
 	if v.kind != union {

@@ -22,7 +22,7 @@ const (
 	Clamped                       // it compared a growing delay with a limit
 	Layered                       // an inner cycle repeated the attempt
 	Received                      // it took an item from a channel
-	shifted                       // it called itself with other text
+	shifted                       // it called itself with other text, or for each of some items
 	Logged                        // it called a logger
 )
 
@@ -168,8 +168,14 @@ func (m *machine) successEnds(failed cond) bool {
 			earned = func(q question) bool { return q.deps&answer != 0 }
 		}
 	}
+	stays := m.partition(m.trial.laps)
 	return slices.ContainsFunc(m.partition(m.trial.exits), func(exit part) bool {
-		return m.meet(failed, m.not(m.project(m.and(failed, m.not(exit.when)), earned)))
+		for _, stay := range stays {
+			if surely := m.not(m.project(m.not(stay.when), func(q question) bool { return !earned(q) })); m.meet(failed, surely) {
+				exit.outcomes = exit.outcomes.Without(stay.outcomes)
+			}
+		}
+		return !exit.outcomes.Empty() && m.meet(failed, exit.when)
 	})
 }
 

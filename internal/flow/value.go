@@ -79,8 +79,9 @@ type value struct {
 	text      string
 	born      int // the round in which a time was read
 
-	elems  []*value // of a list or union; what a function captures or is bound to
-	guards []cond   // of a union
+	elems    []*value // of a list or union; what a function captures or is bound to
+	variable *value   // from which a union was loaded
+	guards   []cond   // of a union
 
 	typ    *ir.Type
 	lib    *catalog.Library

@@ -202,7 +202,7 @@ func (m *machine) selectCase(st *state, c *call) []jump {
 			break
 		}
 		v := certainly(true)
-		if i < len(arms)-1 {
+		if i < len(arms)-1 || a.deps == cancel && m.undisturbed() && !m.hasty {
 			v = m.ask(rest[0], c.id.with(id(i)), a.question)
 		}
 		var taken []*state

@@ -2,6 +2,7 @@ package model
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -102,8 +103,12 @@ func (m *Model) supervised(fn *function, node ast.Node, seen []*function) bool {
 
 // lifelongLoop reports whether node lies in, or follows, a loop of fn that has no count and is no retry.
 func (m *Model) lifelongLoop(fn *function, node ast.Node) (lifelong, supervisor bool) {
+	var elsewhere token.Pos // the end of a function literal that does not hold node
 	for n := range ast.Preorder(fn.Node) {
-		if n == node || n.Pos() > node.Pos() {
+		if _, literal := n.(*ast.FuncLit); literal && !within(node, n) {
+			elsewhere = max(elsewhere, n.End())
+		}
+		if n == node || n.Pos() > node.Pos() || n.Pos() < elsewhere {
 			continue
 		}
 		i := slices.IndexFunc(m.sites, func(s *Site) bool { return s.Node == n })

@@ -95,7 +95,7 @@ func (s *study) classify() nature {
 	switch course := s.cycle.Follow(s.op, s.successes[plain], 0); {
 	case finite(course) && !s.cycle.Forever && len(s.failures) > 0 && (s.successes[plain].Moved || slices.ContainsFunc(s.followed(), endless)):
 		return retry
-	case finite(course), course.Lost && !s.cycle.Forever:
+	case course.Attempts > 0, (course.Counted || course.Lost) && !s.cycle.Forever:
 		return lookAlike
 	case reconnects, slices.ContainsFunc(s.failures, s.changesPace):
 		return supervisor
@@ -110,8 +110,11 @@ func finite(c flow.Course) bool { return c.Attempts > 0 || c.Counted }
 // changesPace reports whether a failure is followed by another wait than a success.
 func (s *study) changesPace(failure flow.Lap) bool {
 	return !failure.Has(flow.Received) && all(s.successes, func(success flow.Lap) bool {
-		if failure.Wait.Seen() {
-			return !failure.Wait.Same(success.Wait)
+		switch {
+		case !success.Outcomes.Meets(outcome.Of(200)):
+			return true
+		case failure.Wait.Seen():
+			return !failure.Wait.Same(success.Wait) || success.Wait.Sometimes && !failure.Wait.Sometimes
 		}
 		return success.Wait.Seen() && !success.Wait.Sometimes && !failure.Wait.Perhaps && !failure.Has(flow.Layered)
 	})
