@@ -110,7 +110,7 @@ func (m *machine) recur(st *state, c *call, f *frame, captures []*value) []resul
 	case t.cycle.Form == Recursion && t.cycle.id == f.id:
 		for i, v := range c.args {
 			// After a refusal, the text may be a new token.
-			if m.loops > 0 || f.fn.Params[i] == ir.String && !m.single(st, v).same(f.args[i]) && !st.outcomes.Meets(outcome.Of(401, 403, 16)) {
+			if m.loops > 0 || f.fn.Params[i] == ir.String && !m.single(st, v).same(f.args[i]) && !st.outcomes.Without(outcome.Of(401, 403, 16)).Empty() {
 				st.marks |= shifted
 			}
 		}

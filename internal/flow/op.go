@@ -230,7 +230,7 @@ func (m *machine) end(st *state, s *sending, set outcome.Set) []result {
 // fillOperands accounts for an operation that answers through a callback or a pointer.
 func (m *machine) fillOperands(st *state, s *sending) {
 	for _, v := range m.flatten(st, listValue(s.operands()...)) {
-		if v.kind == function || v.kind == object && v.lib == nil && (v.typ == nil || len(st.record(v).cells) == 0) {
+		if v.kind == function || v.kind == object && v.lib == nil && v.at.Known() && (v.typ == nil || len(st.record(v).cells) == 0) {
 			m.escape(st, v, summary{id: s.id, deps: answer})
 		}
 	}

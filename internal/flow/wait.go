@@ -203,7 +203,7 @@ func (m *machine) selectCase(st *state, c *call) []jump {
 		}
 		v := certainly(true)
 		if i < len(arms)-1 || a.deps == cancel && m.undisturbed() && !m.hasty {
-			v = m.ask(rest[0], c.id.with(id(i)), a.question)
+			v = m.ask(rest[0], c.id.with(id(a.to)), a.question)
 		}
 		var taken []*state
 		taken, rest = m.fork(rest[0], v)
