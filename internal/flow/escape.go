@@ -93,7 +93,7 @@ func (m *machine) forget(st *state, v *value, by summary) {
 	}
 	r := st.record(v).copy()
 	r.open, r.touched = true, summary{id: by.id, deps: by.deps&^(method|changing) | r.touched.deps | blurred}
-	if v.typ == nil || v.isReader() {
+	if v.kind == object && v.typ == nil || v.isReader() {
 		r.touched.deps |= by.deps & changing
 	}
 	if v.lib == nil && !v.isError() {

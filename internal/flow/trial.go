@@ -171,7 +171,10 @@ func (m *machine) successEnds(failed cond) bool {
 	stays := m.partition(m.trial.laps)
 	return slices.ContainsFunc(m.partition(m.trial.exits), func(exit part) bool {
 		for _, stay := range stays {
-			if surely := m.not(m.project(m.not(stay.when), func(q question) bool { return !earned(q) })); m.meet(failed, surely) {
+			// If its result has a say, so may a setting that tells which results count.
+			judged := slices.ContainsFunc(m.support(stay.when), func(q question) bool { return q.deps&answer != 0 })
+			given := func(q question) bool { return !earned(q) && (!judged || q.order || q.event) }
+			if surely := m.not(m.project(m.not(stay.when), given)); m.meet(failed, surely) {
 				exit.outcomes = exit.outcomes.Without(stay.outcomes)
 			}
 		}
