@@ -155,6 +155,8 @@ func (m *machine) equal(st *state, x, y *value) verdict {
 		return certainly(true)
 	case x.kind == failure && y.kind == sentinel:
 		return m.failureIs(st, x, y)
+	case x.kind == failure && y.kind == text && y.deps == 0: // an error that is a constant, such as redis.Nil
+		return m.variety(st, &ir.Type{Name: y.text})
 	case made(x) && made(y), x.kind == failure && made(y):
 		return certainly(x.id == y.id)
 	case y.isNumber() && y.high <= 0 && x.isLength():

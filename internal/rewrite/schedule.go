@@ -13,6 +13,9 @@ import (
 
 // Cap limits the attempts and the time of a retry.
 func (f *Fixer) Cap(s *model.Site) *Fix {
+	if fix := f.libraries().CapHook(s); fix != nil {
+		return (*Fix)(fix)
+	}
 	return f.mend(s, loop.Cap, func(lib *library.Fixer) *library.Fix { return lib.Schedule(s) })
 }
 
