@@ -13,6 +13,7 @@ import (
 	"github.com/retryvet/retryvet/internal/directive"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rewrite"
+	"github.com/retryvet/retryvet/internal/rewrite/source"
 	"github.com/retryvet/retryvet/internal/settings"
 )
 
@@ -65,7 +66,7 @@ func New(name string, run func(*Pass)) *analysis.Analyzer {
 		Name:     name,
 		Doc:      page.Doc(),
 		URL:      page.URL,
-		Requires: []*analysis.Analyzer{model.Analyzer},
+		Requires: []*analysis.Analyzer{model.Analyzer, source.Analyzer},
 		Run:      runner(name, &Settings),
 	}
 	Settings.Register(&a.Flags)

@@ -26,25 +26,26 @@ type File struct {
 	Info   *types.Info
 	Syntax *ast.File
 
-	root    inspector.Cursor
+	cursors map[ast.Node]inspector.Cursor
 	token   *token.File
 	content []byte
+	index   *index
 }
 
 // Open returns the file that holds n. It returns nil if the file may not be
 // edited: it is generated, perhaps by cgo, or is not the text that was parsed.
 func Open(pass *analysis.Pass, n ast.Node) *File {
 	i := slices.IndexFunc(pass.Files, func(f *ast.File) bool { return f.FileStart <= n.Pos() && n.Pos() < f.FileEnd })
-	if i < 0 || ast.IsGenerated(pass.Files[i]) {
+	if i < 0 {
 		return nil
 	}
-	file := pass.Fset.File(n.Pos())
-	content, err := pass.ReadFile(file.Name())
-	if err != nil || len(content) != file.Size() {
+	shared := indexOf(pass).files[i]()
+	if shared == nil {
 		return nil
 	}
-	root, _ := inspector.New(pass.Files[i : i+1]).Root().FirstChild()
-	return &File{pass, pass.TypesInfo, pass.Files[i], root, file, content}
+	file := *shared
+	file.Pass = pass
+	return &file
 }
 
 // Holds reports whether n is in the file.
@@ -126,10 +127,7 @@ func (f *File) Comments(r analysis.Range) []*ast.Comment {
 }
 
 // Cursor returns the cursor of n, which must be in the file.
-func (f *File) Cursor(n ast.Node) inspector.Cursor {
-	cur, _ := f.root.FindNode(n)
-	return cur
-}
+func (f *File) Cursor(n ast.Node) inspector.Cursor { return f.cursors[n] }
 
 // Parent returns the node that directly holds n.
 func (f *File) Parent(n ast.Node) ast.Node { return f.Cursor(n).Parent().Node() }
@@ -204,13 +202,7 @@ func (f *File) Var(e ast.Expr) *types.Var {
 
 // Uses returns the identifiers in root that refer to obj, other than its declaration.
 func (f *File) Uses(root ast.Node, obj types.Object) []*ast.Ident {
-	var uses []*ast.Ident
-	for n := range ast.Preorder(root) {
-		if id, ok := n.(*ast.Ident); ok && obj != nil && f.Info.Uses[id] == obj {
-			uses = append(uses, id)
-		}
-	}
-	return uses
+	return inside(root, f.index.uses[obj])
 }
 
 // Callee returns the full name of the function or builtin that e calls, such as

@@ -25,12 +25,8 @@ func (f *File) Occurrences(name string) (count int) {
 	var parsed []string
 	for _, file := range f.Pass.Files {
 		parsed = append(parsed, filepath.Base(f.Pass.Fset.Position(file.Package).Filename))
-		for n := range ast.Preorder(file) {
-			if id, ok := n.(*ast.Ident); ok && id.Name == name {
-				count++
-			}
-		}
 	}
+	count = f.index.names[name]
 	dir := filepath.Dir(f.token.Name())
 	entries, _ := os.ReadDir(dir) // an editor's unsaved file may have no folder
 	for _, entry := range entries {

@@ -36,7 +36,8 @@ func open(t *testing.T, text string) *source.File {
 		t.Fatalf("%v in\n%s", err, text)
 	}
 	read := func(string) ([]byte, error) { return []byte(text), nil }
-	return source.Open(&analysis.Pass{Fset: fset, Files: []*ast.File{file}, Pkg: pkg, TypesInfo: info, ReadFile: read}, file.Name)
+	index, _ := source.Analyzer.Run(nil)
+	return source.Open(&analysis.Pass{Fset: fset, Files: []*ast.File{file}, Pkg: pkg, TypesInfo: info, ReadFile: read, ResultOf: map[*analysis.Analyzer]any{source.Analyzer: index}}, file.Name)
 }
 
 // apply returns text after an edit to the call of println, or "" if there is no

@@ -97,14 +97,7 @@ func (f *File) Assigned(n ast.Node) (vars []*types.Var) {
 }
 
 // Writes returns the nodes in root that declare v, assign to it or take its address.
-func (f *File) Writes(root ast.Node, v *types.Var) (writes []ast.Node) {
-	for n := range ast.Preorder(root) {
-		if slices.Contains(f.Assigned(n), v) {
-			writes = append(writes, n)
-		}
-	}
-	return writes
-}
+func (f *File) Writes(root ast.Node, v *types.Var) []ast.Node { return inside(root, f.index.writes[v]) }
 
 // Escapes returns the variables that a statement may change behind the scenes:
 // those whose address it takes, and those that its function literals assign to.

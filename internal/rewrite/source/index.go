@@ -1,0 +1,94 @@
+package source
+
+import (
+	"go/ast"
+	"go/types"
+	"reflect"
+	"slices"
+	"sort"
+	"sync"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/inspector"
+)
+
+// Analyzer must be required by a pass that calls [Open]. Its result lets all the
+// fixes of a package share one walk of it, made when the first needs it, so
+// that a fix costs no more in a large file than in a small one.
+var Analyzer = &analysis.Analyzer{
+	Name:       "retrysource",
+	Doc:        "index the source that fixes edit",
+	Run:        func(*analysis.Pass) (any, error) { return new(index), nil },
+	ResultType: reflect.TypeFor[*index](),
+}
+
+type index struct {
+	once  sync.Once
+	files []func() *File // as in the pass, less their Pass; nil if not editable
+	// These are in order of position.
+	uses   map[types.Object][]*ast.Ident
+	writes map[*types.Var][]ast.Node
+	names  map[string]int // how many identifiers have each
+}
+
+func indexOf(pass *analysis.Pass) *index {
+	x := pass.ResultOf[Analyzer].(*index)
+	x.once.Do(func() { x.build(pass) })
+	return x
+}
+
+func (x *index) build(pass *analysis.Pass) {
+	x.uses, x.writes, x.names = make(map[types.Object][]*ast.Ident), make(map[*types.Var][]ast.Node), make(map[string]int)
+	typed := &File{Info: pass.TypesInfo}
+	for _, file := range pass.Files {
+		x.files = append(x.files, sync.OnceValue(func() *File { return read(pass, file, x) }))
+		for n := range ast.Preorder(file) {
+			if id, ok := n.(*ast.Ident); ok {
+				x.names[id.Name]++
+				if obj := pass.TypesInfo.Uses[id]; obj != nil {
+					x.uses[obj] = append(x.uses[obj], id)
+				}
+			}
+			for _, v := range typed.Assigned(n) {
+				x.writes[v] = append(x.writes[v], n)
+			}
+		}
+	}
+	// A host may have parsed the files in any order.
+	for _, ids := range x.uses {
+		slices.SortStableFunc(ids, byPosition)
+	}
+	for v, nodes := range x.writes {
+		slices.SortStableFunc(nodes, byPosition)
+		x.writes[v] = slices.Compact(nodes)
+	}
+}
+
+func byPosition[N ast.Node](a, b N) int { return int(a.Pos() - b.Pos()) }
+
+func read(pass *analysis.Pass, syntax *ast.File, x *index) *File {
+	file := pass.Fset.File(syntax.FileStart)
+	content, err := pass.ReadFile(file.Name())
+	if err != nil || len(content) != file.Size() || ast.IsGenerated(syntax) {
+		return nil
+	}
+	cursors := make(map[ast.Node]inspector.Cursor)
+	for cur := range inspector.New([]*ast.File{syntax}).Root().Preorder() {
+		cursors[cur.Node()] = cur
+	}
+	return &File{Info: pass.TypesInfo, Syntax: syntax, cursors: cursors, token: file, content: content, index: x}
+}
+
+// inside returns a copy of those of the sorted nodes that lie in root.
+func inside[N ast.Node](root ast.Node, nodes []N) (found []N) {
+	from := sort.Search(len(nodes), func(i int) bool { return nodes[i].Pos() >= root.Pos() })
+	for _, n := range nodes[from:] {
+		if n.Pos() >= root.End() {
+			break
+		}
+		if n.End() <= root.End() {
+			found = append(found, n)
+		}
+	}
+	return found
+}
