@@ -95,12 +95,20 @@ func (w *walker) through(call, inner *ast.CallExpr, attempts []Attempt, endings 
 	}
 	callee := w.fork(Region{Attempts: attempts})
 	callee.run(body.List, State{})
-	for _, ret := range callee.graph.Returns(signature) {
-		if ret.Entry == nil || ret.erred && !ret.Outcome.failure() {
+	returns := callee.graph.Returns(signature)
+	for _, ret := range returns {
+		if ret.Entry == nil || ret.erred && !ret.Outcome.Err {
 			continue // like any other error, which has an ending already
 		}
+		ret.Values = slices.Clone(ret.Values)
 		for i, t := range results {
 			v := &ret.Values[i]
+			alwaysFails := func() bool {
+				return !slices.ContainsFunc(returns, func(r Return) bool { return r.Stmt == ret.Stmt && !r.Values[i].NonNil() })
+			}
+			if IsError(t) && v.made == nil && ret.Outcome.Status != 0 && len(ret.Stmt.Results) == len(results) && alwaysFails() {
+				v.made = ret.Stmt.Results[i]
+			}
 			switch {
 			case !IsError(t):
 			case v.NonNil(), v.Kind == Unknown && ret.Outcome.failure():

@@ -137,6 +137,10 @@ func (w *walker) call(call *ast.CallExpr, s State) []Value {
 	if IsError(w.Info.TypeOf(call)) && wrapped.made != call {
 		return []Value{wrapped}
 	}
+	// A function that makes an error of a response is taken to do so for a failure.
+	if IsError(w.Info.TypeOf(call)) && s.Outcome.failure() && slices.ContainsFunc(args, func(v Value) bool { return v.Kind == Response }) {
+		return []Value{{Kind: Other}}
+	}
 	return nil
 }
 

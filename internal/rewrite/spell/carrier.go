@@ -224,7 +224,8 @@ func (s Speller) wrappable(e ast.Expr) bool {
 	for other := range s.Info.Types {
 		switch other := other.(type) {
 		case *ast.TypeAssertExpr:
-			if other.Type != nil && types.Identical(s.Info.TypeOf(other.Type), s.Info.TypeOf(e)) {
+			unknown := types.IsInterface(s.Info.TypeOf(e)) && !s.IsSentinel(e) && paths.IsError(s.Info.TypeOf(other.X))
+			if unknown || other.Type != nil && types.Identical(s.Info.TypeOf(other.Type), s.Info.TypeOf(e)) {
 				return false
 			}
 		case *ast.BinaryExpr:
