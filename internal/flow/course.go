@@ -13,6 +13,8 @@ type Course struct {
 	Cancelled bool // a context or a stop channel
 	Obscure   bool // something that was not understood
 	Lost      bool // it was too much work to follow
+	// Limit is the constant of Fixed.
+	Limit float64
 	// Total is the length of the deadline in nanoseconds, if it is a constant.
 	Total float64
 
@@ -20,7 +22,6 @@ type Course struct {
 	Grows   bool   // the wait depends on the count
 	Clamped bool   // and is compared with a limit
 
-	cap float64 // the constant that the count is compared with
 }
 
 // How many rounds a course takes.
@@ -67,7 +68,7 @@ func (c *Cycle) Follow(op *Op, lap Lap, most int) Course {
 		}
 	}
 	// Most failures of one operation take the same course.
-	key := op.id.with(lap.Wait.id).with(id(rounds)).with(id(course.cap))
+	key := op.id.with(lap.Wait.id).with(id(rounds)).with(id(course.Limit))
 	if known, ok := c.courses[key]; ok && rounds > 0 {
 		course.Attempts, course.Waits = known.Attempts, known.Waits
 		return course
@@ -135,7 +136,7 @@ func (c *Cycle) limits(before, states []*state) (course Course) {
 			}
 		case q.deps&counter != 0:
 			course.Fixed = q.fixed && (course.Fixed || !course.Counted)
-			course.Counted, course.cap = true, max(course.cap, q.span)
+			course.Counted, course.Limit = true, max(course.Limit, q.span)
 		case q.deps&(volatile|mixed|passes|random) != 0:
 			course.Obscure = true
 		}

@@ -32,7 +32,7 @@ func (m *machine) newError(st *state, c *call, role catalog.Role) []result {
 		}
 	}
 	if pattern := m.single(st, c.args[0]); role == catalog.FormatError && pattern.isText() {
-		verbs, all := verb.FindAllString(pattern.text, -1), causes[1:]
+		verbs, all := verb.FindAllString(strings.ReplaceAll(pattern.text, "%%", ""), -1), causes[1:]
 		causes = nil
 		for i, v := range all[:min(len(all), len(verbs))] {
 			if strings.HasSuffix(verbs[i], "w") {

@@ -26,9 +26,11 @@ func (s *Site) NoJitter() bool {
 	return s.OwnsSchedule && !s.triesTwice() && !s.NoDelay() && s.Delay.Jitter == No && remote
 }
 
+// fewAttempts is the highest cap under which a delay needs no ceiling.
+const fewAttempts = 10
+
 // NoCeiling reports whether the delay grows out of all proportion.
 func (s *Site) NoCeiling() bool {
-	const fewAttempts = 10
 	few := s.Bound.Limit == UnknownLimit || s.Bound.Limit == Capped && s.Bound.Attempts <= fewAttempts && !s.Bound.Many
 	return s.OwnsSchedule && !few && (s.Delay.Ceiling == No || s.Delay.Overflows)
 }

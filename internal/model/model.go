@@ -3,7 +3,9 @@
 package model
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/gob"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -79,9 +81,24 @@ func run(pass *analysis.Pass) (any, error) {
 	}
 	m.pkg = ir.NewPackage(pass.Fset, pass.Pkg, pass.TypesInfo, pass.Files, module.Path, imports)
 	if symbols := m.pkg.Export(dependency); len(symbols) > 0 {
-		pass.ExportPackageFact(&Summary{symbols})
+		summary, err := detach(symbols)
+		if err != nil {
+			return nil, err
+		}
+		pass.ExportPackageFact(summary)
 	}
 	return m, nil
+}
+
+// detach returns symbols as another process would get them, without their
+// syntax. Some hosts hand a fact to its importers as it is.
+func detach(symbols []ir.Symbol) (*Summary, error) {
+	var wire bytes.Buffer
+	if err := gob.NewEncoder(&wire).Encode(Summary{symbols}); err != nil {
+		return nil, err
+	}
+	summary := new(Summary)
+	return summary, gob.NewDecoder(&wire).Decode(summary)
 }
 
 // Sites returns the package's retries and supervisors, in source order.

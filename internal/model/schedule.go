@@ -46,7 +46,9 @@ func bound(studies []*study, pacer *study) Bound {
 }
 
 func courseBound(c flow.Course) Bound {
-	b := Bound{Attempts: c.Attempts, Many: c.Attempts == 0 && c.Fixed, Budget: c.Timed, Total: time.Duration(c.Total), Cancellable: c.Cancelled}
+	// A count whose start is a parameter never ends a course, however small its limit.
+	many := c.Attempts == 0 && c.Fixed && c.Limit > fewAttempts
+	b := Bound{Attempts: c.Attempts, Many: many, Budget: c.Timed, Total: time.Duration(c.Total), Cancellable: c.Cancelled}
 	switch {
 	case finite(c):
 		b.Limit = Capped

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -174,6 +175,9 @@ func (p *plan) ask(q spell.Question, place paths.Place, attempts []*model.Attemp
 	p.require(!p.spell.Asked(q, p.site.Node))
 	for _, a := range attempts {
 		answer, ok := p.spell.Ask(q, p.graph, place, a, name)
+		if p.statusType = cmp.Or(p.statusType, answer.Declare); answer.Declare != "" && answer.Declare != p.statusType {
+			answer, ok = p.spell.Ask(q, p.graph, place, a, p.local("throttled", "throttledErr"))
+		}
 		if p.require(ok) && !slices.Contains(answers, answer) {
 			answers = append(answers, answer)
 		}

@@ -122,8 +122,17 @@ func (r *retry) leaveTo(match func(*paths.Step) bool) []analysis.TextEdit {
 	at := func(position paths.Position) []paths.Place {
 		return slices.DeleteFunc(r.graph.Places(), func(place paths.Place) bool { return place.At != position })
 	}
-	cover := r.graph.Cover(wanted).Offer(at(paths.Before), suits).Offer(at(paths.End), suits)
-	p.require(cover.Complete() && len(cover.Places) > 0)
+	// A test that lets only these failures go round can simply go.
+	var tests []paths.Place
+	for _, test := range r.capTests() {
+		steps := r.graph.At(before(test.Body.List[0]))
+		if !test.leaves && test.Init == nil && test.Else == nil && r.Stmt(test.IfStmt) == ast.Stmt(test.IfStmt) && len(paths.Only(steps, wanted)) == len(steps) {
+			tests = append(tests, test.place())
+			p.patch.Delete(r.Whole(test.IfStmt))
+		}
+	}
+	cover := r.graph.Cover(wanted, tests...).Offer(at(paths.Before), suits).Offer(at(paths.End), suits)
+	p.require(cover.Complete() && len(cover.Places)+len(tests) > 0)
 	for _, place := range cover.Places {
 		exit, ok := p.giveUp(place, wanted, source.Failure{})
 		p.require(ok)

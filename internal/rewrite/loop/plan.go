@@ -35,6 +35,7 @@ type plan struct {
 	counter     counter
 	deadline    string // the name of the budget's end, once something uses it
 	newLabel    string
+	statusType  string // the first declaration of a variable for errors.As
 	namedError  string // the name given to an error that had none
 
 	code   map[paths.Place]*[stages][]string

@@ -195,7 +195,9 @@ func (r *retry) isBlind() bool {
 		holdsError = holdsError || r.errorAt(place, paths.Only(failures, func(s *paths.Step) bool { return s.Outcome.Err })) != nil
 	}
 	if r.site.Supervisor {
-		return !separates || slices.ContainsFunc(r.waits, func(w *wait) bool { return slices.ContainsFunc(r.graph.At(w.place()), succeeds) })
+		return !separates || slices.ContainsFunc(r.waits, func(w *wait) bool {
+			return w.length != nil && slices.ContainsFunc(r.graph.At(w.place()), succeeds)
+		})
 	}
 	asks := slices.ContainsFunc(r.entries, func(call *ast.CallExpr) bool {
 		return r.Callee(call) == "" && slices.ContainsFunc(paths.Results(r.Info, call), func(t types.Type) bool { return source.Is(t, "bool") })

@@ -131,14 +131,18 @@ func (w *walker) call(call *ast.CallExpr, s State) []Value {
 	case strings.HasSuffix(name, ").StatusCode"):
 		return []Value{w.eval(call.Fun, s)}
 	}
+	given := slices.ContainsFunc(args, func(v Value) bool { return v.Kind == Response })
 	if results := w.follow(call, args, s); results != nil {
+		if !given && wrapped.made == call && len(results) == 1 {
+			results[0].made = nil // where it was made, the response is out of reach
+		}
 		return results
 	}
 	if IsError(w.Info.TypeOf(call)) && wrapped.made != call {
 		return []Value{wrapped}
 	}
 	// A function that makes an error of a response is taken to do so for a failure.
-	if IsError(w.Info.TypeOf(call)) && s.Outcome.failure() && slices.ContainsFunc(args, func(v Value) bool { return v.Kind == Response }) {
+	if IsError(w.Info.TypeOf(call)) && s.Outcome.failure() && given {
 		return []Value{{Kind: Other}}
 	}
 	return nil

@@ -131,7 +131,7 @@ func (s Speller) extend(c *carrier, t types.Type, origins []ast.Expr) bool {
 		}
 	}
 	const name = "resp"
-	if taken, _, _ := types.LookupFieldOrMethod(t, true, s.Pass.Pkg, name); taken != nil || fields == nil || s.unkeyed(pointer.Elem()) {
+	if taken, _, _ := types.LookupFieldOrMethod(t, true, s.Pass.Pkg, name); taken != nil || fields == nil {
 		return false
 	}
 	literal := func(e ast.Expr) *ast.CompositeLit {
@@ -144,24 +144,31 @@ func (s Speller) extend(c *carrier, t types.Type, origins []ast.Expr) bool {
 	if slices.ContainsFunc(origins, func(e ast.Expr) bool { return literal(e) == nil || len(literal(e).Elts) == 0 }) {
 		return false
 	}
+	for e, tv := range s.Info.Types {
+		lit, ok := e.(*ast.CompositeLit)
+		if ok && tv.Type == pointer.Elem() && isPositional(lit) && !slices.ContainsFunc(origins, func(e ast.Expr) bool { return literal(e) == lit }) {
+			return false
+		}
+	}
 	s.AddField(fields, name+" *"+s.At(fields.Pos()).Ref("net/http.Response"))
 	for _, e := range origins {
-		s.AddElement(literal(e), name+": "+s.response(e).Name())
+		element := s.response(e).Name()
+		if !isPositional(literal(e)) {
+			element = name + ": " + element
+		}
+		s.AddElement(literal(e), element)
 	}
 	c.response = name
 	return true
 }
 
-// unkeyed reports whether some literal of t in the package lists its fields by position.
-func (s Speller) unkeyed(t types.Type) bool {
-	for e, tv := range s.Info.Types {
-		if lit, ok := e.(*ast.CompositeLit); ok && tv.Type == t && len(lit.Elts) > 0 {
-			if _, keyed := lit.Elts[0].(*ast.KeyValueExpr); !keyed {
-				return true
-			}
-		}
+// isPositional reports whether a literal lists fields by position.
+func isPositional(lit *ast.CompositeLit) bool {
+	if len(lit.Elts) == 0 {
+		return false
 	}
-	return false
+	_, keyed := lit.Elts[0].(*ast.KeyValueExpr)
+	return !keyed
 }
 
 // response returns the variable that holds the response where e stands in this file, or nil.
