@@ -30,10 +30,10 @@ func (r retry) keyAsArgument(key model.Key) {
 		switch stmt := r.step(call); {
 		case give == nil || stmt == nil:
 		case r.node != nil:
-			name, _ := r.thread(r.declareKey(nil), `""`, calls[:i])
+			name, _ := r.thread(r.declareKey(nil), `""`, calls[:i], call)
 			give(stmt, name)
 			return
-		case len(r.path) == 0 || !r.Holds(r.path[0]): // the retry is beneath the call
+		case r.attempt.Closure == nil: // the retry is beneath the call
 			code, value := r.newKey(stmt)
 			name := r.numbered(stmt, r.rank(stmt), "key", "idempotencyKey")
 			r.Lead(onceLane, stmt, code+name+" := "+value)

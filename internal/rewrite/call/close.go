@@ -61,7 +61,7 @@ func (r retry) closeAfter(attempt paths.Attempt) {
 	for _, place := range places[:len(places)-len(after)] {
 		c.offer(place, "")
 	}
-	if r.attempt.Closure == c.fn.Node && r.outlives(c.resp) && len(c.closed) == 0 && r.declarationIsZero(c.resp) {
+	if c.isRetried() && r.outlives(c.resp) && len(c.closed) == 0 && r.declarationIsZero(c.resp) {
 		name := c.resp.Name()
 		r.Lead(bodyLane, c.fn.Body.List[0], block("if "+name+" != nil", name+".Body.Close() // that of the last attempt"))
 	}
@@ -114,6 +114,9 @@ func (e editor) put(lane source.Lane, place paths.Place, code string) {
 		e.Prepend(place.Node, code)
 	}
 }
+
+// isRetried reports whether the function that gets the response is the closure of a retry.
+func (c closer) isRetried() bool { return c.closure && c.node == c.fn.Node }
 
 func (c closer) sends(step *paths.Step) bool {
 	return step.Place.At == paths.Before && unlabelled(step.Place.Node.(ast.Stmt)) == unlabelled(c.send)
@@ -179,7 +182,7 @@ func (c closer) reads(step *paths.Step) bool {
 			return true
 		}
 		// A retry helper drops what its closure returns with an error.
-		if n := len(ret.Results); c.attempt.Closure == c.fn.Node && n == 2 && c.Var(ret.Results[0]) == c.resp && c.graph.Eval(ret.Results[1], step.State).NonNil() {
+		if n := len(ret.Results); c.isRetried() && n == 2 && c.Var(ret.Results[0]) == c.resp && c.graph.Eval(ret.Results[1], step.State).NonNil() {
 			return c.mentionsBody(ret.Results[1])
 		}
 	}

@@ -13,68 +13,6 @@ import (
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
-// A carrier says how a call is given a new context.
-type carrier struct {
-	parent string         // the context that it has now
-	from   ast.Node       // the code that parent is taken from, if any
-	place  analysis.Range // what must change
-	format string         // the new text, in which %s is the context
-}
-
-func (c *carrier) with(ctx string) string { return strings.Replace(c.format, "%s", ctx, 1) }
-
-func (e editor) carriesContext(call *ast.CallExpr) bool {
-	return e.argument(call, is("context.Context")) != nil || e.argument(call, is("*net/http.Request")) != nil
-}
-
-// carrier returns the way to pass a context to a call, or nil.
-func (e editor) carrier(call *ast.CallExpr) *carrier {
-	if ctx := e.argument(call, is("context.Context")); ctx != nil {
-		return &carrier{e.Text(ctx), ctx, ctx, "%s"}
-	}
-	if req := e.argument(call, is("*net/http.Request")); req != nil {
-		if derived, ok := req.(*ast.CallExpr); ok && e.derivedFrom(req) != nil {
-			return e.carrier(derived)
-		}
-		if e.root(req) == nil {
-			return nil
-		}
-		text := strings.TrimPrefix(e.Text(req), "&")
-		return &carrier{text + ".Context()", req, req, text + ".WithContext(%s)"}
-	}
-
-	// Exec has ExecContext, and so on.
-	name := source.CalleeName(call)
-	selector, _ := call.Fun.(*ast.SelectorExpr)
-	var format string
-	switch {
-	case e.Callee(call) == "net/http.NewRequest":
-		format = "NewRequestWithContext(%s"
-	case e.Callee(call) == "(*database/sql.DB).Begin":
-		format = "BeginTx(%s, nil"
-	case selector != nil && e.Info.Selections[selector] != nil && e.hasContextTwin(selector):
-		format = name.Name + "Context(%s"
-	default:
-		return nil
-	}
-	if len(call.Args) > 0 {
-		format += ", "
-	}
-	return &carrier{e.At(call.Pos()).Call("context.Background"), nil, source.Span(name.Pos(), call.Lparen+1), format}
-}
-
-// hasContextTwin reports whether a method has a sibling that differs only in taking a context first.
-func (e editor) hasContextTwin(method *ast.SelectorExpr) bool {
-	twin, ok := paths.Member(e.Info.TypeOf(method.X), method.Sel.Name+"Context").(*types.Func)
-	own, isFunc := e.Info.TypeOf(method).(*types.Signature)
-	if !ok || !isFunc || twin.Signature().Params().Len() != own.Params().Len()+1 {
-		return false
-	}
-	params := slices.Collect(twin.Signature().Params().Variables())
-	return source.Is(params[0].Type(), "context.Context") &&
-		types.Identical(types.NewTuple(params[1:]...), own.Params()) && types.Identical(twin.Signature().Results(), own.Results())
-}
-
 // A deadline is the declaration of a context that ends with a timeout.
 type deadline struct{ ctx, cancel, code string }
 
@@ -163,14 +101,17 @@ func (e editor) canLiftInit(branch *ast.IfStmt, call *ast.CallExpr) bool {
 	if branch.Init == nil || !source.Within(call, branch.Init) || len(e.Comments(source.Span(branch.If, branch.Cond.Pos()))) > 0 {
 		return false
 	}
-	for _, name := range e.Info.Scopes[branch].Names() {
-		// Another fix may lift a statement that declares the same name.
-		alone := len(e.rivals(call)) == 1
-		if !alone || e.Lookup(branch.If, name) != nil || e.scopeOf(branch).Lookup(name) != nil {
-			return false
-		}
+	declared := e.Info.Scopes[branch].Names()
+	if len(declared) > 0 && len(e.rivals(call)) > 1 {
+		return false // another fix may lift a statement that declares the same names
 	}
-	return true
+	rest := source.Span(branch.End(), e.Parent(e.Stmt(branch)).End())
+	return !slices.ContainsFunc(declared, func(name string) bool {
+		outer := e.Lookup(branch.If, name)
+		v, _ := outer.(*types.Var)
+		return e.scopeOf(branch).Lookup(name) != nil || v != nil && v.Kind() == types.ResultVar ||
+			slices.ContainsFunc(e.Uses(e.Syntax, outer), func(use *ast.Ident) bool { return source.Within(use, rest) })
+	})
 }
 
 // releaseAtExits calls cancel on every way out of some statements.

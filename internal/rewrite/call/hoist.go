@@ -15,18 +15,26 @@ import (
 
 // HoistKey makes the author's key once, ahead of the first attempt.
 func (f Fixer) HoistKey(s *model.Site, a *model.Attempt, key model.Key) []analysis.TextEdit {
-	with := func(plan func(retry, ast.Expr)) func(retry) {
-		return func(r retry) {
-			if r.node != nil && key.Value != nil && r.Holds(key.Value) {
-				plan(r, r.wholeKey(key.Value))
+	return f.tryRetry(s, a,
+		withKey(key, retry.moveKeyStatements),
+		withKey(key, retry.moveKeyExpression),
+		func(r retry) { r.replaceKey(key) },
+		func(r retry) {
+			if strings.Contains(key.Name, "-") { // a header, which a later Set overrides
+				r.keyEachRequest(key.Name)
 			}
+		},
+		func(r retry) { r.keyAsArgument(key) },
+	)
+}
+
+// withKey returns the plan that applies another to the expression that makes a key.
+func withKey(key model.Key, plan func(retry, ast.Expr)) func(retry) {
+	return func(r retry) {
+		if r.node != nil && key.Value != nil && r.Holds(key.Value) {
+			plan(r, r.wholeKey(key.Value))
 		}
 	}
-	return f.tryRetry(s, a, with(retry.moveKeyStatements), with(retry.moveKeyExpression), with(retry.replaceKey), func(r retry) {
-		if strings.Contains(key.Name, "-") { // a header, which a later Set overrides
-			r.keyEachRequest(key.Name)
-		}
-	}, func(r retry) { r.keyAsArgument(key) })
 }
 
 // wholeKey returns the expression that a random value is part of: all of
@@ -81,30 +89,10 @@ func (r retry) moveKeyStatements(made ast.Expr) {
 	if _, declared := r.node.(*ast.FuncDecl); declared {
 		return
 	}
-	list, last := r.siblings(stmt)
-	var moved []ast.Stmt
-	var named string
-	needed := r.ingredients(made)
-	if r.onlyMakes(stmt, made) {
-		needed = r.ingredients(stmt)
-		if last+1 < len(list) && r.checksErrorOf(list[last+1], stmt) {
-			moved = append(moved, list[last+1])
-		}
-		moved = append(moved, stmt)
-	} else if len(needed) > 0 {
+	moved, named := r.recipe(made), ""
+	if !slices.Contains(moved, stmt) {
 		named = r.numbered(r.start, r.rank(r.start), "key", "idempotencyKey")
-	} else {
-		return
 	}
-	for i := last - 1; i >= 0; i-- {
-		if uses := r.ingredients(list[i]); slices.ContainsFunc(uses, func(v *types.Var) bool { return slices.Contains(needed, v) }) {
-			if r.checksErrorOf(list[i+1], list[i]) && !slices.Contains(moved, list[i+1]) {
-				moved = append(moved, list[i+1])
-			}
-			moved, needed = append(moved, list[i]), append(needed, uses...)
-		}
-	}
-	slices.Reverse(moved)
 	if !r.canHoist(moved, made) {
 		return
 	}
@@ -117,6 +105,24 @@ func (r retry) moveKeyStatements(made ast.Expr) {
 		r.Replace(made, named)
 	}
 	r.Lead(onceLane, r.start, strings.Join(code, "\n"))
+}
+
+// recipe returns the statements of its block that go into a key, with the checks of their errors.
+func (r retry) recipe(made ast.Expr) (stmts []ast.Stmt) {
+	list, last := r.siblings(r.Stmt(made))
+	needed := r.ingredients(made)
+	for i, stmt := range slices.Backward(list[:last+1]) {
+		uses := r.ingredients(stmt)
+		if i == last && !r.onlyMakes(stmt, made) || i < last && !slices.ContainsFunc(uses, func(v *types.Var) bool { return slices.Contains(needed, v) }) {
+			continue
+		}
+		if i+1 < len(list) && r.checksErrorOf(list[i+1], stmt) && !slices.Contains(stmts, list[i+1]) {
+			stmts = append(stmts, list[i+1])
+		}
+		stmts, needed = append(stmts, stmt), append(needed, uses...)
+	}
+	slices.Reverse(stmts)
+	return stmts
 }
 
 // onlyMakes reports whether a statement does nothing but make a key, or fill the bytes of one.
@@ -136,7 +142,8 @@ func (e editor) onlyMakes(stmt ast.Stmt, made ast.Expr) bool {
 // ingredients returns the variables of n that belong to one attempt, other than errors.
 func (r retry) ingredients(n ast.Node) []*types.Var {
 	return slices.DeleteFunc(r.variables(n), func(v *types.Var) bool {
-		return source.Is(v.Type(), "error") || !declaredIn(v, r.node) && !declaredIn(v, r.region) && !r.assignedIn(v, r.region)
+		helpers := v.Kind() == types.LocalVar && !source.Within(n, r.region)
+		return source.Is(v.Type(), "error") || !helpers && !declaredIn(v, r.node) && !declaredIn(v, r.region) && !r.assignedIn(v, r.region)
 	})
 }
 
@@ -215,19 +222,6 @@ func (r retry) moveKeyExpression(made ast.Expr) {
 	if chain == nil || !source.Is(r.Info.TypeOf(made), "string") {
 		return
 	}
-	key, _ := r.thread(r.declareKey(made), r.Text(made), chain)
+	key, _ := r.thread(r.declareKey(made), r.Text(made), chain, made)
 	r.Replace(made, key)
-}
-
-// replaceKey puts a random key in the place of one that is built on the attempt's own values.
-func (r retry) replaceKey(made ast.Expr) {
-	if !source.Within(made, r.region) || !source.Is(r.Info.TypeOf(made), "string") {
-		return
-	}
-	for _, v := range r.variables(made) {
-		if v.Kind() == types.LocalVar && len(r.Uses(r.Syntax, v)) == len(r.Uses(made, v)) {
-			return // it would be left unused
-		}
-	}
-	r.Replace(made, r.declareKey(nil))
 }

@@ -3,11 +3,14 @@ package call
 import (
 	"go/ast"
 	"go/types"
+	"regexp"
 	"slices"
 
 	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
+
+var releases = regexp.MustCompile(`(?i)close|drain|rollback`)
 
 // A lifetime says how long the results of a call still need its context, as a
 // response does until its body is read.
@@ -37,6 +40,13 @@ func (l *lifetime) follow(x ast.Expr, fn *source.Func) {
 		l.escapes = true
 	case *ast.KeyValueExpr:
 		l.follow(l.Parent(parent).(ast.Expr), fn)
+	case *ast.CallExpr:
+		// A function that returns nothing and does not close it may be there to keep it.
+		name := source.CalleeName(parent)
+		if len(paths.Results(l.Info, parent)) == 0 && parent.Fun != x && (name == nil || !releases.MatchString(name.Name)) {
+			l.escapes = true
+		}
+		l.follow(parent, fn)
 	case ast.Expr:
 		l.follow(parent, fn)
 	case *ast.AssignStmt, *ast.ValueSpec:

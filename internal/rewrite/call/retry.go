@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -19,13 +20,15 @@ type retry struct {
 	site    *model.Site
 	attempt *model.Attempt
 
-	// above holds the calls that lead to the retry, and path those that lead from it to the operation.
+	// above holds the calls that lead to the retry, and path those that lead to
+	// the operation from the last that is written in the retry.
 	above, path []*ast.CallExpr
 
 	// The rest is unset if the retry is written elsewhere.
-	node   ast.Node       // the loop, label or function that each attempt runs
-	region analysis.Range // the code of one attempt
-	start  ast.Stmt       // code before it runs once for all attempts; nil for recursion
+	node    ast.Node       // the loop, label or function that each attempt runs
+	closure bool           // node is a function that something else repeats
+	region  analysis.Range // the code of one attempt
+	start   ast.Stmt       // code before it runs once for all attempts; nil for recursion
 }
 
 // tryRetry returns the edits of the first plan that works on an attempt.
@@ -40,36 +43,59 @@ func (f Fixer) tryRetry(s *model.Site, a *model.Attempt, plans ...func(retry)) [
 
 func (e editor) retry(s *model.Site, a *model.Attempt) retry {
 	r := retry{editor: e, site: s, attempt: a, above: a.Path}
-	if i := slices.Index(a.Path, a.Entry); i >= 0 && s.Form != model.Client {
-		r.above, r.path = a.Path[:i], a.Path[i:]
-	}
-	node := s.Node
-	if a.Closure != nil {
-		node = a.Closure
-	} else if s.Form == model.Helper {
-		node = s.Written
-	}
-	if node == nil || len(r.path) == 0 || !e.Holds(node) || !e.Holds(r.path[0]) {
+	written := cmp.Or(s.Written, s.Node)
+	switch _, isCall := written.(*ast.CallExpr); {
+	case s.Form == model.Client:
+		return r
+	case !isCall && (a.Closure == nil || s.Form != model.Helper || source.Within(a.Closure, written)):
+		return r.in(written)
+	case a.Closure == nil || !e.Holds(a.Closure):
 		return r
 	}
-	r.node, r.region = node, node
+	// The closure that is repeated may run others.
+	closure := a.Closure
+	for n := range e.Enclosing(a.Closure) {
+		if _, ok := n.(*ast.FuncLit); ok && (source.Within(n, s.Node) || source.Within(n, written)) {
+			closure = n
+		}
+	}
+	r.closure = true
+	return r.in(closure)
+}
+
+// in returns the retry whose attempts run node.
+func (r retry) in(node ast.Node) retry {
+	if !r.Holds(node) {
+		return r
+	}
+	var region analysis.Range = node
 	switch node := node.(type) {
-	case *ast.ForStmt, *ast.RangeStmt:
-		r.start = e.Stmt(node)
 	case *ast.LabeledStmt:
-		r.start, r.region = node, e.gotoSpan(node)
+		region = r.gotoSpan(node)
 	case *ast.FuncLit:
-		r.region = node.Body
+		region = node.Body
+	case *ast.FuncDecl:
+		region = node.Body
+	}
+	for i, call := range r.attempt.Path {
+		if region != nil && source.Within(call, region) {
+			if r.node != node {
+				r.above = r.attempt.Path[:i]
+			}
+			r.node, r.region, r.path = node, region, r.attempt.Path[i:]
+		}
+	}
+	switch node := r.node.(type) {
+	case ast.Stmt:
+		r.start = r.Stmt(node)
+	case *ast.FuncLit:
 		r.start = r.startOfClosure(node)
 	case *ast.FuncDecl:
-		r.region = node.Body
-		if a.Closure != nil {
-			r.start = e.Stmt(s.Node)
+		if r.closure {
+			r.start = r.Stmt(r.site.Node)
 		}
-	default:
-		r.node, r.region = nil, nil
 	}
-	if r.start != nil && e.JumpsOver(r.start) {
+	if r.start != nil && r.JumpsOver(r.start) {
 		r.start = nil
 	}
 	return r
@@ -116,7 +142,7 @@ func (r retry) startOfClosure(closure *ast.FuncLit) ast.Stmt {
 // recursiveCalls returns the calls with which a declared function begins its next attempt.
 func (r retry) recursiveCalls() (calls []*ast.CallExpr) {
 	decl, ok := r.node.(*ast.FuncDecl)
-	if !ok || r.attempt.Closure != nil {
+	if !ok || r.closure {
 		return nil
 	}
 	for call := range source.All[*ast.CallExpr](decl.Body) {
@@ -145,7 +171,7 @@ func (r retry) outlives(v *types.Var) bool {
 }
 
 func (r retry) isParameterOfAttempt(v *types.Var) bool {
-	return r.attempt.Closure != nil && declaredIn(v, r.attempt.Closure)
+	return r.closure && declaredIn(v, r.node)
 }
 
 // rank returns how many other retries that write come before stmt in its function.

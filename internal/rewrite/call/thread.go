@@ -9,33 +9,41 @@ import (
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
-// thread passes a key down a chain of calls, and returns its name in the last
-// function. A function that has other callers keeps its signature, and passes
-// the key otherwise for them; shared then reports that the key can be that.
-func (e editor) thread(key, otherwise string, chain []*ast.CallExpr) (name string, shared bool) {
-	for _, call := range chain {
-		if !e.Holds(call) {
-			e.Abandon()
+// thread passes a key down a chain of calls to a goal, and returns its name
+// there. A function that has other callers keeps its signature, and passes the
+// key otherwise for them; shared then reports that the key can be that.
+func (r retry) thread(key, otherwise string, chain []*ast.CallExpr, goal ast.Node) (name string, shared bool) {
+	scope := r.region
+	for i, call := range chain {
+		inScope := func(later *ast.CallExpr) bool { return source.Within(later, scope) }
+		if source.Within(goal, scope) || slices.ContainsFunc(chain[i+1:], inScope) {
+			continue // it leads back to a function literal, which sees the key
+		}
+		if !r.Holds(call) {
+			r.Abandon()
 			break
 		}
-		if closure, ok := e.definition(call.Fun).(*ast.FuncLit); ok && len(e.Uses(e.Syntax, e.Var(call.Fun))) == 1 {
-			e.AddParams(closure.Type, source.KeySlot, key+" string")
-			e.AddArgs(call, source.KeySlot, key)
-			continue
-		}
-		if _, literal := call.Fun.(*ast.FuncLit); literal {
-			continue
-		}
-		decl := e.declaration(call)
-		if decl == nil {
-			e.Abandon()
+		r.AddArgs(call, source.KeySlot, key)
+		if decl := r.declaration(call); decl != nil {
+			key, scope = r.keyParameter(decl), decl.Body
+			shared = r.addParameter(decl, source.CalleeName(call), key+" string", otherwise) || shared
+		} else if closure, ok := r.definition(call.Fun).(*ast.FuncLit); ok && len(r.Uses(r.Syntax, r.Var(call.Fun))) == 1 && isAssignment(r.Parent(closure)) {
+			r.AddParams(closure.Type, source.KeySlot, key+" string")
+			scope = closure.Body
+		} else {
+			r.Abandon()
 			break
 		}
-		e.AddArgs(call, source.KeySlot, key)
-		key = e.keyParameter(decl)
-		shared = e.addParameter(decl, source.CalleeName(call), key+" string", otherwise) || shared
+	}
+	if !source.Within(goal, scope) {
+		r.Abandon()
 	}
 	return key, shared
+}
+
+func isAssignment(n ast.Node) bool {
+	_, ok := n.(*ast.AssignStmt)
+	return ok
 }
 
 // addParameter gives a function a parameter for the sake of one use of it, and reports whether it has others.

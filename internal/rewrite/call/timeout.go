@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"go/ast"
 	"slices"
 	"strings"
@@ -46,7 +47,19 @@ func (e editor) target(c *model.Call) *ast.CallExpr {
 	if len(path) == 0 || !e.Holds(path[0]) || e.Model.ExtentOf(path[0]) == model.OpenEnded {
 		return nil
 	}
-	return path[0]
+	return cmp.Or(e.roundTripUnder(path[0]), path[0])
+}
+
+// roundTripUnder returns the call that a transport in this file repeats for a client's call, or nil.
+func (e editor) roundTripUnder(call *ast.CallExpr) *ast.CallExpr {
+	for _, layer := range e.Model.RetriesUnder(call) {
+		for _, s := range e.Model.Sites() {
+			if s.Transport && s.Node == layer.Node && len(s.Attempts) == 1 && s.Attempts[0].Entry != nil && e.Holds(s.Attempts[0].Entry) {
+				return s.Attempts[0].Entry
+			}
+		}
+	}
+	return nil
 }
 
 // allCallersAreReported reports whether each use of the function that a call runs is a call that lacks a timeout.
