@@ -23,12 +23,12 @@ func (r retry) thread(key, otherwise string, chain []*ast.CallExpr, goal ast.Nod
 			r.Abandon()
 			break
 		}
-		r.AddArgs(call, source.KeySlot, key)
+		r.AddArgs(call, source.LoneSlot, key)
 		if decl := r.declaration(call); decl != nil {
 			key, scope = r.keyParameter(decl), decl.Body
 			shared = r.addParameter(decl, source.CalleeName(call), key+" string", otherwise) || shared
 		} else if closure, ok := r.definition(call.Fun).(*ast.FuncLit); ok && len(r.Uses(r.Syntax, r.Var(call.Fun))) == 1 && isAssignment(r.Parent(closure)) {
-			r.AddParams(closure.Type, source.KeySlot, key+" string")
+			r.AddParams(closure.Type, source.LoneSlot, key+" string")
 			scope = closure.Body
 		} else {
 			r.Abandon()
@@ -49,10 +49,10 @@ func isAssignment(n ast.Node) bool {
 // addParameter gives a function a parameter for the sake of one use of it, and reports whether it has others.
 func (e editor) addParameter(decl *ast.FuncDecl, use *ast.Ident, parameter, otherwise string) (shared bool) {
 	if e.isOnlyUse(use) {
-		e.AddParams(decl.Type, source.KeySlot, parameter)
+		e.AddParams(decl.Type, source.LoneSlot, parameter)
 		return false
 	}
-	e.Split(decl, source.KeySlot, parameter, otherwise)
+	e.Split(decl, source.LoneSlot, parameter, otherwise)
 	e.Replace(use, e.InnerName(decl))
 	return true
 }
@@ -84,6 +84,6 @@ func (r retry) bind(decl *ast.FuncDecl, key, t string) string {
 		call = "return " + call
 	}
 	r.Replace(value, block("func"+r.Text(source.Span(decl.Type.Params.Pos(), decl.Type.End())), call))
-	r.AddParams(decl.Type, source.KeySlot, inner+" "+t)
+	r.AddParams(decl.Type, source.LoneSlot, inner+" "+t)
 	return inner
 }

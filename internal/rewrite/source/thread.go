@@ -12,10 +12,11 @@ import (
 // that any subset of fixes can add parameters to one function.
 type Slot uint8
 
-// The slots, in their order. Both follow the parameters that are not variadic.
+// The slots, in their order. All follow the parameters that are not variadic.
 const (
 	KeySlot Slot = iota
 	ScheduleSlot
+	LoneSlot // takes the place of KeySlot in a function that is no retry, so has no other
 )
 
 // Split gives a function more parameters without changing it for its callers.
@@ -55,7 +56,7 @@ func (p *Patch) Split(decl *ast.FuncDecl, slot Slot, params, args string, calls 
 	p.put(Span(start, start+1), p.Text(Span(start, decl.Type.End()))+" {\n\t"+callee+"("+strings.Join(fixed, ", "))
 	p.put(Span(start+1, start+2), "")
 	p.put(Span(start+2, start+4), variadic+")\n}\n\nfunc")
-	gap := start + 1 + token.Pos(slot)
+	gap := start + 1 + token.Pos(slot%LoneSlot)
 	p.put(Span(gap, gap), slot.separate(args, len(fixed) > 0, variadic != ""))
 
 	p.Replace(decl.Name, inner)
@@ -116,7 +117,7 @@ func (p *Patch) AddParams(fn *ast.FuncType, slot Slot, params string) {
 			p.Abandon()
 		}
 	}
-	if fixed > 0 && slot == KeySlot && len(list[fixed-1].Names) > 0 { // "url, key string"
+	if fixed > 0 && slot != ScheduleSlot && len(list[fixed-1].Names) > 0 { // "url, key string"
 		last := list[fixed-1]
 		if name, ok := strings.CutSuffix(params, " "+p.Text(last.Type)); ok {
 			p.Insert(last.Names[len(last.Names)-1].End(), ", "+name)
@@ -163,7 +164,7 @@ func (s Slot) separate(list string, before, after bool) string {
 // fill puts text in a slot at pos. Drivers repeat an insertion that several
 // fixes share if another lies at the same place, so only one slot inserts.
 func (p *Patch) fill(pos token.Pos, slot Slot, text string) {
-	if slot == KeySlot {
+	if slot != ScheduleSlot {
 		p.Insert(pos, text)
 		return
 	}
