@@ -55,7 +55,7 @@ var AWSV2 = register(&Library{
 	}),
 	Fields: map[string]Knob{"Options.RetryMaxAttempts": Attempts, "Options.Retryer": Inherit},
 	Retry: &Retry{
-		Defaults: Values{Attempts: 3, Base: 50 * millisecond, Factor: 2, Ceiling: 20 * second, Jitter: 1, RetryAfter: 1, Stock: 1},
+		Defaults: Values{Attempts: 3, Base: 50 * millisecond, Factor: 2, Ceiling: 20 * second, Jitter: 1, RetryAfter: 1, Stock: 1, Limiter: 1},
 		Zero:     TheDefault, Negative: Unlimited,
 		Repeats: awsRepeats,
 	},

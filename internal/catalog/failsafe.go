@@ -27,6 +27,7 @@ var Failsafe = register(&Library{
 		"Builder.Build":                               {Role: Make},
 		"Builder.WithMaxAttempts":                     setter(Attempts),
 		"Builder.WithMaxRetries":                      setter(Retries),
+		"Builder.WithBudget":                          setter(Limiter),
 		"Builder.WithMaxDuration":                     setter(Budget),
 		"Builder.WithBackoff":                         {Role: Set, Args: []Knob{Base, Ceiling}, Set: Values{Factor: 2}},
 		"Builder.WithBackoffFactor":                   setter(Base, Ceiling, Factor),
@@ -65,17 +66,21 @@ var Failsafe = register(&Library{
 })
 
 // Its other policies repeat nothing.
-var _ = register(&Library{
-	Name: "failsafe",
-	Paths: []string{
-		"github.com/failsafe-go/failsafe-go/bulkhead", "github.com/failsafe-go/failsafe-go/circuitbreaker",
-		"github.com/failsafe-go/failsafe-go/ratelimiter", "github.com/failsafe-go/failsafe-go/timeout",
-	},
-	Version: Failsafe.Version,
-	Rows: rows(map[string]Row{
-		"New NewWithDefaults NewBuilder NewSmooth NewBursty Builder.Build": {Role: Make, Args: []Knob{}, Makes: Failsafe},
-	}),
-})
+var _ = []*Library{
+	failsafePolicy("bulkhead", Values{Bulkhead: 1}), failsafePolicy("circuitbreaker", Values{Breaker: 1}),
+	failsafePolicy("ratelimiter", Values{Limiter: 1}), failsafePolicy("timeout", nil),
+}
+
+func failsafePolicy(name string, set Values) *Library {
+	return register(&Library{
+		Name:    "failsafe",
+		Paths:   []string{Failsafe.Paths[0] + "/" + name},
+		Version: Failsafe.Version,
+		Rows: rows(map[string]Row{
+			"New NewWithDefaults NewBuilder NewSmooth NewBursty Builder.Build": {Role: Make, Args: []Knob{}, Set: set, Makes: Failsafe},
+		}),
+	})
+}
 
 // FailsafeHTTP and FailsafeGRPC put its policies in a transport and in an interceptor.
 var (

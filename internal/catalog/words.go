@@ -79,3 +79,33 @@ func IsInterruption(symbol string) bool {
 	_, name, _ := strings.Cut(path.Base(symbol), ".")
 	return name == "EINTR" || name == "EAGAIN"
 }
+
+var (
+	breakerName = regexp.MustCompile(`breaker|circuit`)
+	limiterName = regexp.MustCompile(`budget|limiter|ratelimit|throttle|tokenbucket|retrytokens|retryquota`)
+	askWords    = strings.Fields("allow acquire take withdraw spend consume try wait execute do run call permit reserve ready can is")
+)
+
+// namedGuard returns the guard that a function is named after, and that it asks for leave, or "".
+func namedGuard(pkg, symbol string) Guard {
+	owner, name, isMethod := strings.Cut(symbol, ".")
+	if !isMethod {
+		owner, name = "", symbol
+	}
+	verb, subject := strings.ToLower(word.FindString(name)), fold(pkg+"."+symbol)
+	switch {
+	case !slices.Contains(askWords, verb):
+	case breakerName.MatchString(subject):
+		return Breaker
+	case limiterName.MatchString(subject), strings.HasSuffix(fold(owner), "bucket") && slices.Contains(askWords[:7], verb):
+		return Limiter
+	case strings.Contains(subject, "semaphore"), strings.Contains(subject, "bulkhead"):
+		return Bulkhead
+	}
+	return ""
+}
+
+// IsServerBase reports whether a type is the one that every generated gRPC service embeds.
+func IsServerBase(name string) bool {
+	return strings.HasSuffix(name, "Server") && (strings.HasPrefix(name, "Unimplemented") || strings.HasPrefix(name, "Unsafe"))
+}

@@ -48,6 +48,7 @@ func (c *call) operand(class ir.Class) *value {
 
 func (m *machine) call(st *state, c *call) []result {
 	t := m.targetOf(c.callee)
+	m.traceCall(st, c, t)
 	switch {
 	case c.callee.Target != nil:
 		return m.as(st, c.to(c.callee, c.operands()...))

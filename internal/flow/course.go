@@ -18,9 +18,10 @@ type Course struct {
 	// Total is the length of the deadline in nanoseconds, if it is a constant.
 	Total float64
 
-	Waits   []Wait // after the first attempt, the second, and so on
-	Grows   bool   // the wait depends on the count
-	Clamped bool   // and is compared with a limit
+	Waits   []Wait  // after the first attempt, the second, and so on
+	Besides [2]Wait // before the first attempt, and after the last
+	Grows   bool    // the wait depends on the count
+	Clamped bool    // and is compared with a limit
 
 }
 
@@ -70,7 +71,7 @@ func (c *Cycle) Follow(op *Op, lap Lap, most int) Course {
 	// Most failures of one operation take the same course.
 	key := op.id.with(lap.Wait.id).with(id(rounds)).with(id(course.Limit))
 	if known, ok := c.courses[key]; ok && rounds > 0 {
-		course.Attempts, course.Waits = known.Attempts, known.Waits
+		course.Attempts, course.Waits, course.Besides = known.Attempts, known.Waits, known.Besides
 		return course
 	}
 	for len(states) > 0 && t.round < rounds && m.steps+m.work < courseSteps {
@@ -91,6 +92,7 @@ func (c *Cycle) Follow(op *Op, lap Lap, most int) Course {
 			course.Waits[l.sends-1] = course.Waits[l.sends-1].or(l.Wait)
 		}
 	}
+	course.Besides = [2]Wait{t.opening, t.closing}
 	c.courses[key] = course
 	return course
 }

@@ -57,7 +57,8 @@ func (m *machine) open(c *Cycle, entry ...*state) (closed func()) {
 	c.deep = c.deep || c.Form != Recursion || c.outer.repeats()
 	c.Transport = c.Form != Client && f.home().fn.Transport
 	m.within = c
-	return func() { m.within = c.outer }
+	pop := m.traceCycle(c)
+	return func() { m.within = c.outer; pop() }
 }
 
 func (m *machine) openLoop(f *frame, l *ir.Loop, states []*state) func() {
@@ -172,6 +173,8 @@ func (m *machine) pacer(st *state, c *call) *Cycle {
 		}
 		return results
 	}}
+	defer func(t *tracer) { m.tracer = t }(m.tracer)
+	m.tracer = nil
 	ops := len(m.ops)
 	m.aside(st, c.to(&ir.Callee{Params: []ir.Class{ir.Function, ir.Function}}, c.args[0], yield))
 	found := m.ops[ops:]

@@ -95,6 +95,7 @@ type machine struct {
 	configured []configured
 
 	trial   *trial   // nil in a survey
+	tracer  *tracer  // nil unless it is making a trace
 	watcher *watcher // nil unless it is finding an origin
 }
 

@@ -42,6 +42,7 @@ func (u *Use) Scheduled() []Place {
 
 func (m *machine) use(st *state, lib *catalog.Library, r *record) *Use {
 	knobs := m.knobs(st, r)
+	m.tracePolicy(lib, knobs)
 	u := &Use{Library: lib, Policy: lib.Retry.Policy(knobs), Knobs: make(map[catalog.Knob]Place), record: r}
 	u.Makers = make(map[string]Place)
 	for _, c := range r.cells {

@@ -18,6 +18,8 @@ const mostPasses = 70
 func (m *machine) loop(f *frame, l *ir.Loop, states []*state) []jump {
 	if m.trial == nil && !m.hasty && !l.Items {
 		defer m.openLoop(f, l, states)()
+	} else if m.tracing() {
+		defer m.traceItems(f, l, states)()
 	}
 	if l.Items {
 		defer m.spreadIn(f)()

@@ -33,6 +33,9 @@ func (m *machine) binary(st *state, tok token.Token, class ir.Class, x, y *value
 		if tok == token.REM && x.deps&^answer != 0 {
 			return b
 		}
+		if tok == token.SUB && y.deps&random != 0 { // the longest wait is the one with the least taken off
+			return a
+		}
 		return operators[tok](a, b)
 	})
 }

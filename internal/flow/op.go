@@ -88,6 +88,7 @@ func (m *machine) operate(st *state, s *sending) []result {
 	case t == nil:
 		if !m.hasty && m.watcher == nil {
 			m.ops = append(m.ops, m.describe(st, s))
+			m.traceOp(st, s, m.ops[len(m.ops)-1])
 		}
 		return []result{{st, m.guess(st, s.call)}}
 	case s.id != t.op.id && s.head().id == t.op.head:

@@ -191,6 +191,7 @@ func (m *machine) entry(st *state, over, n *value, class ir.Class) *value {
 
 // spawn runs a goroutine, which takes no part in the cycles around it.
 func (m *machine) spawn(st *state, c *call) {
+	defer m.traceSpawn(c)()
 	if m.trial == nil {
 		restore := m.spreadIn(c.f)
 		m.aside(st, c)

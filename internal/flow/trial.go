@@ -79,6 +79,9 @@ type trial struct {
 	strayed bool     // some path went round without the operation
 	sends   int      // the most that any path has made
 	again   []*state // of a recursion
+
+	opening, closing Wait // before the first attempt, and after the last
+	closed           int  // the attempt that closing follows
 }
 
 func (m *machine) roundNumber() int {
@@ -184,6 +187,11 @@ func (m *machine) successEnds(failed cond) bool {
 
 // leave notes that a state has left the cycle on trial.
 func (t *trial) leave(st *state) {
+	if st.sends > t.closed {
+		t.closed, t.closing = st.sends, st.wait
+	} else if st.sends == t.closed {
+		t.closing = t.closing.or(st.wait)
+	}
 	if t.undisturbed && st.outcomes.Meets(outcome.Success) {
 		t.exits = append(t.exits, Lap{Outcomes: st.outcomes, cond: st.cond})
 	}
@@ -226,6 +234,8 @@ func (m *machine) arrive(st *state, s *sending) bool {
 	now := &sent{m.subject(st, s), st.record(keys)}
 	if st.sends > 0 {
 		m.record(m.lap(st, s, now))
+	} else {
+		t.opening = t.opening.or(st.wait)
 	}
 	if st.sends == t.last {
 		return false

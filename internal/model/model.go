@@ -48,6 +48,7 @@ type Model struct {
 	program   *flow.Program
 	functions []function
 	studies   map[trialKey]*study
+	charts    map[*ir.Symbol]*Chart
 	sites     []*Site
 	calls     []*Call
 }

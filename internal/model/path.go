@@ -1,0 +1,185 @@
+package model
+
+import (
+	"go/ast"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/ir"
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+// A Path is one way from a function to an operation, with all that repeats it or holds it back.
+type Path struct {
+	*Call
+	Entry  Place // a declaration, or a literal that nothing was seen to call
+	Kind   EntryKind
+	Calls  []Place // from the entry to the operation, through all packages
+	Stages []Stage // outermost first
+	Guards []Guard
+
+	// Limit is the client's timeout, if that is a constant.
+	Limit time.Duration
+	// Beyond is the function that the last call runs, if it is in this module and was not followed.
+	Beyond string
+}
+
+// A Place is a piece of code in any package.
+type Place struct {
+	ir.Spot
+	Node   ast.Node // nil if it is in another package
+	Holder string   // its function, as a message calls it: "store.Get"
+	Module string
+}
+
+// A Guard is a circuit breaker, a limiter or a bulkhead.
+type Guard struct {
+	Kind catalog.Guard
+	Name string
+	Place
+}
+
+// Guarded reports whether a guard of any of the kinds is on the path.
+func (p *Path) Guarded(kinds ...catalog.Guard) bool {
+	return slices.ContainsFunc(p.Guards, func(g Guard) bool { return slices.Contains(kinds, g.Kind) })
+}
+
+// Retried reports whether a retry is on the path.
+func (p *Path) Retried() bool {
+	return slices.ContainsFunc(p.Stages, func(s Stage) bool { return s.Kind == Retry })
+}
+
+// Paths returns the ways through a retry from the declaration that holds n, and from the
+// literals in it. A way that could not be followed to its end is among them: see Retried.
+func (m *Model) Paths(n ast.Node) []*Path {
+	m.once.Do(m.build)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if fn := m.holder(n); fn != nil {
+		return m.chart(fn.Root).Paths
+	}
+	return nil
+}
+
+// A Chart holds the paths of one declaration.
+type Chart struct {
+	ir.Root
+	Paths []*Path
+	// Calls holds the functions that it was seen to run, each with the entry that led there.
+	Calls    [][2]string
+	TooLarge bool
+}
+
+// Charts returns the chart of each declaration that may reach an operation, other than in tests.
+func (m *Model) Charts() []*Chart {
+	if m.pkg == nil {
+		return nil
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	// A program of their own spares the surveys that only the rules need, and is dropped after each.
+	var charts []*Chart
+	own := &Model{pkg: m.pkg, info: m.info, program: flow.NewProgram(m.pkg)}
+	for _, root := range m.pkg.Roots() {
+		if !root.Test {
+			own.studies = make(map[trialKey]*study)
+			charts = append(charts, own.chart(root))
+		}
+	}
+	return charts
+}
+
+// A charter makes one chart.
+type charter struct {
+	*Model
+	names map[*ir.Func]string
+}
+
+func (m *Model) chart(root ir.Root) *Chart {
+	if chart := m.charts[root.Symbol]; chart != nil {
+		return chart
+	}
+	trace := m.program.Trace(root)
+	c, chart := charter{m, m.pkg.Names()}, &Chart{Root: root, TooLarge: trace.TooLarge}
+	for call := range maps.Keys(trace.Entered) {
+		chart.Calls = append(chart.Calls, [2]string{c.names[call[0]], c.names[call[1]]})
+	}
+	slices.SortFunc(chart.Calls, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
+	for i, r := range trace.Routes {
+		if slices.ContainsFunc(trace.Routes[:i], func(q *flow.Route) bool { return q.Same(r.Op) }) || incidental(r, trace.Routes) {
+			continue
+		}
+		if p := c.path(r); p != nil {
+			chart.Paths = append(chart.Paths, p)
+		}
+	}
+	if m.charts == nil {
+		m.charts = make(map[*ir.Symbol]*Chart)
+	}
+	m.charts[root.Symbol] = chart
+	return chart
+}
+
+// incidental reports whether a route ends in a call that cannot be seen into, beside
+// one that is seen to leave the process: it is a hook or a codec, more likely than a dependency.
+func incidental(r *flow.Route, all []*flow.Route) bool {
+	cycles := r.Within(nil)
+	return r.Protocol == catalog.Opaque && r.Retries == 0 && len(cycles) > 0 && slices.ContainsFunc(all, func(q *flow.Route) bool {
+		return q.Protocol != catalog.Opaque && slices.Contains(q.Within(nil), cycles[len(cycles)-1])
+	})
+}
+
+func (c charter) place(s flow.Step) Place {
+	return Place{ir.Spot{Func: c.names[s.Code], Instr: s.Instr}, s.Node, s.Code.Name, s.Module}
+}
+
+// path returns nil if there is no retry on the route, and none can lie beyond it.
+func (c charter) path(r *flow.Route) *Path {
+	p := &Path{Limit: r.Timeout}
+	if r.Beyond != nil && r.Beyond.Module == c.pkg.Module && r.Beyond.Reaches(ir.Repeats|ir.Configures|ir.Sends) && r.Retries == 0 {
+		p.Beyond = r.Beyond.Name
+	}
+	if p.Beyond == "" && r.Retries == 0 && !slices.ContainsFunc(r.Within(nil), func(cycle *flow.Cycle) bool { return c.retries(cycle, r.Op) }) {
+		return nil
+	}
+	p.Call, p.Entry, p.Kind, p.Stages = newCall(r.Op), c.place(r.Start), c.EntryKind(r.Start.Node), c.stages(r)
+	for _, call := range r.Calls {
+		p.Calls = append(p.Calls, c.place(call))
+	}
+	for _, g := range r.Guards {
+		p.Guards = append(p.Guards, Guard{g.Kind, g.Name, c.place(g.Step)})
+	}
+	markIdle(p.Stages)
+	return p
+}
+
+func (m *Model) retries(c *flow.Cycle, op *flow.Op) bool {
+	return !c.Detours(op) && m.study(c, op).nature == retry
+}
+
+// markIdle finds the failure that is repeated most often, and marks the stages that it passes by.
+func markIdle(stages []Stage) {
+	failures := []outcome.Set{outcome.Error, outcome.Dial}
+	for n := range outcome.Failure.Numbers() {
+		failures = append(failures, outcome.Of(n))
+	}
+	var worst outcome.Set
+	most := 0.0
+	for _, failure := range failures {
+		product := 1.0
+		for _, s := range stages {
+			if s.repeats.Meets(failure) {
+				product *= s.weight()
+			}
+		}
+		if product > most {
+			worst, most = failure, product
+		}
+	}
+	for i, s := range stages {
+		stages[i].Idle = (s.Kind == Retry || s.Kind == FanOut) && !s.repeats.Meets(worst)
+	}
+}

@@ -1,0 +1,254 @@
+package model
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"time"
+
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/ir"
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+// A StageKind says what a stage does to the operation beneath it.
+type StageKind string
+
+// The kinds of stage.
+const (
+	Retry     StageKind = "retry"
+	FanOut    StageKind = "fan-out"  // a loop that runs it for each item, whether or not it fails
+	Service   StageKind = "service"  // a loop that runs it for the life of the process, or of a queue
+	TimeLimit StageKind = "deadline" // of its context; the length is Bound.Total
+)
+
+// A Stage is one of the things on a path that bear on its requests or its time.
+type Stage struct {
+	Kind StageKind
+	Name string
+	Place
+	// Bound.Attempts is also the number of items of a FanOut.
+	Bound Bound
+	Waits Waits
+	// Idle reports that it does not repeat the failure that the path repeats most.
+	Idle bool
+
+	// Spawn is the call with which a FanOut or Service starts a goroutine in each round, if it does.
+	Spawn *Place
+	// Limited says whether anything limits how many of those run at once.
+	Limited Answer
+
+	repeats outcome.Set
+}
+
+// Waits are the longest that a stage can wait while the operation fails.
+type Waits struct {
+	Total, Longest time.Duration
+	Unknown        bool // they may be longer
+	Deaf           bool // the end of the context does not cut them short
+}
+
+// weight ranks stages by how much they multiply.
+func (s Stage) weight() float64 {
+	switch {
+	case s.Bound.Attempts > 0:
+		return float64(s.Bound.Attempts)
+	case s.Bound.Limit <= CancelOnly:
+		return 1e9
+	}
+	return 1e3
+}
+
+func (c charter) stages(r *flow.Route) []Stage {
+	var stages []Stage
+	for i := 0; i <= len(r.Scopes); i++ {
+		for _, limit := range slices.Backward(r.Deadlines) {
+			if limit.Under == i {
+				stages = append(stages, Stage{Kind: TimeLimit, Name: "context", Bound: Bound{Total: limit.Length}})
+			}
+		}
+		if i == len(r.Scopes) || r.Scopes[i].Cycle == nil {
+			continue
+		}
+		if s := c.stage(r, r.Scopes[i], r.Scopes[i+1:]); s.Kind != "" {
+			stages = append(stages, s)
+		}
+	}
+	if r.Retries > 0 {
+		stages = append(stages, Stage{
+			Kind: Retry, Name: r.Name, Place: c.place(r.Calls[len(r.Calls)-1]),
+			Bound: Bound{Limit: Capped, Attempts: r.Retries + 1}, Waits: Waits{Unknown: true}, repeats: outcome.Failure,
+		})
+	}
+	return stages
+}
+
+// stage describes one scope of a route. It has no kind if the operation runs only once in it.
+func (c charter) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope) Stage {
+	cycle := scope.Cycle
+	s := Stage{Name: cycle.Name, Place: c.place(scope.Step)}
+	spawn := slices.IndexFunc(inner, func(s *flow.Scope) bool { return s.Cycle == nil })
+	var laps []flow.Lap
+	switch {
+	case spawn >= 0: // nothing tells the scope of the failure
+		at := c.place(inner[spawn].Step)
+		s.Spawn, s.Limited, s.repeats = &at, c.limited(r, s.Node), outcome.Failure
+		s.Waits.Unknown = s.Node == nil || c.pauses(s.Node, at.Node)
+	case cycle.Detours(r.Op):
+		return Stage{}
+	case !slices.Contains(r.Within(nil), cycle):
+		laps = cycle.Try(r.Op).Laps
+	case c.retries(cycle, r.Op):
+		tried := c.study(cycle, r.Op)
+		s.Kind, s.Bound, s.repeats = Retry, bound(c.paced([]*study{tried})), outcomes(tried.failures)
+		s.Waits = waits(tried, s.Bound.Attempts)
+		return s
+	case c.study(cycle, r.Op).nature == supervisor:
+		s.Kind = Service
+		return s
+	default:
+		laps = c.study(cycle, r.Op).Laps
+	}
+
+	var wait flow.Wait
+	for _, lap := range laps {
+		if s.repeats = s.repeats.Union(lap.Outcomes.Intersect(outcome.Failure)); lap.Wait.High >= wait.High {
+			wait = lap.Wait
+		}
+	}
+	switch {
+	case s.repeats.Empty():
+	case scope.Serves() || c.overMessages(s.Node):
+		s.Kind, s.repeats = Service, outcome.Set{}
+	default:
+		s.Kind, s.Bound = FanOut, Bound{Limit: Capped, Attempts: scope.Trips()}
+		if use := cycle.Use; use != nil {
+			s.Bound, s.Waits.Unknown = policyBound(use), true
+		}
+		if s.Bound.Attempts == 1 {
+			return Stage{}
+		}
+		s.Waits.add(wait, s.Bound.Attempts)
+	}
+	return s
+}
+
+// add accounts for a wait that happens so many times.
+func (w *Waits) add(wait flow.Wait, times int) {
+	w.lengthen(float64(wait.Duration()), times)
+	w.Unknown, w.Deaf = w.Unknown || wait.Perhaps && !wait.Seen() || !wait.Constant(), w.Deaf || wait.Deaf
+}
+
+func (w *Waits) lengthen(wait float64, times int) {
+	const forever = 1 << 62
+	w.Total, w.Longest = time.Duration(min(float64(w.Total)+wait*float64(times), forever)), max(w.Longest, time.Duration(min(wait, forever)))
+}
+
+// waits returns those of a retry, after the failure that has the longest.
+func waits(s *study, attempts int) Waits {
+	var most Waits
+	for _, course := range s.followed() {
+		var w Waits
+		for _, wait := range course.Besides {
+			if wait.Seen() {
+				w.add(wait, 1)
+			}
+		}
+		own := course.Waits
+		if use := s.cycle.Use; use != nil && use.OwnDelay && attempts > 0 && len(own) == attempts && len(own[0].Places) == 1 {
+			own = own[:attempts-1] // a library does not wait after its last attempt
+		}
+		for _, wait := range own {
+			w.add(wait, 1)
+		}
+		if len(own) > 0 && len(own) < attempts-1 { // the course was not followed to its end
+			w.add(own[len(own)-1], attempts-1-len(own))
+			w.Unknown = w.Unknown || course.Grows
+		}
+		w.Unknown = w.Unknown || attempts == 0 && course.Grows && !course.Clamped || s.cycle.Pacer != nil
+		most = Waits{max(most.Total, w.Total), max(most.Longest, w.Longest), most.Unknown || w.Unknown, most.Deaf || w.Deaf}
+	}
+	if use := s.cycle.Use; use != nil && !use.OwnDelay {
+		const many = 100 // enough to reach any ceiling
+		for n := range min(max(attempts-1, 0), 100_000) {
+			wait, _ := use.Policy.LongestWait(n)
+			most.lengthen(wait, 1)
+		}
+		last, known := use.Policy.LongestWait(many)
+		if attempts == 0 {
+			most.lengthen(last, 0)
+		}
+		most.Unknown = most.Unknown || !known || !use.Policy.RetryAfter.Off() || attempts > 100_000
+		most.Deaf = most.Deaf || s.cycle.Form != flow.Client && use.Context != Deadline
+	}
+	return most
+}
+
+// limited says whether a loop that starts goroutines limits how many run at once.
+func (m *Model) limited(r *flow.Route, loop ast.Node) Answer {
+	if slices.ContainsFunc(r.Guards, func(g flow.Guard) bool { return g.Kind == catalog.Bulkhead }) {
+		return Yes
+	}
+	// A semaphore is a channel that the loop, or a function on the way, both fills and drains.
+	nodes := []ast.Node{loop}
+	for _, call := range r.Calls {
+		if fn := call.Code.Node(); fn != nil && loop != nil && !within(loop, fn) {
+			nodes = append(nodes, fn)
+		}
+	}
+	sent, received, waited := make(map[string]bool), make(map[string]bool), false
+	for _, node := range nodes {
+		if node == nil {
+			return Unknown
+		}
+		for n := range ast.Preorder(node) {
+			switch n := n.(type) {
+			case *ast.SendStmt:
+				sent[channelName(n.Chan)] = true
+			case *ast.UnaryExpr:
+				if n.Op == token.ARROW {
+					received[channelName(n.X)] = true
+				}
+			case *ast.CallExpr:
+				symbol := m.symbolCalled(n)
+				waited = waited || node == loop && (symbol == "sync.WaitGroup.Wait" || symbol == "golang.org/x/sync/errgroup.Group.Wait")
+			}
+		}
+	}
+	for name := range sent {
+		waited = waited || received[name]
+	}
+	return answer(waited, true)
+}
+
+func channelName(e ast.Expr) string {
+	if field, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
+		return field.Sel.Name
+	}
+	return types.ExprString(e)
+}
+
+func (m *Model) symbolCalled(call *ast.CallExpr) string {
+	if fn, ok := typeutil.Callee(m.info, call).(*types.Func); ok && fn.Pkg() != nil {
+		return ir.SymbolOf(fn)
+	}
+	return ""
+}
+
+// pauses reports whether a loop waits on a clock, other than in the goroutine that it starts.
+func (m *Model) pauses(loop, spawn ast.Node) (found bool) {
+	ast.Inspect(loop, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.CallExpr:
+			found = found || m.symbolCalled(n) == "time.Sleep"
+		case *ast.UnaryExpr:
+			found = found || n.Op == token.ARROW && m.info.TypeOf(n).String() == "time.Time"
+		}
+		return n != spawn
+	})
+	return found
+}
