@@ -111,7 +111,7 @@ func (w *walker) through(call, inner *ast.CallExpr, attempts []Attempt, endings 
 			}
 			switch {
 			case !IsError(t):
-			case v.NonNil(), v.Kind == Unknown && ret.Outcome.failure():
+			case v.NonNil(), v.Kind != Nil && ret.Outcome.failure():
 				v.Kind = Cause
 			default:
 				v.Kind = Nil

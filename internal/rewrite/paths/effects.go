@@ -58,7 +58,7 @@ func (w *walker) assume(cond ast.Expr, holds bool, known Value, s State) State {
 		if holds == (e.Op == token.EQL) {
 			return s.with(w.Var(e.X), Value{Kind: Nil})
 		}
-		s.erred = s.erred || w.Callee(e.X) != "(context.Context).Err"
+		s.erred = s.erred || w.Callee(e.X) != "(context.Context).Err" && w.eval(e.X, s).Kind != Verdict
 		return s.with(w.Var(e.X), Value{Kind: Other})
 	}
 	return s

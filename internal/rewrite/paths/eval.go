@@ -141,9 +141,8 @@ func (w *walker) call(call *ast.CallExpr, s State) []Value {
 	if IsError(w.Info.TypeOf(call)) && wrapped.made != call {
 		return []Value{wrapped}
 	}
-	// A function that makes an error of a response is taken to do so for a failure.
 	if IsError(w.Info.TypeOf(call)) && s.Outcome.failure() && given {
-		return []Value{{Kind: Other}}
+		return []Value{{Kind: Verdict}}
 	}
 	return nil
 }

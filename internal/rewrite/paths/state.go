@@ -29,6 +29,7 @@ const (
 	Number        // the integer Value.N
 	AtLeast       // a counter that has reached Value.N
 	Bool          // true if Value.N is 1
+	Verdict       // an error, or nil, that an unseen function made of a failed response
 	Response      // the attempt's response
 	Cause         // the attempt's error, or one that wraps it
 	Other         // any other value that is not nil

@@ -66,17 +66,24 @@ func (f *File) FreshLabel(fn *Func, wanted string) string {
 // DropUnused removes the variables of fn that the edits so far leave unread,
 // with the statements that set them. It abandons the patch if it cannot.
 func (p *Patch) DropUnused(fn *Func) {
-	for again := true; again; {
+	for again := true; again && !p.abandoned; {
 		again = false
-		for id := range All[*ast.Ident](fn.Body) {
-			if v, ok := p.Info.Defs[id].(*types.Var); ok && v.Kind() == types.LocalVar && !p.Removes(id) && p.dropIfUnused(fn, v) {
-				again = !p.abandoned
+		seen := make(map[*types.Var]bool)
+		for n := range ast.Preorder(fn.Body) {
+			id, _ := n.(*ast.Ident)
+			v, ok := p.Info.Uses[id].(*types.Var)
+			if ok && v.Kind() == types.LocalVar && !seen[v] && p.Removes(id) && !p.Removes(Span(v.Pos(), v.Pos()+1)) {
+				seen[v] = true
+				again = p.dropIfUnused(fn, v) || again
 			}
 		}
 	}
 }
 
 func (p *Patch) dropIfUnused(fn *Func, v *types.Var) bool {
+	if v.Pos() < fn.Body.Pos() { // a function around fn declares it
+		return p.dropIfUnused(p.Func(p.Parent(fn.Node)), v)
+	}
 	writes := slices.DeleteFunc(p.Writes(fn.Body, v), func(n ast.Node) bool {
 		_, address := n.(*ast.UnaryExpr)
 		return address
