@@ -111,8 +111,11 @@ func compare(t *testing.T, layer model.Layer, s *model.Site, failure int, run fu
 	if failure == 0 {
 		set = outcome.Error
 	}
-	if layer.Library != nil && layer.Library.Library == catalog.KubernetesClient {
-		server.retryAfter = "1" // it repeats nothing else
+	if use := layer.Library; use != nil && use.Protocol == catalog.Remote {
+		layer.Repeats = use.Policy.Repeats // its caller sees only an error
+		if use.Library == catalog.KubernetesClient {
+			server.retryAfter = "1" // it repeats no status without it
+		}
 	}
 	waits := run(server)
 	if repeats := layer.Repeats.Meets(set); repeats != (len(waits) > 0) {

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"google.golang.org/grpc"
@@ -53,11 +54,13 @@ func (s *Server) Call() error {
 	return nil
 }
 
+// A timeout is the error of a connection that has broken, as every library sees it.
 type timeout struct{}
 
 func (timeout) Error() string   { return "i/o timeout" }
 func (timeout) Timeout() bool   { return true }
 func (timeout) Temporary() bool { return true }
+func (timeout) Unwrap() error   { return syscall.ECONNRESET }
 
 // RoundTrip answers an HTTP request.
 func (s *Server) RoundTrip(req *http.Request) (*http.Response, error) {

@@ -126,5 +126,5 @@ func (Clients) AnthropicZero(server http.RoundTripper) {
 
 func (Clients) KubernetesDefault(server http.RoundTripper) {
 	client := dynamic.NewForConfigOrDie(&rest.Config{Host: endpoint, Transport: server})
-	client.Resource(schema.GroupVersionResource{Version: "v1", Resource: "nodes"}).Delete(context.Background(), "node", metav1.DeleteOptions{})
+	client.Resource(schema.GroupVersionResource{Version: "v1", Resource: "nodes"}).Get(context.Background(), "node", metav1.GetOptions{})
 }

@@ -32,7 +32,7 @@ var KubernetesClient = register(&Library{
 	Version:  KubernetesWait.Version,
 	Protocol: Remote,
 	Rows: rows(map[string]Row{
-		"NewForConfig NewForConfigOrDie NewForConfigAndClient RESTClientFor UnversionedRESTClientFor": option(),
+		"NewForConfig NewForConfigOrDie NewForConfigAndClient RESTClientFor UnversionedRESTClientFor": {Role: Make, Args: []Knob{}},
 		"Clientset.* DynamicClient.* RESTClient.* Interface.* *Getter.* *.Namespace *.RESTClient":     option(),
 		"*Interface.* Request.Do Request.DoRaw":                                                       {Role: Send},
 		"*.Watch Request.Stream":                                                                      {Role: Send, Protocol: Connect, Set: Values{Stream: 1}},
@@ -40,8 +40,9 @@ var KubernetesClient = register(&Library{
 		"Request.*":                                                                                   setter(Ignored),
 	}),
 	Retry: &Retry{
-		Defaults: Values{Retries: 10, Base: second, RetryAfter: 1, Stock: 1},
-		Repeats:  outcome.Of(429).Union(outcome.Range(500, 599)),
+		Defaults:  Values{Retries: 10, Base: second, RetryAfter: 1, Stock: 1},
+		Repeats:   outcome.Error.Union(outcome.Of(429)).Union(outcome.Range(500, 599)),
+		Selective: true,
 	},
 })
 

@@ -20,6 +20,9 @@ type Retry struct {
 	// PredicateRules reports that a Predicate overrides the Permanent mark.
 	PredicateRules bool
 
+	// Selective reports that an SDK leaves some transient failures to its caller, which its plain error hides.
+	Selective bool
+
 	AddsKey    bool // it sends an idempotency key of its own, one for each call
 	SpendsBody bool // it does not rewind a reader between attempts
 	Flattens   bool // it gives up with an error, where another client returns the last response

@@ -11,7 +11,7 @@ var (
 func stainless(name, version string, modules ...string) *Library {
 	var paths []string
 	for _, module := range modules {
-		paths = append(paths, module, module+"/option", module+"/responses")
+		paths = append(paths, module, module+"/option", module+"/responses", module+"/internal/requestconfig")
 	}
 	return register(&Library{
 		Name:       name,

@@ -20,9 +20,10 @@ var Stripe = register(&Library{
 	}),
 	Fields: map[string]Knob{"BackendConfig.MaxNetworkRetries": Retries, "Backends.API": Inherit},
 	Retry: &Retry{
-		Defaults: Values{Retries: 2, Base: 500 * millisecond, Factor: 2, Ceiling: 5 * second, Jitter: 1, Stock: 1},
-		Repeats:  outcome.Transport,
-		AddsKey:  true,
+		Defaults:  Values{Retries: 2, Base: 500 * millisecond, Factor: 2, Ceiling: 5 * second, Jitter: 1, Stock: 1},
+		Repeats:   outcome.Transport,
+		Selective: true,
+		AddsKey:   true,
 	},
 })
 

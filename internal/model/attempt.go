@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"slices"
 
+	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/flow"
 	"github.com/retryvet/retryvet/internal/outcome"
 )
@@ -103,6 +104,9 @@ func (m *Model) layers(outer *study, function flow.Place) []Layer {
 	for _, c := range outer.op.Within(outer.cycle) {
 		if !c.At.LeadingFrom(function).Known() {
 			continue // the helper itself has two layers
+		}
+		if c.Form == flow.Client && outer.op.Protocol == catalog.Remote && all(outer.failures, func(l flow.Lap) bool { return l.Named }) {
+			continue // an error that is singled out, such as redis.Nil, is not one that the client repeats
 		}
 		if layer := m.layer(c, outer.op); layer.Repeats.Meets(outer.Repeats) {
 			layer.Repeats = layer.Repeats.Intersect(outer.Repeats)

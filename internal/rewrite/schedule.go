@@ -13,9 +13,6 @@ import (
 
 // Cap limits the attempts and the time of a retry.
 func (f *Fixer) Cap(s *model.Site) *Fix {
-	if fix := f.libraries().CapHook(s); fix != nil {
-		return (*Fix)(fix)
-	}
 	return f.mend(s, loop.Cap, func(lib *library.Fixer) *library.Fix { return lib.Schedule(s) })
 }
 
@@ -39,6 +36,8 @@ func (f *Fixer) mend(s *model.Site, part loop.Parts, inLibrary func(*library.Fix
 	var fix *Fix
 	if s.Library != nil {
 		fix = (*Fix)(inLibrary(f.libraries()))
+	} else if part.Has(loop.Cap | loop.Backoff) {
+		fix = (*Fix)(f.libraries().Hook(s))
 	}
 	if fix == nil && (s.Library == nil || part.Has(loop.Stop|loop.RetryAfter)) {
 		if parts, edits := f.loops().Mend(s); parts.Has(part) {
@@ -64,7 +63,9 @@ func (f *Fixer) OneLayer(s *model.Site, a *model.Attempt) *Fix {
 // choice, since it changes nothing for other users of the layer beneath, but
 // only if that layer repeats all that is worth repeating.
 func (f *Fixer) oneLayer(s *model.Site, a *model.Attempt) (fix *Fix, removes bool) {
-	optional := !slices.ContainsFunc(a.Inner, func(layer model.Layer) bool { return !f.loops().Optional(layer) })
+	optional := !slices.ContainsFunc(a.Inner, func(layer model.Layer) bool {
+		return !f.loops().Optional(layer) && (layer.Library == nil || !layer.Library.Retry.Selective)
+	})
 	if !optional && !slices.ContainsFunc(s.Attempts, needsOuter) {
 		if fix := f.RemoveRetry(s); fix != nil {
 			return fix, true

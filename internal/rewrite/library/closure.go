@@ -433,5 +433,10 @@ func (c *closure) sleep(e editor, duration string) string {
 	if name := dialects[c.use.Library].permanent; name != "" {
 		results[len(results)-1] = e.fn(name, ctx+".Err()")
 	}
-	return "select {\ncase <-" + ctx + ".Done():\n\treturn " + strings.Join(results, ", ") + "\ncase <-" + e.Call("time.After", duration) + ":\n}"
+	return e.waitFor(duration, ctx, "return "+strings.Join(results, ", "))
+}
+
+// waitFor spells a wait that the end of a context turns into a failure.
+func (e editor) waitFor(duration, ctx, fail string) string {
+	return "select {\ncase <-" + ctx + ".Done():\n" + source.Nest(fail) + "\ncase <-" + e.Call("time.After", duration) + ":\n}"
 }

@@ -65,11 +65,7 @@ func (c *closure) countFailure(x *exit, failures string, polls bool) []string {
 		lines = append(lines, block("if "+failures+" >= "+c.attempts(), "return false, "+err))
 	}
 	if polls && c.delay {
-		wait := method("min", compact(e.base(c.plan))+"<<min("+failures+"-1, 10)", e.ceiling(c.plan))
-		if !e.HasBuiltin("min") {
-			c.Abandon()
-		}
-		lines = append(lines, c.sleep(e, e.fn("Jitter", wait, "1")))
+		lines = append(lines, c.sleep(e, e.fn("Jitter", e.doubled(c.plan, failures+"-1"), "1")))
 	}
 	switch {
 	case !x.mixed:

@@ -129,6 +129,14 @@ func (e editor) ceiling(p plan) string {
 	return "8 * " + e.Text(x)
 }
 
+// doubled spells the wait after some retries, up to the ceiling.
+func (e editor) doubled(p plan, retries string) string {
+	if !e.HasBuiltin("min") {
+		e.Abandon()
+	}
+	return method("min", compact(e.base(p))+"<<min("+retries+", 10)", e.ceiling(p))
+}
+
 // isName reports whether x is a variable or a field, which can be read twice.
 func isName(x ast.Expr) bool {
 	if selector, ok := x.(*ast.SelectorExpr); ok {
