@@ -30,7 +30,7 @@ func (m *machine) ask(st *state, key id, q question) verdict {
 	if m.trial != nil && q.deps&changing != 0 {
 		key = key.with(id(m.trial.round)).with(id(st.sends))
 	}
-	q.sends = st.sends
+	q.sends, q.round = st.sends, m.roundNumber()
 	yes := m.answer(key, q, m.depth)
 	return verdict{yes: yes, no: m.not(yes)}
 }

@@ -16,6 +16,7 @@ const (
 type question struct {
 	deps  deps
 	sends int     // how many attempts had been made when it was first asked
+	round int
 	order bool    // it compares the size of numbers
 	span  float64 // the largest figure that it involves
 	event bool    // it is about what arrives on a channel

@@ -69,7 +69,7 @@ func (m *machine) openLoop(f *frame, l *ir.Loop, states []*state) func() {
 	c.round = func(st *state) []*state {
 		again, exits := m.round(f, l, []*state{st})
 		for _, j := range exits {
-			m.trial.leave(j.st)
+			m.leave(j.st)
 		}
 		return again
 	}
@@ -101,7 +101,7 @@ func (m *machine) recur(st *state, c *call, f *frame, captures []*value) []resul
 				cycle.round = func(st *state) []*state {
 					m.trial.again = nil
 					for _, j := range m.run(f, 0, len(f.fn.Code)-1, []*state{st}) {
-						m.trial.leave(j.st)
+						m.leave(j.st)
 					}
 					return m.trial.again
 				}

@@ -172,7 +172,7 @@ func (m *machine) repeat(st *state, c *call, cycle *Cycle, once func(*state) []e
 			for _, e := range once(st) {
 				again, final := judge(e, c, cycle.Use)
 				for _, e := range final {
-					m.trial.leave(e.st)
+					m.leave(e.st)
 				}
 				for _, e := range again {
 					states = append(states, m.backOff(e, c, cycle)...)

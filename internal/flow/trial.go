@@ -186,14 +186,16 @@ func (m *machine) successEnds(failed cond) bool {
 }
 
 // leave notes that a state has left the cycle on trial.
-func (t *trial) leave(st *state) {
-	if st.sends > t.closed {
+func (m *machine) leave(st *state) {
+	if t := m.trial; st.sends > t.closed {
 		t.closed, t.closing = st.sends, st.wait
 	} else if st.sends == t.closed {
 		t.closing = t.closing.or(st.wait)
 	}
-	if t.undisturbed && st.outcomes.Meets(outcome.Success) {
-		t.exits = append(t.exits, Lap{Outcomes: st.outcomes, cond: st.cond})
+	if m.undisturbed() && st.outcomes.Meets(outcome.Success) {
+		// What a later round asks is no longer about this success.
+		when := m.not(m.project(m.not(st.cond), func(q question) bool { return q.round <= st.round || q.deps&(volatile|cancel|clock) == 0 || q.deps&answer != 0 }))
+		m.trial.exits = append(m.trial.exits, Lap{Outcomes: st.outcomes, cond: when})
 	}
 }
 

@@ -89,7 +89,10 @@ func (m *machine) pause(st *state, delay *value, at Place, deaf bool) {
 	}
 	low, high := delay.figures(ir.Duration)
 	w := &st.wait
-	w.id, w.deps, w.Places = w.id+delay.id, w.deps|delay.deps, withPlaces(w.Places, at)
+	if places := withPlaces(w.Places, at); len(places) > len(w.Places) {
+		w.id, w.Places = w.id+delay.id, places
+	}
+	w.deps |= delay.deps
 	w.Low, w.High, w.Sometimes, w.Deaf = w.Low+low, w.High+high, false, w.Deaf || deaf
 }
 
