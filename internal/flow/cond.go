@@ -15,7 +15,7 @@ const (
 // A question is a test whose answer is unknown.
 type question struct {
 	deps  deps
-	sends int     // how many attempts had been made when it was first asked
+	sends int // how many attempts had been made when it was first asked
 	round int
 	order bool    // it compares the size of numbers
 	span  float64 // the largest figure that it involves

@@ -21,8 +21,11 @@ const (
 	Deadline                   // it has a deadline
 )
 
-// endedField is set on a context that was seen to be done.
-const endedField = "ended"
+// The fields of a context.
+const (
+	endedField = "ended" // it was seen to be done
+	timedField = "timed" // a timer cancels it
+)
 
 func contextValue(kind ContextKind, key id, at Place) *value {
 	return &value{class: ir.Context, id: key, deps: setting, nonNil: true, context: kind, at: at}
@@ -40,6 +43,8 @@ func (m *machine) asContext(st *state, v *value) *value {
 		switch {
 		case v.isAbsent():
 			v = noContext
+		case v.context == Cancellable && st.record(v).index(timedField) >= 0:
+			v = contextValue(Deadline, v.id, v.at)
 		case v.context == UnknownContext && v.deps&(volatile|mixed) == 0:
 			v = contextValue(Inherited, v.id, v.at)
 		}
@@ -93,7 +98,7 @@ func (m *machine) childContext(st *state, c *call, role catalog.Role) *value {
 	case parent.context == Deadline, parent.context == UnknownContext:
 		child = parent
 	}
-	cancel := &value{kind: function, class: ir.Function, id: c.id.with(1), native: func(st *state, _ *call) []result {
+	cancel := &value{kind: function, class: ir.Function, id: c.id.with(1), variable: child, native: func(st *state, _ *call) []result {
 		return []result{{st, nullValue}}
 	}}
 	return m.results(st, c, child, cancel)

@@ -72,10 +72,18 @@ func (c *Cycle) Follow(op *Op, lap Lap, most int) Course {
 	key := op.id.with(lap.Wait.id).with(id(rounds)).with(id(course.Limit))
 	if known, ok := c.courses[key]; ok && rounds > 0 {
 		course.Attempts, course.Waits, course.Besides = known.Attempts, known.Waits, known.Besides
+		course.Counted, course.Fixed = known.Counted, known.Fixed
 		return course
 	}
 	for len(states) > 0 && t.round < rounds && m.steps+m.work < courseSteps {
-		states = next(states)
+		if t.round&(t.round-1) == 0 {
+			before = copies(states)
+		}
+		// A count that comes back to where it was will never reach its cap.
+		if states = next(states); course.Fixed && len(states) == 1 && len(before) == 1 && !m.widen(before[0], states[0].copy(), counter) {
+			course.Counted, course.Fixed = false, false
+			break
+		}
 	}
 	if m.exhausted() {
 		return Course{Obscure: true, Lost: true, Waits: []Wait{lap.Wait}}
@@ -122,7 +130,7 @@ func (c *Cycle) limits(before, states []*state) (course Course) {
 	for _, lap := range m.trial.laps {
 		if lap.sends == sends {
 			when = m.or(when, lap.cond)
-			course.Grows, course.Clamped = course.Grows || lap.Wait.Counts(), course.Clamped || lap.Has(Clamped)
+			course.Grows, course.Clamped = course.Grows || lap.Wait.Counts(), course.Clamped || lap.Has(Clamped) || lap.Wait.deps&mixed != 0
 		}
 	}
 	course.Obscure = when == never

@@ -194,7 +194,7 @@ func (c *Cycle) Supplier(op *Op) (function, handed Place) {
 		if f.closure == nil {
 			continue
 		}
-		if maker := f.closure.at.frame; maker != nil && (maker.id == c.At.frame.id || !maker.beneath(c.At.frame)) {
+		if maker := f.closure.at.frame; maker != nil && (maker.id == c.At.frame.id && c.Form == Library || !maker.beneath(c.At.frame)) {
 			return Place{f.fn.Node(), f}, f.closure.at
 		}
 		if c.Form == Library && f.parent.id == c.At.frame.id {

@@ -25,7 +25,8 @@ func (m *machine) summarize(st *state, operands []*value) summary {
 		v = m.single(st, v)
 		s.id, s.deps = s.id.with(v.id), s.deps|v.deps
 		if v.class == ir.Duration || v.deps&clock != 0 {
-			s.span = max(s.span, v.high)
+			_, high := v.figures(v.class)
+			s.span = max(s.span, high)
 		}
 		if s.at.Node == nil && v.deps&(random|clock) != 0 {
 			s.at = v.at

@@ -86,7 +86,7 @@ func (m *machine) unstored(st *state, r *record, in *ir.Instr) *value {
 		st.put(&record{owner: v})
 		st.set(base, cell{name: in.Sym, v: v})
 		return v
-	case !r.open:
+	case !r.open && !(base.class == ir.Request && in.Sym == "GetBody"): // which NewRequest may have set
 		return zero(in.Class)
 	case base.kind == failure && in.Class == ir.Error:
 		return base
@@ -155,7 +155,7 @@ func (m *machine) outlives(st *state, v *value) {
 	}
 }
 
-// keyName returns the name of the cell for a constant key.
+// keyName returns the name of the cell for a key, and whether that is a constant.
 func keyName(key *value) (string, bool) {
 	switch {
 	case key.isText():
@@ -163,7 +163,7 @@ func keyName(key *value) (string, bool) {
 	case key.isNumber():
 		return strconv.FormatFloat(key.high, 'g', -1, 64), true
 	}
-	return "", false
+	return strconv.FormatUint(uint64(key.id), 16), false
 }
 
 func (m *machine) setIndex(st *state, base, key, v *value) {
@@ -173,6 +173,9 @@ func (m *machine) setIndex(st *state, base, key, v *value) {
 		for _, owner := range m.possible(st, base) {
 			r := st.record(owner).copy()
 			r.open, r.touched.deps = true, r.touched.deps|v.deps|key.deps
+			if v.class.Numeric() && len(r.cells) < widest { // it may be a count
+				r.set(cell{name: name, v: v})
+			}
 			st.put(r)
 		}
 		return
@@ -193,7 +196,7 @@ func (m *machine) index(st *state, base, key *value, class ir.Class) []result {
 		}
 		r := st.record(base)
 		name, constant := keyName(key)
-		if v := m.single(st, r.get(name)); constant && v.kind != unset && v.deps&mixed == 0 {
+		if v := m.single(st, r.get(name)); v.kind != unset && v.deps&mixed == 0 {
 			return found(st, v)
 		}
 		if r.open && base.kind != null || r.index(name) >= 0 {

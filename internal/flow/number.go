@@ -26,7 +26,7 @@ func (m *machine) binary(st *state, tok token.Token, class ir.Class, x, y *value
 		return concat(m.single(st, x), m.single(st, y))
 	}
 	x, y = m.single(st, x), m.single(st, y)
-	if tok == token.LSS && class != ir.Int && (x.deps|y.deps)&counter != 0 {
+	if tok == token.LSS && (x.deps|y.deps)&counter != 0 {
 		st.marks |= Clamped
 	}
 	return compute(x.id.with(y.id).with(id(tok)), class, x, y, func(a, b float64) float64 {

@@ -59,6 +59,7 @@ func (p *Program) origin(name string) *value {
 		m := p.newMachine()
 		m.watcher = &watcher{origin: name, frozen: make(map[*record]*value)}
 		results := m.start(p.Symbol(writer))
+		m.runUncalled()
 		if p.Symbol(writer).Func() == nil || m.exhausted() {
 			p.origins[name] = nil
 			return nil

@@ -162,6 +162,15 @@ func (m *machine) methodOfRequest(st *state, request *value) *value {
 	return nil
 }
 
+// mayCarry reports whether an unknown method may be one that has a body.
+func (m *machine) mayCarry(st *state, method *value) bool {
+	when := st.cond
+	for _, bodiless := range []string{"", "GET", "HEAD", "OPTIONS", "TRACE", "DELETE"} {
+		when = m.and(when, m.equal(st, method, textValue(bodiless, Place{})).no)
+	}
+	return when != never
+}
+
 // lastSegment returns the end of the path of a URL, or "" if it is unknown.
 func lastSegment(url string) string {
 	path, _, _ := strings.Cut(url, "?")

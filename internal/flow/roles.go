@@ -182,6 +182,8 @@ func (m *machine) read(st *state, c *call) *value {
 	}
 	if m.loops > 0 && st.outcomes.Meets(outcome.Success) {
 		st.marks |= Held
+	} else if m.loops == 0 && c.args[0].deps&answer == 0 {
+		st.marks |= Received
 	}
 	s := summary{id: c.id.with(id(m.trial.round)), deps: volatile}
 	var values []*value

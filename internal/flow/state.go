@@ -163,8 +163,8 @@ func (m *machine) mergeRecords(ca cond, a *record, cb cond, b *record) *record {
 	return r
 }
 
-// widen makes unknown whatever has counted up or down since an earlier state.
-func (m *machine) widen(before, st *state, by deps) {
+// widen makes unknown whatever has counted up or down since an earlier state, and reports whether anything has.
+func (m *machine) widen(before, st *state, by deps) (changed bool) {
 	change := func(old, v *value) *value {
 		if old == nil || v == nil || old.same(v) {
 			return v
@@ -174,6 +174,7 @@ func (m *machine) widen(before, st *state, by deps) {
 		if old.id == now.id || !counts || now.kind == status || now.class != ir.Duration && now.deps&(answer|clock|random) != 0 && now.kind != list {
 			return v
 		}
+		changed = true
 		return loosened(now, by)
 	}
 	for r, v := range st.regs {
@@ -189,6 +190,7 @@ func (m *machine) widen(before, st *state, by deps) {
 		}
 		return r
 	})
+	return changed
 }
 
 func loosened(v *value, by deps) *value {

@@ -21,7 +21,7 @@ const (
 	Held                          // it went on using what a success returned
 	Clamped                       // it compared a growing delay with a limit
 	Layered                       // an inner cycle repeated the attempt
-	Received                      // it took an item from a channel
+	Received                      // it took an item from a channel or a reader
 	shifted                       // it called itself with other text, or for each of some items
 	Logged                        // it called a logger
 )
@@ -149,8 +149,8 @@ func (c *Cycle) Try(op *Op) Trial {
 	}
 	result, whenAny := Trial{Laps: t.laps}, m.project(failed, flag)
 	for _, part := range m.partition(t.laps) {
-		when := m.project(part.when, func(q question) bool { return doubt(q) || flag(q) })
-		if part.outcomes.Meets(outcome.Failure) && m.or(when, whenAny) == when {
+		when := m.project(part.when, flag)
+		if part.outcomes.Meets(outcome.Failure) && !slices.ContainsFunc(m.support(part.when), doubt) && m.or(when, whenAny) == when {
 			result.Repeats = result.Repeats.Union(part.outcomes)
 		}
 	}
@@ -194,7 +194,9 @@ func (m *machine) leave(st *state) {
 	}
 	if m.undisturbed() && st.outcomes.Meets(outcome.Success) {
 		// What a later round asks is no longer about this success.
-		when := m.not(m.project(m.not(st.cond), func(q question) bool { return q.round <= st.round || q.deps&(volatile|cancel|clock) == 0 || q.deps&answer != 0 }))
+		when := m.not(m.project(m.not(st.cond), func(q question) bool {
+			return q.round <= st.round || q.deps&(volatile|cancel|clock) == 0 || q.deps&answer != 0
+		}))
 		m.trial.exits = append(m.trial.exits, Lap{Outcomes: st.outcomes, cond: when})
 	}
 }
@@ -226,7 +228,7 @@ func (m *machine) partition(laps []Lap) []part {
 
 // sent is what an attempt sent.
 type sent struct {
-	subject []summary // its address, or else its arguments
+	subject []summary // its address and body, or else its arguments
 	keys    *record
 }
 
@@ -264,6 +266,13 @@ func (m *machine) subject(st *state, s *sending) []summary {
 			subject[i] = m.summarize(st, []*value{v})
 		}
 	}
+	var content summary
+	if bodies := m.bodies(st, s.request); len(bodies) == 1 && bodies[0].kind == object {
+		content = st.record(bodies[0]).touched
+	} else {
+		content.deps = mixed
+	}
+	subject = append(subject, content)
 	return subject
 }
 
@@ -274,6 +283,9 @@ func moved(st *state, s *sending, now *sent) bool {
 		unclear &^= random
 	}
 	return st.marks&shifted != 0 || !slices.EqualFunc(st.sent.subject, now.subject, func(a, b summary) bool {
+		if st.marks&Received != 0 && b.deps&volatile != 0 {
+			return false
+		}
 		return a.id == b.id || (a.deps|b.deps)&unclear != 0 && b.deps&answer == 0
 	})
 }
@@ -289,6 +301,7 @@ func (m *machine) lap(st *state, s *sending, now *sent) Lap {
 		lap.Writes = writes(known.text)
 	} else if given := m.single(st, m.load(st, s.request, &ir.Instr{Sym: methodKnob, Exported: true})); given.deps&method != 0 {
 		lap.AnyMethod = !slices.ContainsFunc(m.support(st.cond), func(q question) bool { return q.deps&method != 0 })
+		lap.Resent = lap.Resent && m.mayCarry(st, given)
 	}
 	for _, c := range before.keys.cells {
 		key, first := Key{Name: c.name, Fresh: true}, m.possible(st, c.v)

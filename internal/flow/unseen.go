@@ -96,6 +96,9 @@ func (m *machine) guess(st *state, c *call) *value {
 			values[i] = m.derivedContext(st, c, s)
 		default:
 			values[i] = s.value(class, id(i))
+			if j := slices.IndexFunc(c.args, (*value).isReader); j >= 0 && !class.Scalar() && class != ir.Slice {
+				values[i].variable = c.args[j]
+			}
 			if values[i].nonNil = callee.Fails() && !class.Scalar() && m.trial != nil; values[i].at.Node == nil {
 				values[i].at = c.place()
 			}
@@ -164,8 +167,12 @@ func (m *machine) scribble(st *state, v *value, s summary) {
 			for _, e := range v.elems {
 				m.scribble(st, e, s)
 			}
+		case v.kind == function && v.variable != nil && s.span > 0: // a timer cancels a context
+			st.set(v.variable, cell{name: timedField, v: trueValue})
 		case v.kind == function:
 			m.escape(st, v, s)
+		case v.variable != nil:
+			m.forget(st, v.variable, s)
 		case v.lib == nil && !v.response && v.class != ir.Request:
 			m.forget(st, v, s)
 		}

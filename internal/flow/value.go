@@ -80,7 +80,7 @@ type value struct {
 	born      int // the round in which a time was read
 
 	elems    []*value // of a list or union; what a function captures or is bound to
-	variable *value   // from which a union was loaded
+	variable *value   // from which a union was loaded; that a writer fills; that a function cancels
 	guards   []cond   // of a union
 
 	typ    *ir.Type

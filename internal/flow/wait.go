@@ -39,6 +39,9 @@ func (w Wait) Random() bool { return w.deps&random != 0 }
 // Foreign reports whether it comes from the server, the clock or a call that cannot be seen.
 func (w Wait) Foreign() bool { return w.deps&(volatile|answer|server|clock) != 0 }
 
+// Answered reports whether it depends on what the operation returned.
+func (w Wait) Answered() bool { return w.deps&(answer|server) != 0 }
+
 // Overflowed reports whether the arithmetic behind it has wrapped around.
 func (w Wait) Overflowed() bool { return w.deps&overflow != 0 }
 
@@ -196,6 +199,20 @@ func (m *machine) selectCase(st *state, c *call) []jump {
 		}
 		arms = append(arms, a)
 	}
+	// A timer that is set anew each time never beats a shorter one.
+	length := func(a arm) (float64, bool) {
+		if a.rank != 2 {
+			return 0, false
+		}
+		delay := m.single(st, st.record(a.ch).get(delayField))
+		return delay.high, delay.isNumber()
+	}
+	others := slices.Clone(arms)
+	arms = slices.DeleteFunc(arms, func(a arm) bool {
+		long, known := length(a)
+		return known && m.trial != nil && a.ch.born == m.trial.round && a.ch.role == catalog.After && m.loops == 0 &&
+			slices.ContainsFunc(others, func(b arm) bool { short, known := length(b); return known && short < long })
+	})
 	slices.SortStableFunc(arms, func(a, b arm) int { return cmp.Compare(a.rank, b.rank) })
 
 	var jumps []jump

@@ -44,7 +44,7 @@ func (b *builder) call(e *ast.CallExpr, op Op, traits Trait) Reg {
 	}
 	in.Callee = b.classes.callee(fn, sig)
 	in.Callee.Trait |= traits
-	in.Callee.Text = calleeText(fun)
+	in.Callee.Text = CalleeText(fun)
 	in.Callee.Target = b.target(in.Callee, e, sig)
 	for _, arg := range e.Args {
 		if keyed(b.info.TypeOf(arg)) {
@@ -91,15 +91,15 @@ func (b *builder) target(c *Callee, e *ast.CallExpr, sig *types.Signature) *Type
 	return nil
 }
 
-// calleeText returns a short spelling of a callee, such as "client.Do".
-func calleeText(fun ast.Expr) string {
+// CalleeText returns a short spelling of a callee, such as "client.Do".
+func CalleeText(fun ast.Expr) string {
 	switch fun := ast.Unparen(fun).(type) {
 	case *ast.Ident:
 		return fun.Name
 	case *ast.IndexExpr:
-		return calleeText(fun.X)
+		return CalleeText(fun.X)
 	case *ast.IndexListExpr:
-		return calleeText(fun.X)
+		return CalleeText(fun.X)
 	case *ast.SelectorExpr:
 		switch x := ast.Unparen(fun.X).(type) {
 		case *ast.Ident:

@@ -2,7 +2,9 @@ package ir
 
 import (
 	"go/types"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/retryvet/retryvet/internal/catalog"
 )
@@ -105,6 +107,20 @@ func (c *Callee) Opaque() bool {
 	return (c.Name == "" || c.Is(Dynamic)) && c.Fails() && !c.Is(Std|Local|Reads)
 }
 
+// keyTag returns the JSON name of a field of owner if only that is named like an idempotency key, or "".
+func keyTag(owner types.Type, field *types.Var) string {
+	s, ok := pointee(owner).Underlying().(*types.Struct)
+	for i := 0; ok && field.Exported() && i < s.NumFields(); i++ {
+		if s.Field(i) != field || s.Tag(i) == "" {
+			continue
+		}
+		if name, _, _ := strings.Cut(reflect.StructTag(s.Tag(i)).Get("json"), ","); catalog.IsKey(name) && !catalog.IsKey(field.Name()) {
+			return name
+		}
+	}
+	return ""
+}
+
 // keyed reports whether t is a struct with a field named like an idempotency key.
 func keyed(t types.Type) bool {
 	s, ok := pointee(t).Underlying().(*types.Struct)
@@ -112,7 +128,7 @@ func keyed(t types.Type) bool {
 		return false
 	}
 	for field := range s.Fields() {
-		if catalog.IsKey(field.Name()) || catalog.IsRequestID(field.Name()) {
+		if catalog.IsKey(field.Name()) || catalog.IsRequestID(field.Name()) || keyTag(t, field) != "" {
 			return true
 		}
 	}

@@ -275,5 +275,10 @@ func (b *builder) structLiteral(lit *ast.CompositeLit, node ast.Expr, t types.Ty
 		}
 		b.storeField(r, t, field, b.copied(elt), elt)
 	}
+	for field := range s.Fields() { // a client that is left out is a zero one, which its origin must see
+		if b.classes.of(field.Type()) == Struct && b.originOf(field, t) != "" {
+			b.storeField(r, t, field, b.loadField(r, t, field), nil)
+		}
+	}
 	return r
 }

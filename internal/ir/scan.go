@@ -67,6 +67,9 @@ func (s *scanner) visit(n ast.Node) {
 		for _, lhs := range n.Lhs {
 			s.assigned(lhs)
 		}
+		if _, literal := n.Rhs[0].(*ast.FuncLit); literal && n.Tok == token.ASSIGN && s.localVar(n.Lhs[0]) != nil {
+			s.fn.Reach |= Repeats // it may call itself
+		}
 	case *ast.IncDecStmt:
 		s.assigned(n.X)
 	case *ast.UnaryExpr:

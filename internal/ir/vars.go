@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -206,7 +207,7 @@ func fieldName(owner types.Type, field *types.Var) (name string, isKnob bool) {
 	pkg, typ := typeName(owner)
 	lib := catalog.Find(pkg)
 	if lib == nil {
-		return field.Name(), false
+		return cmp.Or(keyTag(owner, field), field.Name()), false
 	}
 	if knob, ok := lib.Fields[typ+"."+field.Name()]; ok {
 		return string(knob), true

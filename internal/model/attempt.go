@@ -28,6 +28,9 @@ func (m *Model) attempt(s *study, o ownership) *Attempt {
 	if s.cycle.Form != flow.Client && s.cycle.At.Own() {
 		a.At = cmp.Or(a.Entry, a.At)
 	}
+	if s.cycle.Form != flow.Client {
+		a.rename(a.Entry)
+	}
 	var beneath outcome.Set // what an inner retry repeats, and so answers for
 	for _, c := range s.op.Within(s.cycle) {
 		if inner := m.study(c, s.op); inner.nature == retry {
@@ -48,7 +51,7 @@ func (m *Model) attempt(s *study, o ownership) *Attempt {
 			a.Writes, a.AnyMethod = a.Writes.Union(lap.Outcomes.Intersect(s.Repeats)), lap.AnyMethod
 		}
 		if lap.Outcomes.Meets(outcome.Of(429)) {
-			hidden := lap.Wait.Foreign() || lap.Wait.Perhaps && !lap.Wait.Seen() || lap.Has(flow.Shown|flow.Layered)
+			hidden := lap.Wait.Answered() || lap.Wait.Perhaps && !lap.Wait.Seen() || lap.Has(flow.Shown|flow.Layered)
 			a.RetryAfter = max(a.RetryAfter, answer(lap.Has(flow.AskedServer), !hidden))
 		}
 		// A failed dial reads nothing, though it closes the body.

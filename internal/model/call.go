@@ -7,6 +7,7 @@ import (
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/ir"
 )
 
 // A ContextKind says what limits the context of a call.
@@ -59,6 +60,8 @@ type Call struct {
 	// Body is the expression that makes the body's reader, or declares the
 	// variable or parameter that holds it, if in this package.
 	Body ast.Expr
+
+	written string // the operation, and the function that makes it
 }
 
 // Innermost returns the call in this package that is nearest to the operation, or nil.
@@ -76,8 +79,9 @@ func newCall(op *flow.Op) *Call {
 		Timeout: answer(op.Limited, op.Unlimited), Client: op.Client.Expr(), Context: op.Context, ContextExpr: op.ContextAt.Expr(),
 		Loopback: op.Local, Streaming: op.Streaming,
 		Method: op.Method, MethodExpr: op.MethodAt.Expr(), Endpoint: op.Endpoint, Idempotent: op.Idempotent,
-		Request: op.Request.Call(), Body: op.Body.Expr(),
+		Request: op.Request.Call(), Body: op.Body.Expr(), written: op.At.Func() + " " + op.Name,
 	}
+	c.rename(c.At)
 	if c.Context == Handler && !op.ContextAt.Beside(op.At) {
 		c.Context = Inherited
 	}
@@ -85,6 +89,15 @@ func newCall(op *flow.Op) *Call {
 		c.Funcs = append(c.Funcs, name[strings.LastIndex(name, ".")+1:])
 	}
 	return c
+}
+
+// rename names the operation after a call that leads to it, which is what the reader sees.
+func (c *Call) rename(call *ast.CallExpr) {
+	if call != nil {
+		if _, literal := call.Fun.(*ast.FuncLit); !literal {
+			c.Name = ir.CalleeText(call.Fun)
+		}
+	}
 }
 
 // agree keeps what c has in common with another way to the same operation.
@@ -103,7 +116,7 @@ func (c *Call) agree(d *Call) {
 
 // sameCall reports whether two calls are written in the same place, and reached from the same one.
 func (c *Call) sameCall(d *Call) bool {
-	return c.Name == d.Name && c.At == d.At && c.Innermost() == d.Innermost()
+	return c.written == d.written && c.At == d.At && c.Innermost() == d.Innermost()
 }
 
 // farthest is how many calls may lie between a Background context and its use.

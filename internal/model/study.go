@@ -81,7 +81,7 @@ func (s *study) classify() nature {
 		return retry
 	case ends && s.op.Protocol == catalog.Opaque && all(s.failures, repaired):
 		return lookAlike // compare and swap
-	case ends && s.op.Protocol != catalog.Opaque && s.Repeats.Empty() && plain >= 0:
+	case ends && s.op.Protocol != catalog.Opaque && s.Repeats.Empty() && !outcomes(s.failures).Meets(outcome.Transport) && plain >= 0:
 		return lookAlike // a poll, which a failure may well end
 	case ends:
 		return retry

@@ -121,17 +121,6 @@ func (r *Ring) Any() []byte {
 	return nil
 }
 
-type Picker interface{ Pick() string }
-
-func PickedHost(p Picker) []byte {
-	for range 5 {
-		if page, err := get("https://" + p.Pick() + "/page"); err == nil {
-			return page
-		}
-	}
-	return nil
-}
-
 func FreePort(host string) net.Conn {
 	for port := 8000; port < 8100; port++ {
 		if conn, err := net.DialTimeout("tcp", net.JoinHostPort(host, strconv.Itoa(port)), time.Second); err == nil {

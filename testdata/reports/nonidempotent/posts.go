@@ -94,13 +94,13 @@ func RandomKey(c *http.Client, base string) {
 
 func newKey() string {
 	var b [16]byte
-	rand.Read(b[:])
+	rand.Read(b[:]) // want `makes a new Idempotency-Key`
 	return hex.EncodeToString(b[:])
 }
 
 func KeyFromBytes(c *http.Client, base string) {
 	for range 3 {
-		if withHeader(c, base, "Idempotency-Key", newKey()) == nil { // want `makes a new Idempotency-Key`
+		if withHeader(c, base, "Idempotency-Key", newKey()) == nil {
 			return
 		}
 	}
