@@ -50,7 +50,7 @@ func (f *Fixer) CloseResponse(s *model.Site, a *model.Attempt) *Fix {
 }
 
 func (f *Fixer) calls() call.Fixer {
-	return call.Fixer{Pass: f.pass, Model: f.model, Policy: f.settings.Policy}
+	return call.Fixer{Pass: f.pass, Model: f.model, Settings: f.settings}
 }
 
 // inLibraryTerms returns the fix that a third-party client has for a call, or nil.

@@ -34,9 +34,8 @@ func (r retry) keyAsArgument(key model.Key) {
 			give(stmt, name)
 			return
 		case r.attempt.Closure == nil: // the retry is beneath the call
-			code, value := r.newKey(stmt)
 			name := r.numbered(stmt, r.rank(stmt), "key", "idempotencyKey")
-			r.Lead(onceLane, stmt, code+name+" := "+value)
+			r.Lead(onceLane, stmt, name+" := "+r.newKey(stmt))
 			give(stmt, name)
 			return
 		}
@@ -143,8 +142,11 @@ func (e editor) giveHeader(arg ast.Expr, t types.Type, header string) func(ast.S
 	if e.Info.Types[arg].IsNil() {
 		return func(_ ast.Stmt, value string) { e.Replace(arg, e.At(arg.Pos()).Type(t)+"{"+name+": "+entry(value)+"}") }
 	}
-	made := e.definition(arg)
-	if _, literal := made.(*ast.CompositeLit); made == nil || !literal && e.Callee(made) != "make" {
+	v := e.Var(arg)
+	if v == nil || e.literalOf(v) == nil || slices.ContainsFunc(e.assignments(v), func(id *ast.Ident) bool {
+		_, literal := e.valueOf(id).(*ast.CompositeLit)
+		return !literal && (e.valueOf(id) == nil || e.Callee(e.valueOf(id)) != "make")
+	}) {
 		return nil
 	}
 	return func(stmt ast.Stmt, value string) {

@@ -23,9 +23,9 @@ const (
 
 // A Fixer writes the edits for one package. Its methods return nil where no correct edit exists.
 type Fixer struct {
-	Pass  *analysis.Pass
-	Model *model.Model
-	settings.Policy
+	Pass     *analysis.Pass
+	Model    *model.Model
+	Settings settings.Settings
 }
 
 // An editor writes one fix.

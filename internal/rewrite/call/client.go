@@ -165,14 +165,12 @@ func (e editor) setField(literal *ast.CompositeLit, name, value string) {
 	e.addElement(literal, name+": "+value)
 }
 
-func (e editor) addElement(literal *ast.CompositeLit, field string) {
-	switch {
-	case strings.TrimSpace(e.Text(source.Span(e.LineStart(literal.Rbrace), literal.Rbrace))) == "":
-		field = "\t" + field + ",\n"
-	case len(literal.Elts) > 0:
-		field = ", " + field
+func (e editor) addElement(literal *ast.CompositeLit, element string) {
+	if len(literal.Elts) == 0 && e.LineStart(literal.Lbrace) == e.LineStart(literal.Rbrace) {
+		e.Insert(literal.Rbrace, element)
+	} else {
+		e.AddElement(literal, element)
 	}
-	e.Replace(source.Span(literal.Rbrace, literal.End()), field+"}")
 }
 
 // copyClient sends a call through a copy of its client, which others may use as it is.

@@ -86,11 +86,10 @@ func (e editor) allocateHeader(built ast.Expr, name string) string {
 }
 
 func (e editor) set(stmt ast.Stmt, req, header, key string, optional bool) string {
-	var code string
 	if key == "" {
-		code, key = e.newKey(stmt)
+		key = e.newKey(stmt)
 	}
-	code += req + ".Header.Set(" + strconv.Quote(header) + ", " + key + ")"
+	code := req + ".Header.Set(" + strconv.Quote(header) + ", " + key + ")"
 	if optional {
 		return block("if "+key+` != ""`, code)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
+	"github.com/retryvet/retryvet/internal/rewrite/spell"
 )
 
 const keyHeader = "Idempotency-Key"
@@ -79,23 +80,9 @@ func (r retry) keyEachRequest(header string) {
 	r.setHeader(r.path[i], header, value, optional)
 }
 
-// newKey spells a random key, and the statements that it needs before stmt.
-func (e editor) newKey(stmt ast.Stmt) (code, key string) {
-	s := e.At(stmt.Pos())
-	switch {
-	case e.AtLeast("go1.24"):
-		return "", s.Call("crypto/rand.Text")
-	case e.Imports("github.com/google/uuid"):
-		return "", s.Call("github.com/google/uuid.New") + ".String()"
-	case e.AtLeast("go1.22"): // seeded by the system, and cannot fail
-		return "", s.Call("fmt.Sprintf", `"%016x%016x"`, s.Call("math/rand/v2.Uint64"), s.Call("math/rand/v2.Uint64"))
-	}
-	earlier := slices.DeleteFunc(slices.Clone(e.Model.Sites()), func(site *model.Site) bool {
-		return !source.Within(site.Node, source.Span(e.Func(stmt).Body.Pos(), stmt.Pos()))
-	})
-	random := e.numbered(stmt, len(earlier), "keyBytes")
-	return "var " + random + " [16]byte\n" + block("if _, err := "+s.Call("crypto/rand.Read", random+"[:]")+"; err != nil", e.fail(stmt, "err")) + "\n",
-		s.Call("encoding/hex.EncodeToString", random+"[:]")
+// newKey spells a random key, for the place before stmt.
+func (e editor) newKey(stmt ast.Stmt) string {
+	return spell.New(e.Patch, e.Model, e.Settings).RandomKey(e.At(stmt.Pos()))
 }
 
 // declareKey returns the name, for the code of an attempt, of a key that is
@@ -110,18 +97,14 @@ func (r retry) declareKey(made ast.Expr) string {
 		r.Abandon()
 		return ""
 	}
-	var code, value string
-	t := "string"
+	value, t := "", "string"
 	if made != nil {
 		value, t = r.Block(made), r.At(place.Pos()).Type(types.Default(r.Info.TypeOf(made)))
 	} else {
-		code, value = r.newKey(place)
+		value = r.newKey(place)
 	}
 	if calls := r.recursiveCalls(); calls != nil {
 		key := r.keyParameter(decl)
-		if code != "" {
-			r.Abandon()
-		}
 		r.Split(decl, source.KeySlot, key+" "+t, value, calls...)
 		for _, call := range calls {
 			r.AddArgs(call, source.KeySlot, key)
@@ -129,9 +112,9 @@ func (r retry) declareKey(made ast.Expr) string {
 		return key
 	}
 	key := r.numbered(place, r.rank(r.start), "key", "idempotencyKey")
-	r.Lead(onceLane, place, code+key+" := "+value)
+	r.Lead(onceLane, place, key+" := "+value)
 	for _, place := range r.successes() {
-		r.put(keyLane, place, code+key+" = "+value) // what follows is another write
+		r.put(keyLane, place, key+" = "+value) // what follows is another write
 	}
 	if named {
 		return r.bind(decl, key, t)

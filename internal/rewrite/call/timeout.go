@@ -135,9 +135,9 @@ func (f Fixer) retriesOf(call *ast.CallExpr) []*model.Site {
 // timeout returns the limit for some calls. It leaves room for another attempt within the author's own budget.
 func (f Fixer) timeout(calls ...*ast.CallExpr) time.Duration {
 	const shares = 3
-	limit := f.AttemptTimeout
+	limit := f.Settings.Policy.AttemptTimeout
 	if f.Model.ExtentOf(calls[0]) == model.Retried {
-		return f.TotalBudget // the attempts beneath it are out of reach
+		return f.Settings.Policy.TotalBudget // the attempts beneath it are out of reach
 	}
 	for _, call := range calls {
 		for _, s := range f.retriesOf(call) {

@@ -100,10 +100,14 @@ func (p *Patch) Append(block ast.Node, code string) {
 // AtEnd puts a declaration at the end of the file. Drivers repeat an edit that
 // several fixes share if another lies at the same place, so each kind of
 // declaration has one of four slots, in and around the last two characters.
+// A fifth is just before the last declaration.
 func (p *Patch) AtEnd(slot int, code string) {
 	end := p.Syntax.FileEnd
 	last := p.LineEnd(p.LineStart(end - 1))
 	switch {
+	case slot == 4:
+		start := p.LineStart(p.commentAbove(p.Syntax.Decls[len(p.Syntax.Decls)-1]))
+		p.put(Span(p.endOfLineAbove(start), start), "\n"+code+"\n\n")
 	case slot == 0 && last != end:
 		p.put(Span(end, end), "\n"+code+"\n")
 	case slot == 1 && last != end:

@@ -19,6 +19,8 @@ type helper struct {
 	names []string
 	doc   string // what follows the name; it also marks the helper as ours
 	code  func(at source.Scope, name string) string
+	// needs reports whether a fix to an attempt may add it. If nil, the fixes to statuses do.
+	needs func(*model.Attempt) bool
 }
 
 // declare returns the name of a helper, and adds it unless an earlier fix did.
@@ -27,7 +29,7 @@ func (s Speller) declare(h helper) string {
 		return name
 	}
 	names := h.names
-	if suffix := s.suffix(); suffix != "" {
+	if suffix := s.suffix(h); suffix != "" {
 		names = []string{names[0] + suffix}
 	}
 	name := s.FreshInPackage(names...)
@@ -50,9 +52,12 @@ func (s Speller) existing(h helper) string {
 
 // suffix returns what tells the helpers of this file from those that fixes may
 // be adding to other files. It is "" for the first file that may need any.
-func (s Speller) suffix() string {
+func (s Speller) suffix(h helper) string {
 	needs := func(site *model.Site) bool {
 		return slices.ContainsFunc(site.Attempts, func(a *model.Attempt) bool {
+			if h.needs != nil {
+				return h.needs(a)
+			}
 			return site.IgnoresRetryAfter(a) || !site.Futile(a, s.settings.RetryableStatuses).Empty()
 		})
 	}
