@@ -32,7 +32,8 @@ func (r *retry) findCounters() map[*types.Var]paths.Value {
 			continue
 		}
 		kind := paths.AtLeast
-		if r.loop != nil && r.Parent(r.Stmt(writes[0])) == r.Parent(r.start()) && v.Pos() < r.round[0].Pos() {
+		if r.loop != nil && r.Parent(r.Stmt(writes[0])) == r.Parent(r.start()) && v.Pos() < r.round[0].Pos() &&
+			!slices.ContainsFunc(writes[1:], func(n ast.Node) bool { return !source.Within(n, r.span) }) {
 			kind = paths.Number
 		}
 		counters[v] = paths.Value{Kind: kind, N: first}
@@ -180,11 +181,12 @@ func (r *retry) headerCap() (comparison, bool) {
 func (r *retry) exhausts() bool {
 	switch loop := r.loop.(type) {
 	case *ast.ForStmt:
-		if c, ok := r.headerCap(); loop.Cond == nil || ok && r.usedAfter(c.counter) {
+		if loop.Cond == nil || !slices.ContainsFunc(operands(loop.Cond, token.LAND), r.runsOut) {
 			return false
 		}
 	case *ast.RangeStmt:
-		if loop.Tok == token.ASSIGN {
+		_, iterates := r.Info.TypeOf(loop.X).Underlying().(*types.Signature)
+		if loop.Tok == token.ASSIGN || !r.rangesOverIndices(loop) && (!iterates || r.site.Bound.Limit != model.Capped) {
 			return false
 		}
 	default:
@@ -202,7 +204,32 @@ func (r *retry) exhausts() bool {
 	return r.site.Bound.Limit >= model.Budgeted && len(r.capTests()) == 0
 }
 
-// onlyCalls reports whether an if statement does nothing but call and jump, as one that logs does.
+// runsOut reports whether a condition is on the count or the clock, and cannot be tested again after the loop.
+func (r *retry) runsOut(cond ast.Expr) bool {
+	if c, ok := r.compares(cond); ok {
+		return !r.usedAfter(c.counter)
+	}
+	for call := range source.All[*ast.CallExpr](cond) {
+		if r.CalleePackage(call) == "time" {
+			vars := r.variables(cond)
+			return len(vars) > 0 && !slices.ContainsFunc(vars, r.usedAfter)
+		}
+	}
+	return false
+}
+
+// decides reports whether nothing that follows a cap test looks at the counter again to tell how the retry ended.
+func (r *retry) decides(t capTest) bool {
+	for s := range r.graph.After(t.place()) {
+		test, ok := s.Place.Node.(*ast.IfStmt)
+		if ok && s.Place.At == paths.Test && test != t.IfStmt && s.Failed && !s.Repeats && slices.Contains(r.variables(test.Cond), t.counter) {
+			return false
+		}
+	}
+	return !r.usedAfter(t.counter)
+}
+
+// onlyCalls reports whether an if statement does nothing but make calls, as one that logs does.
 func (r *retry) onlyCalls(test *ast.IfStmt) bool {
 	return test.Else == nil && !slices.ContainsFunc(test.Body.List, func(stmt ast.Stmt) bool {
 		_, calls := stmt.(*ast.ExprStmt)

@@ -207,11 +207,31 @@ func (p *plan) fail(place paths.Place, steps []*paths.Step, failure source.Failu
 		cleanup, ok := p.cleanup(place, outer, at.Error(failure))
 		return lines(p.closeResponse(place, steps, true), at.Log(failure), cleanup, p.nextItem(place, outer)), ok
 	}
-	if !p.File.CanFail(p.fn) {
+	if !p.CanFail(p.fn) || p.succeedsWithZero() {
 		return "", false
 	}
 	cleanup, ok := p.cleanup(place, p.fn.Body, at.Error(failure))
 	return lines(p.closeResponse(place, steps, true), cleanup, at.Fail(p.fn, failure)), ok
+}
+
+// succeedsWithZero reports whether a function with no error result tells of a success by false or nil.
+func (r *retry) succeedsWithZero() bool {
+	results := r.fn.Signature.Results().Len()
+	if results == 0 || r.fn.ErrorResult() >= 0 {
+		return false
+	}
+	var values []paths.Value
+	for _, ret := range r.graph.Returns(r.fn.Signature) {
+		if ret.Entry != nil && !ret.Failed {
+			values = append(values, ret.Values[results-1])
+		}
+	}
+	if ret, ok := r.fn.Body.List[len(r.fn.Body.List)-1].(*ast.ReturnStmt); ok && len(values) == 0 && len(ret.Results) == results {
+		values = append(values, r.graph.Eval(ret.Results[results-1], paths.State{}))
+	}
+	return len(values) > 0 && !slices.ContainsFunc(values, func(v paths.Value) bool {
+		return v.Kind != paths.Nil && (v.Kind != paths.Bool || v.N != 0)
+	})
 }
 
 // outerLoop returns the innermost loop of the function around the retry, or nil.

@@ -40,7 +40,7 @@ func (p *plan) stop() {
 	tests := make(map[paths.Place]capTest)
 	var places []paths.Place
 	for _, test := range p.capTests() {
-		if !waited(test.place()) {
+		if !waited(test.place()) && p.decides(test) {
 			tests[test.place()], places = test, append(places, test.place())
 		}
 	}

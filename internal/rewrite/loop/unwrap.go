@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -164,7 +165,7 @@ func (u *unwrapper) list(stmts []ast.Stmt, tabs int) (ends bool) {
 
 // open removes the header of an if statement, but for its first clause.
 func (u *unwrapper) open(test *ast.IfStmt, tabs int) {
-	u.require(u.IsPure(test.Cond) || !u.attemptsIn(test.Cond))
+	u.require(!u.attemptsIn(test.Cond))
 	if test.Init == nil {
 		u.patch.Delete(source.Span(test.Pos(), test.Body.Lbrace+1))
 		return
@@ -313,7 +314,8 @@ func (u *unwrapper) serves(stmt ast.Stmt) bool {
 		// The error of a function that cannot return it must still be logged.
 		vars := u.variables(stmt)
 		logsError := slices.ContainsFunc(vars, func(v *types.Var) bool { return paths.IsError(v.Type()) })
-		return slices.ContainsFunc(vars, scheduling) && !u.Stops(stmt) && (!logsError || u.fn.ErrorResult() >= 0)
+		failed := !slices.ContainsFunc(u.graph.At(before(stmt)), func(s *paths.Step) bool { return !s.Failed })
+		return slices.ContainsFunc(vars, scheduling) && (failed || u.logs(stmt.X)) && !u.Stops(stmt) && (!logsError || u.fn.ErrorResult() >= 0)
 	case *ast.AssignStmt, *ast.IncDecStmt:
 		vars := u.Assigned(stmt)
 		return len(vars) > 0 && !slices.ContainsFunc(vars, func(v *types.Var) bool { return !scheduling(v) })
@@ -367,3 +369,7 @@ func (u *unwrapper) jumps(stmts []ast.Stmt) bool {
 	}
 	return false
 }
+
+var logName = regexp.MustCompile(`\.(Print|Trace|Debug|Info|Warn|Log|Msg)\w*$`)
+
+func (u *unwrapper) logs(e ast.Expr) bool { return logName.MatchString(u.Callee(e)) }

@@ -142,12 +142,16 @@ func isMust(name string) bool {
 	return ok && (rest == "" || rest[:1] == strings.ToUpper(rest[:1]))
 }
 
-// zeroMeansFailure reports whether fn ends with an "ok" result, or already returns nil somewhere.
+// zeroMeansFailure reports whether fn ends with an "ok" result, or already
+// returns nil somewhere and has no kind of error for a result.
 func (f *File) zeroMeansFailure(fn *Func) bool {
 	results := fn.Signature.Results()
 	last := results.Len() - 1
 	if Is(results.At(last).Type(), "bool") {
 		return true
+	}
+	if method, _, _ := types.LookupFieldOrMethod(results.At(last).Type(), true, nil, "Error"); method != nil {
+		return false
 	}
 	for ret := range All[*ast.ReturnStmt](fn.Body) {
 		if len(ret.Results) == last+1 && !slices.ContainsFunc(ret.Results, func(e ast.Expr) bool { return !f.Info.Types[e].IsNil() }) {

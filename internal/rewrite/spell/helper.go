@@ -42,12 +42,24 @@ func (s Speller) existing(h helper) string {
 	for _, file := range s.Pass.Files {
 		for _, comment := range file.Comments {
 			name, doc, _ := strings.Cut(strings.TrimPrefix(comment.List[0].Text, "// "), " ")
-			if strings.TrimSpace(doc) == h.doc && s.Pass.Pkg.Scope().Lookup(name) != nil && (file == s.Syntax || s.alwaysBuilt(file)) {
+			if strings.TrimSpace(doc) == h.doc && s.unshadowed(name) && (file == s.Syntax || s.alwaysBuilt(file)) {
 				return name
 			}
 		}
 	}
 	return ""
+}
+
+// unshadowed reports whether the package declares a name, and it means that throughout the file.
+func (s Speller) unshadowed(name string) bool {
+	for n := range ast.Preorder(s.Syntax) {
+		if id, ok := n.(*ast.Ident); ok && id.Name == name {
+			if obj := s.Info.Defs[id]; obj != nil && obj.Parent() != nil && obj.Parent() != s.Pass.Pkg.Scope() {
+				return false
+			}
+		}
+	}
+	return s.Pass.Pkg.Scope().Lookup(name) != nil
 }
 
 // suffix returns what tells the helpers of this file from those that fixes may
