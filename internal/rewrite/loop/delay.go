@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"math"
 	"strings"
-	"time"
 
 	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"

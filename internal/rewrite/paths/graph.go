@@ -75,6 +75,9 @@ type Step struct {
 	next, previous []*Step
 }
 
+// Next returns the steps that can directly follow s.
+func (s *Step) Next() []*Step { return s.next }
+
 // A Graph holds the paths through a region.
 type Graph struct {
 	walker *walker
