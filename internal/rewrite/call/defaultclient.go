@@ -63,6 +63,9 @@ func (e editor) newClient(at ast.Node, calls ...*ast.CallExpr) string {
 
 // changesDefaultClient reports whether the package configures http.DefaultClient, so that a new client would differ from it.
 func (e editor) changesDefaultClient() bool {
+	if !e.Names("DefaultClient") {
+		return false
+	}
 	for _, file := range e.Fixer.Pass.Files {
 		if strings.HasSuffix(e.Fixer.Pass.Fset.File(file.Pos()).Name(), "_test.go") {
 			continue

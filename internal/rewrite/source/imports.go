@@ -49,7 +49,7 @@ func (p *Patch) orphans(spec *ast.ImportSpec) bool {
 	if name == nil {
 		return false
 	}
-	uses := p.Uses(p.Syntax, name)
+	uses := p.index.uses[name]
 	kept := slices.ContainsFunc(uses, func(id *ast.Ident) bool { return !p.Removes(id) })
 	return len(uses) > 0 && !kept && !p.Mentions(name.Name())
 }

@@ -64,6 +64,9 @@ func (x *index) build(pass *analysis.Pass) {
 	}
 }
 
+// Names reports whether some identifier in the files of the pass is called name.
+func (f *File) Names(name string) bool { return f.index.names[name] > 0 }
+
 func byPosition[N ast.Node](a, b N) int { return int(a.Pos() - b.Pos()) }
 
 func read(pass *analysis.Pass, syntax *ast.File, x *index) *File {

@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"iter"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -69,11 +70,10 @@ func (f *File) freeNames(n ast.Node) iter.Seq[*ast.Ident] {
 // answer depends on the source alone, so different fixes must want different names.
 func (f *File) Fresh(n ast.Node, wanted ...string) string {
 	taken := make(map[string]bool)
-	for _, decl := range f.Syntax.Decls {
-		if Within(n, decl) {
-			for id := range f.freeNames(decl) {
-				taken[id.Name] = true
-			}
+	decls := f.Syntax.Decls
+	if i := sort.Search(len(decls), func(i int) bool { return n.End() <= decls[i].End() }); i < len(decls) && Within(n, decls[i]) {
+		for id := range f.freeNames(decls[i]) {
+			taken[id.Name] = true
 		}
 	}
 	return firstFree(wanted, func(name string) bool { return !taken[name] && f.Lookup(n.Pos(), name) == nil })

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// Functions far beyond real code must neither hang nor exhaust memory, nor hide the reports on their neighbours.
+func TestHugeFunctions(t *testing.T) {
+	const attempt = "if _, err := net.DialTimeout(\"tcp\", addr, time.Second); err == nil { return nil }\n"
+	var branches strings.Builder
+	for i := range 10_000 {
+		fmt.Fprintf(&branches, "if flags[%d] { n += %[1]d }\n", i)
+	}
+	cache := t.TempDir()
+	for name, body := range map[string]string{
+		"branches": "for {\n" + attempt + branches.String() + "}\n",
+		"loops":    strings.Repeat("for i := 0; i < n; i++ {\n"+attempt, 200) + strings.Repeat("}\n", 200) + "return nil\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			for file, text := range map[string]string{
+				"go.mod":  "module m\n\ngo 1.26\n",
+				"a.go":    "package a\n\nimport \"net\"\n\nfunc Dial(addr string) { net.Dial(\"tcp\", addr) }\n",
+				"huge.go": "package a\n\nimport (\n\"net\"\n\"time\"\n)\n\nfunc Huge(addr string, n int, flags []bool) error {\n" + body + "}\n",
+			} {
+				if err := os.WriteFile(filepath.Join(dir, file), []byte(text), 0o666); err != nil {
+					t.Fatal(err)
+				}
+			}
+			ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute) // only to end a hang
+			defer cancel()
+			cmd := exec.CommandContext(ctx, "retryvet")
+			cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+			cmd.Dir = dir
+			cmd.Env = append(cmd.Environ(), "RETRYVET_CACHE="+cache)
+			out, err := cmd.CombinedOutput()
+			if cmd.ProcessState.ExitCode() != int(reported) || !bytes.Contains(out, []byte("a.go:5:")) {
+				t.Fatalf("%v\n%s", err, out)
+			}
+			if name == "branches" && !bytes.Contains(out, []byte("notice: Huge is too large to analyse")) {
+				t.Errorf("there is no notice in\n%s", out)
+			}
+			if megabytes := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10; megabytes > 640 {
+				t.Errorf("a process took %d MB", megabytes)
+			}
+		})
+	}
+}
