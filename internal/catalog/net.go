@@ -45,6 +45,6 @@ var _ = register(&Library{
 	Protocol: Remote,
 	Rows: rows(map[string]Row{
 		"Client.Call SendMail": {Role: Send},
-		"Dial DialHTTP":        {Role: Send, Protocol: Connect, Set: Values{Dialer: 1}},
+		"Dial DialHTTP":        {Role: Send, Protocol: Connect, Args: []Knob{Network, URL}, Set: Values{Dialer: 1}},
 	}),
 })

@@ -27,12 +27,25 @@ func (m *machine) ask(st *state, key id, q question) verdict {
 	if q.deps&counter == 0 && (m.loops > 0 && q.deps&passes != 0 || m.hasty && changes) {
 		return verdict{yes: always, no: always}
 	}
+	if m.immaterial(st, q) {
+		return verdict{yes: always, no: always}
+	}
 	if m.trial != nil && q.deps&changing != 0 {
 		key = key.with(id(m.trial.round)).with(id(st.sends))
 	}
 	q.sends, q.round = st.sends, m.roundNumber()
 	yes := m.answer(key, q, m.depth)
 	return verdict{yes: yes, no: m.not(yes)}
+}
+
+// immaterial reports whether a question is not worth a place in the conditions.
+func (m *machine) immaterial(st *state, q question) bool {
+	if m.trial == nil {
+		return m.work > mostWork/2 || m.work > mostWork/8 && m.depth > 0
+	}
+	// Such are the many branches, far from the cycle, that build a request.
+	before := st.sends == 0 || st.round != m.trial.round
+	return before && m.depth > m.trial.cycle.At.Depth()+1 && q.deps&(answer|counter|method|clock|cancel) == 0
 }
 
 // fork divides a state, which it uses up. Either side may be empty.

@@ -145,7 +145,7 @@ func (c *Cycle) limits(before, states []*state) (course Course) {
 				course.Total = max(course.Total, q.span)
 			}
 		case q.deps&counter != 0:
-			course.Fixed = q.fixed && q.deps == counter && (course.Fixed || !course.Counted)
+			course.Fixed = q.fixed && q.deps&^mixed == counter && (course.Fixed || !course.Counted)
 			course.Counted, course.Limit = true, max(course.Limit, q.span)
 		case q.deps&(volatile|mixed|passes|random) != 0:
 			course.Obscure = true

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/retryvet/retryvet/internal/ir"
+	"github.com/retryvet/retryvet/internal/outcome"
 )
 
 // A summary is what a result inherits from operands that it depends on in unknown ways.
@@ -13,6 +14,7 @@ type summary struct {
 	deps deps
 	span float64 // the longest duration among them
 	born int
+	told bool  // the call was made after a failure, and so may have told of it
 	at   Place // where the random or timed one was made
 }
 
@@ -94,6 +96,7 @@ func (m *machine) forget(st *state, v *value, by summary) {
 	}
 	r := st.record(v).copy()
 	r.open, r.touched = true, summary{id: by.id, deps: by.deps&^(method|changing) | r.touched.deps | blurred}
+	r.touched.told = v.kind == object && st.outcomes.Meets(outcome.Failure) && st.round == m.roundNumber()
 	if v.kind == object && v.typ == nil || v.isReader() {
 		r.touched.deps |= by.deps & changing
 	}

@@ -103,6 +103,12 @@ func (m *machine) unstored(st *state, r *record, in *ir.Instr) *value {
 	if !in.Exported && in.Sym != ir.Deref && (in.Class == ir.Bool || in.Class == ir.Enum) {
 		d |= volatile // more likely a state than a setting
 	}
+	if base.kind == object && d&blurred != 0 && (in.Class == ir.Duration || in.Class == ir.Function) {
+		d |= volatile
+	}
+	if in.Class == ir.Bool && r.touched.told {
+		d |= answer
+	}
 	v := unknownValue(in.Class, key.with(r.touched.id), d)
 	v.at = base.at
 	return v

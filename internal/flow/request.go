@@ -171,6 +171,25 @@ func (m *machine) mayCarry(st *state, method *value) bool {
 	return when != never
 }
 
+// urlText spells a URL, some of whose parts the code may have set.
+func (m *machine) urlText(st *state, url *value) *value {
+	r := st.record(url)
+	if len(r.cells) == 0 && url.kind != object {
+		return url
+	}
+	part := func(name string) *value {
+		if v := m.single(st, r.get(name)); v.kind != unset {
+			return v
+		}
+		return nullValue
+	}
+	host := part("Host")
+	if host.kind == null {
+		host = url
+	}
+	return concat(host, textValue("/", Place{}), part("Path"), textValue("?", Place{}), part("RawQuery"))
+}
+
 // lastSegment returns the end of the path of a URL, or "" if it is unknown.
 func lastSegment(url string) string {
 	path, _, _ := strings.Cut(url, "?")

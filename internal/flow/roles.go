@@ -120,6 +120,9 @@ func (m *machine) perform(st *state, c *call, t *target) *value {
 		}
 		return compute(x.id.with(y.id).with(t.id), ir.Float, x, y, math.Pow)
 	case catalog.Same:
+		if c.callee.Name == "URL.String" {
+			return m.lift(st, m.nonNull(st, c.args[0]), func(url *value) *value { return m.urlText(st, url) })
+		}
 		if len(c.args) == 2 && c.callee.Results[0] == ir.String {
 			return concat(m.single(st, c.args[0]), textValue(":", Place{}), m.single(st, c.args[1]))
 		}

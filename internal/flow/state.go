@@ -149,7 +149,7 @@ func (m *machine) mergeRecords(ca cond, a *record, cb cond, b *record) *record {
 	}
 	r := a.copy()
 	if b.open {
-		r.open, r.touched = true, summary{id: max(a.touched.id, b.touched.id), deps: a.touched.deps | b.touched.deps}
+		r.open, r.touched = true, summary{id: max(a.touched.id, b.touched.id), deps: a.touched.deps | b.touched.deps, told: a.touched.told || b.touched.told}
 	}
 	for i, c := range r.cells {
 		r.cells[i].v = m.either(ca, c.v, cb, b.get(c.name))

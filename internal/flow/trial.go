@@ -21,6 +21,7 @@ const (
 	Held                          // it went on using what a success returned
 	Clamped                       // it compared a growing delay with a limit
 	Layered                       // an inner cycle repeated the attempt
+	Strayed                       // it went round without the operation
 	Received                      // it took an item from a channel or a reader
 	shifted                       // it called itself with other text, or for each of some items
 	Logged                        // it called a logger
@@ -121,7 +122,7 @@ func (c *Cycle) advance(states []*state) []*state {
 				continue
 			}
 			if m.trial.strayed = true; m.trial.undisturbed && st.outcomes.Meets(outcome.Success) {
-				m.record(Lap{Outcomes: st.outcomes, Marks: st.marks, Wait: st.wait, sends: st.sends, cond: st.cond})
+				m.record(Lap{Outcomes: st.outcomes, Marks: st.marks | Strayed, Wait: st.wait, sends: st.sends, cond: st.cond})
 			}
 		}
 	}

@@ -30,6 +30,9 @@ func (w Wait) Seen() bool { return len(w.Places) > 0 }
 // Same reports whether two waits are computed alike.
 func (w Wait) Same(v Wait) bool { return w.id == v.id }
 
+// Within reports whether v waits wherever w does.
+func (w Wait) Within(v Wait) bool { return len(withPlaces(v.Places, w.Places...)) == len(v.Places) }
+
 // Constant reports whether the code gives all the figures.
 func (w Wait) Constant() bool { return w.deps&^(random|mixed) == 0 }
 

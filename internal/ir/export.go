@@ -19,7 +19,7 @@ const (
 // because the summaries of indirect imports do not arrive in every host.
 //
 // Of a dependency it keeps only the code that callers configure or learn
-// from: retry helpers, constructors of clients, and makers of errors.
+// from: retry libraries, constructors of clients, and makers of errors.
 func (p *Package) Export(dependency bool) []Symbol {
 	kept := make(map[string]Symbol)
 	for name, s := range p.symbols {
@@ -28,6 +28,7 @@ func (p *Package) Export(dependency bool) []Symbol {
 		}
 	}
 	var next []string
+	whole := dependency && p.isRetryLibrary()
 	for _, fn := range p.funcs {
 		if fn.obj == nil || !fn.obj.Exported() {
 			continue
@@ -35,7 +36,7 @@ func (p *Package) Export(dependency bool) []Symbol {
 		if fn.Reaches(Operates | Waits) {
 			kept[fn.Name] = fn.withoutCode()
 		}
-		if p.worthExporting(fn, dependency) {
+		if whole || p.worthExporting(fn, dependency) {
 			next = append(next, fn.Name)
 		}
 	}
@@ -78,14 +79,27 @@ func (p *Package) worthExporting(fn *function, dependency bool) bool {
 			p.bearsOnRetries(sig) || sig.Recv() != nil && sig.Results().Len() == 0 && fn.Size <= smallFunc/4
 	}
 	c := p.classes.callee(nil, sig)
-	switch {
-	case fn.Size > helperFunc/2 || fn.Reaches(Sends):
-		return false
-	case slices.Contains(c.Params[1:], Function):
-		return fn.Reaches(Repeats) && fn.Reaches(CallsOpaque) && c.Fails() && fn.Reaches(Waits)
-	}
-	return sig.Recv() == nil && len(c.Results) == 1 && (c.Results[0] == Option && fn.Reaches(Configures) && fn.Size <= smallFunc ||
+	return fn.Size <= helperFunc/2 && !fn.Reaches(Sends) && sig.Recv() == nil && len(c.Results) == 1 && (c.Results[0] == Option && fn.Reaches(Configures) && fn.Size <= smallFunc ||
 		c.Results[0] == Error && fn.Size <= smallFunc/2 && !fn.Reaches(CallsOpaque) && !slices.Contains(c.Params, Error))
+}
+
+// retries reports whether fn looks like a retry helper.
+func (p *Package) retries(fn *function) bool {
+	if fn.obj == nil || !fn.obj.Exported() || !fn.Reaches(Repeats) || !fn.Reaches(CallsOpaque) || !fn.Reaches(Waits) || fn.Reaches(Sends) {
+		return false
+	}
+	c := p.classes.callee(nil, fn.obj.Signature())
+	return slices.Contains(c.Params[1:], Function) && c.Fails()
+}
+
+// isRetryLibrary reports whether the package is a small one with a retry helper,
+// which cannot be understood without its options and policies.
+func (p *Package) isRetryLibrary() bool {
+	size := 0
+	for _, fn := range p.funcs {
+		size += fn.Size
+	}
+	return size <= dependencyBudget && slices.ContainsFunc(p.funcs, p.retries)
 }
 
 // funcVars returns the exported variables that hold functions.

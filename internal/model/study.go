@@ -71,7 +71,7 @@ func repaired(lap flow.Lap) bool {
 
 // classify decides whether the cycle is a retry. This is decided nowhere else.
 func (s *study) classify() nature {
-	reconnects := s.op.Protocol == catalog.Connect && slices.ContainsFunc(s.successes, func(l flow.Lap) bool { return l.Has(flow.Held) && !l.Moved })
+	reconnects := s.op.Protocol == catalog.Connect && slices.ContainsFunc(s.successes, func(l flow.Lap) bool { return l.Has(flow.Held) && !l.Moved && !l.Has(flow.Strayed) })
 	ends := s.SuccessEnds && !(reconnects && s.cycle.Forever)
 	plain := slices.IndexFunc(s.successes, func(l flow.Lap) bool { return l.Outcomes.Meets(outcome.Of(200)) })
 	switch {
@@ -113,6 +113,8 @@ func (s *study) changesPace(failure flow.Lap) bool {
 		switch {
 		case !success.Outcomes.Meets(outcome.Of(200)):
 			return true
+		case success.Has(flow.Strayed):
+			return !failure.Wait.Within(success.Wait)
 		case failure.Wait.Seen():
 			return !failure.Wait.Same(success.Wait) || success.Wait.Sometimes && !failure.Wait.Sometimes
 		}
