@@ -43,9 +43,13 @@ func (m *machine) immaterial(st *state, q question) bool {
 	if m.trial == nil {
 		return m.work > mostWork/2 || m.work > mostWork/8 && m.depth > 0
 	}
-	// Such are the many branches, far from the cycle, that build a request.
-	before := st.sends == 0 || st.round != m.trial.round
-	return before && m.depth > m.trial.cycle.At.Depth()+1 && q.deps&(answer|counter|method|clock|cancel) == 0
+	return m.preparing(st, m.depth) && q.deps&(answer|counter|method|clock|cancel) == 0
+}
+
+// preparing reports whether a trial is far from its cycle, in the code that leads to an attempt.
+func (m *machine) preparing(st *state, depth int) bool {
+	return m.trial != nil && (st.sends == 0 || st.round != m.trial.round) &&
+		depth > m.trial.cycle.At.Depth()+1
 }
 
 // fork divides a state, which it uses up. Either side may be empty.

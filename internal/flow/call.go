@@ -115,18 +115,40 @@ func (m *machine) follows(st *state, c *call, s *ir.Symbol) bool {
 		return true
 	case m.trial == nil && (m.hasty || m.steps+m.work > followSteps && c.f.depth > 0 || m.watcher != nil && m.steps+m.work > originSteps):
 		return false
-	case m.trial == nil && s.Reaches(ir.Operates) && m.watcher == nil && (m.thorough || m.within.repeats() || c.via != nil):
+	case m.trial == nil && s.Reaches(ir.Operates) && m.watcher == nil && m.descends(c, s):
 		return true
 	case c.callee.Is(ir.Logs) && !s.Reaches(ir.Waits|ir.Sends) && c.operand(ir.Function) == nil && c.operand(ir.Option) == nil && len(c.callee.Params) > 1:
+		return false
+	case m.preparing(st, c.f.depth-1) && (s.Size > detailSize || !slices.Contains(c.callee.Params, ir.Request)) && !builds(c.callee) &&
+		!s.Reaches(ir.Waits) && c.operand(ir.Function) == nil && c.operand(ir.Reader) == nil && c.operand(ir.String) != nil:
 		return false
 	case slices.ContainsFunc(c.args, func(v *value) bool { return m.telling(st, v, false) }):
 		return true
 	case s.Reaches(ir.Operates):
-		return slices.ContainsFunc(c.callee.Results, func(class ir.Class) bool {
-			return class == ir.Request || class == ir.Option || class == ir.Context || class == ir.Function
-		}) || s.Reaches(ir.Configures) && (m.watcher != nil || !s.Reaches(ir.Sends))
+		return builds(c.callee) || s.Reaches(ir.Configures) && (m.watcher != nil || !s.Reaches(ir.Sends))
 	}
 	return m.trial != nil || len(c.callee.Results) > 0
+}
+
+// detailSize is the most syntax nodes of a function that is followed as a detail of building a request.
+const detailSize = 120
+
+// builds reports whether a callee returns something that an operation is made with.
+func builds(c *ir.Callee) bool {
+	return slices.ContainsFunc(c.Results, func(class ir.Class) bool {
+		return class == ir.Request || class == ir.Option || class == ir.Context || class == ir.Function
+	})
+}
+
+// descends reports whether a survey goes looking for the operations under a call.
+func (m *machine) descends(c *call, s *ir.Symbol) bool {
+	switch {
+	case m.reach == Everywhere, c.via != nil:
+		return true
+	case !m.recursive && !m.within.repeats():
+		return false
+	}
+	return m.reach == InCycles || !c.callee.Fails() || c.callee.Is(ir.Answers) || s.Reaches(ir.Dials)
 }
 
 // telling reports whether an argument, or a field of one, may decide something in the callee.

@@ -30,7 +30,7 @@ const (
 	firstRounds  = 4    // before all that counts is made unknown
 	growthRounds = 70   // enough for a delay to overflow
 	countRounds  = 1100 // if it is counting up to a constant
-	courseSteps  = 150_000
+	courseSteps  = 60_000
 )
 
 // Follow repeats a lap of a trial. If most is not zero, the cycle stops after so many attempts.

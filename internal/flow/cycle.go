@@ -43,9 +43,10 @@ type Cycle struct {
 	entry []*state
 	// round runs it once, and returns the states that go round. It is nil for a
 	// function that was not seen to call itself.
-	round   func(*state) []*state
-	courses map[id]Course
-	deep    bool // calls inside it are followed
+	round    func(*state) []*state
+	failures int // of trials that were too large
+	courses  map[id]Course
+	deep     bool // calls inside it are followed
 }
 
 func (c *Cycle) repeats() bool { return c != nil && c.deep }

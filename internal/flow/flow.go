@@ -22,7 +22,8 @@ import (
 const (
 	followSteps = 40_000    // after these a survey follows no more calls
 	originSteps = 3_000     // nor does the run of a function that sets a field
-	mostSteps   = 2_000_000 // after these a survey or a trial gives up
+	trialSteps  = 200_000   // after these a trial gives up
+	mostSteps   = 2_000_000 // after these a survey does
 	mostWork    = 150_000   // or after building so many conditions
 	deepest     = 14        // calls
 )
@@ -51,11 +52,21 @@ type Survey struct {
 	TooLarge bool
 }
 
-// Survey runs a function of the package. Unless thorough, it follows a call only
-// if this function may have a say in what is found there.
-func (p *Program) Survey(root ir.Root, thorough bool) *Survey {
+// A Depth says which calls a survey follows to their operations, besides those
+// in which the surveyed function may have a say.
+type Depth uint8
+
+// The depths.
+const (
+	Glance   Depth = iota // in cycles, those that tell more of a failure than an error
+	InCycles              // all in cycles
+	Everywhere
+)
+
+// Survey runs a function of the package.
+func (p *Program) Survey(root ir.Root, depth Depth) *Survey {
 	m := p.newMachine()
-	m.thorough = thorough || root.Recursive
+	m.reach, m.recursive = depth, root.Recursive
 	m.start(root.Symbol)
 	m.runUncalled()
 	m.sendThroughConfigured()
@@ -82,12 +93,13 @@ type machine struct {
 	steps int
 	depth int // of the calls in progress
 
-	thorough bool   // follow every call that may reach an operation
-	within   *Cycle // the innermost one around the code that is running
-	spread   Place  // for Op.Spread
-	loops    int    // how many loops are running, other than one on trial
-	hasty    bool   // a loop is on its last pass, to find its exits
-	hangUp   bool   // on that pass, the connection that it serves is lost
+	reach     Depth
+	recursive bool   // the surveyed function is a cycle itself
+	within    *Cycle // the innermost one around the code that is running
+	spread    Place  // for Op.Spread
+	loops     int    // how many loops are running, other than one on trial
+	hasty     bool   // a loop is on its last pass, to find its exits
+	hangUp    bool   // on that pass, the connection that it serves is lost
 
 	ops        []*Op
 	uncalled   []pendingClosure
@@ -103,7 +115,9 @@ func (p *Program) newMachine() *machine {
 	return &machine{Program: p, conds: newConds(), called: make(map[*ir.Func]bool)}
 }
 
-func (m *machine) exhausted() bool { return m.steps > mostSteps || m.spent() }
+func (m *machine) exhausted() bool {
+	return m.steps > mostSteps || m.trial != nil && m.steps > trialSteps || m.spent()
+}
 
 // start runs a function with unknown arguments.
 func (m *machine) start(s *ir.Symbol) []result {

@@ -75,7 +75,7 @@ type tracer struct {
 func (p *Program) Trace(root ir.Root) *Trace {
 	m := p.newMachine()
 	t := &tracer{Trace: Trace{Entered: make(map[[2]*ir.Func]bool)}, current: make(map[*frame]*call), deadlines: make(map[id]*Scope)}
-	m.thorough, m.tracer = true, t
+	m.reach, m.tracer = Everywhere, t
 	m.start(root.Symbol)
 	m.runUncalled()
 	if m.tracer = nil; m.exhausted() {

@@ -129,8 +129,14 @@ func (c *Cycle) advance(states []*state) []*state {
 	return again
 }
 
+// mostFailures is how many trials of one cycle may prove too large before the rest are taken to be.
+const mostFailures = 2
+
 // Try lets an operation end in every way, once, and follows each to the next attempt.
 func (c *Cycle) Try(op *Op) Trial {
+	if c.failures == mostFailures {
+		return Trial{}
+	}
 	m, t := c.m, c.begin(op, outcome.Failure.Union(outcome.Success))
 	t.undisturbed = true
 	t.last = 1
@@ -138,6 +144,7 @@ func (c *Cycle) Try(op *Op) Trial {
 		states = c.advance(states)
 	}
 	if m.exhausted() {
+		c.failures++
 		return Trial{}
 	}
 	doubt := func(q question) bool { return q.deps&(answer|variety) == answer }

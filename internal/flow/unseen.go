@@ -60,7 +60,7 @@ func (m *machine) operation(c *call, symbol *ir.Symbol) *sending {
 		if f := c.args[0]; f.kind == failure || f.fn != nil || callee.Name == "" && f.deps&public != 0 || c.operand(ir.Error) != nil {
 			return nil
 		}
-	case !symbol.Reaches(ir.CallsOpaque) || s.context == nil && !m.inLibrary(c.f):
+	case !symbol.Reaches(ir.CallsOpaque) || s.context == nil && symbol.Func() == nil && !m.inLibrary(c.f):
 		return nil
 	}
 	if symbol != nil {

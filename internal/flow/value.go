@@ -1,8 +1,9 @@
 package flow
 
 import (
-	"hash/maphash"
+	"hash/fnv"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/retryvet/retryvet/internal/catalog"
@@ -13,11 +14,17 @@ import (
 // yields the same id on every path and in every run of a cycle.
 type id uint64
 
-var seed = maphash.MakeSeed()
+// nameID is the FNV-1a hash, not a seeded one: where the work stops at a limit must be the same in every run.
+func nameID(s string) id {
+	h := fnv.New64a()
+	h.Write([]byte(s))
+	return id(h.Sum64()).with(0)
+}
 
-func nameID(s string) id { return id(maphash.String(seed, s)) }
-
-func (a id) with(b id) id { return id(maphash.Comparable(seed, [2]id{a, b})) }
+func (a id) with(b id) id {
+	high, low := bits.Mul64(uint64(a)^0x9e3779b97f4a7c15, uint64(b)^0xd6e8feb86659fd93)
+	return id(high ^ low)
+}
 
 // deps tells what a value that is not a constant depends on.
 type deps uint16

@@ -49,6 +49,11 @@ func shape(sig *types.Signature) Trait {
 			traits |= Logs
 		}
 	}
+	for v := range results.Variables() {
+		if holdsStatus(v.Type()) {
+			traits |= Answers
+		}
+	}
 	if params.Len() == 1 && results.Len() == 0 && types.Identical(params.At(0).Type(), types.Typ[types.String]) {
 		traits |= Logs
 	}
@@ -61,6 +66,18 @@ func shape(sig *types.Signature) Trait {
 		}
 	}
 	return traits
+}
+
+// holdsStatus reports whether t is a number, a flag, a response or a small struct with one of them.
+func holdsStatus(t types.Type) bool {
+	plain := func(t types.Type) bool {
+		basic, ok := t.Underlying().(*types.Basic)
+		pkg, name := typeName(t)
+		return ok && basic.Info()&(types.IsInteger|types.IsBoolean) != 0 && basic.Kind() != types.Int64 || pkg == "net/http" && name == "Response"
+	}
+	const fewFields = 6
+	s, ok := pointee(t).Underlying().(*types.Struct)
+	return plain(t) || ok && s.NumFields() <= fewFields && slices.ContainsFunc(slices.Collect(s.Fields()), func(f *types.Var) bool { return plain(f.Type()) })
 }
 
 func methodShape(fn *types.Func, recv types.Type, sig *types.Signature) Trait {

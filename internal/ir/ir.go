@@ -135,6 +135,7 @@ const (
 	Stream                      // returns a gRPC stream
 	Stub                        // wraps a gRPC connection in a generated client
 	Keyed                       // an argument's type has a field named like an idempotency key
+	Answers                     // a result other than its error may hold a status
 	Unchecked                   // its results are dropped
 )
 

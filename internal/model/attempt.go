@@ -73,7 +73,7 @@ func (m *Model) attempt(s *study, o ownership) *Attempt {
 
 // suspect reports whether a rule may find fault with the attempt.
 func (a *Attempt) suspect() bool {
-	return len(a.Inner) > 0 || a.Repeats.Meets(outcome.Permanent.Union(outcome.Of(429))) || !a.Writes.Empty() ||
+	return a.Repeats.Meets(outcome.Permanent.Union(outcome.Of(429))) || !a.Writes.Empty() ||
 		a.Resent || !a.Unclosed.Empty() || a.Timeout == No
 }
 

@@ -49,6 +49,7 @@ type Model struct {
 	functions []function
 	studies   map[trialKey]*study
 	charts    map[*ir.Symbol]*Chart
+	schedules map[written]*Site
 	sites     []*Site
 	calls     []*Call
 }
@@ -62,7 +63,7 @@ type function struct {
 
 func (m *Model) thorough(fn *function) *flow.Survey {
 	if fn.full == nil {
-		fn.full = m.program.Survey(fn.Root, true)
+		fn.full = m.program.Survey(fn.Root, flow.Everywhere)
 	}
 	return fn.full
 }
@@ -131,8 +132,12 @@ func (m *Model) build() {
 		return
 	}
 	m.program, m.studies = flow.NewProgram(m.pkg), make(map[trialKey]*study)
+	m.schedules = make(map[written]*Site)
 	for _, root := range m.pkg.Roots() {
-		fn := function{Root: root, Survey: m.program.Survey(root, false)}
+		fn := function{Root: root, Survey: m.program.Survey(root, flow.Glance)}
+		if slices.ContainsFunc(fn.Cycles, m.promising) {
+			fn.Survey = m.program.Survey(root, flow.InCycles)
+		}
 		m.functions, m.calls = append(m.functions, fn), append(m.calls, ownCalls(fn.Survey)...)
 		for _, cycle := range fn.Cycles {
 			if site := m.site(cycle); site != nil && !slices.ContainsFunc(m.sites, site.same) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/outcome"
 )
 
 // Many functions can see one retry, by calling it. Each part of it is judged
@@ -82,6 +83,25 @@ func candidates(c *flow.Cycle) []*flow.Op {
 	return slices.DeleteFunc(slices.Clone(c.Ops), func(op *flow.Op) bool { return !slices.Contains(ops, op) })
 }
 
+// promising reports whether a cycle may be a retry of a call that was not followed.
+// Most are not, and that can be told without running the call.
+func (m *Model) promising(c *flow.Cycle) bool {
+	return slices.ContainsFunc(candidates(c), func(op *flow.Op) bool {
+		if !op.Unfollowed || !m.ownsSchedule(c) && m.owns(c, op) == (ownership{}) {
+			return false
+		}
+		s := m.study(c, op)
+		return s.nature != lookAlike ||
+			s.SuccessEnds && slices.ContainsFunc(s.Laps, func(l flow.Lap) bool { return l.Has(flow.Noticed) && l.Outcomes.Meets(outcome.Failure) })
+	})
+}
+
+// written identifies the code of a retry, whoever calls it.
+type written struct {
+	name string
+	node ast.Node
+}
+
 // site returns what the surveyed function answers for in a cycle, or nil.
 func (m *Model) site(c *flow.Cycle) *Site {
 	s := &Site{Name: c.Name, Transport: c.Transport, OwnsSchedule: m.ownsSchedule(c), Library: libraryUse(c.Use)}
@@ -104,9 +124,18 @@ func (m *Model) site(c *flow.Cycle) *Site {
 			s.addAttempt(m.attempt(study, o))
 		}
 	}
-	// A caller's view of a sound attempt needs no schedule, which is costly to follow.
-	if s.Bound.Limit = UnknownLimit; s.OwnsSchedule || slices.ContainsFunc(s.Attempts, (*Attempt).suspect) {
+	// A schedule is costly to follow, and most callers see the same one.
+	view := written{c.Name, c.At.Node}
+	layered := slices.ContainsFunc(s.Attempts, func(a *Attempt) bool { return len(a.Inner) > 0 })
+	switch known := m.schedules[view]; {
+	case s.OwnsSchedule || layered || c.Use != nil:
 		s.Bound, s.Delay = bound(m.paced(studies)), delay(m.paced(studies))
+	case known != nil && !s.OwnsAttempts:
+		s.Bound, s.Delay = known.Bound, known.Delay
+	case slices.ContainsFunc(s.Attempts, (*Attempt).suspect):
+		s.Bound, s.Delay, m.schedules[view] = bound(m.paced(studies)), delay(m.paced(studies)), s
+	default:
+		s.Bound.Limit = UnknownLimit
 	}
 	return s
 }
