@@ -3,7 +3,6 @@ package retryvet_test
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -41,8 +40,8 @@ func TestExample(t *testing.T) {
 		t.Error("the fixed example did not end")
 	}
 
-	golden(t, "fix.diff", diff)
-	golden(t, "requests.txt", "before\n"+before+"  ...and so on for ever\n\nafter\n"+after)
+	shownInReadme(t, "diff", diff)
+	shownInReadme(t, "", "before\n"+before+"  ...and so on for ever\n\nafter\n"+after)
 }
 
 // patience is how many requests the shop takes before it calls the retry endless.
@@ -104,17 +103,13 @@ func visitShop(t *testing.T, dir string) (log string, ended bool) {
 	return strings.Join(s.log, ""), ctx.Err() == nil
 }
 
-// golden checks text against a file beside the example; -update writes it.
-func golden(t *testing.T, name, got string) {
+// shownInReadme checks that text is a whole code block of the README.
+func shownInReadme(t *testing.T, language, text string) {
 	t.Helper()
-	path := filepath.Join("testdata", "example", name)
-	if flag.Lookup("update").Value.String() == "true" {
-		must(t, os.WriteFile(path, []byte(got), 0o666))
-	}
-	want, err := os.ReadFile(path)
+	readme, err := os.ReadFile("README.md")
 	must(t, err)
-	if got != string(want) {
-		t.Errorf("%s should be (-update accepts it):\n%s", path, got)
+	if block := "```" + language + "\n" + text + "```"; !strings.Contains(string(readme), block) {
+		t.Errorf("README.md should show:\n%s", block)
 	}
 }
 
