@@ -98,7 +98,7 @@ func TestExampleShowsEverySetting(t *testing.T) {
 }
 
 // commandOnly are the settings that have no effect in golangci-lint.
-var commandOnly = []string{"levels", "fail-on"}
+var commandOnly = []string{"levels", "fail-on", "inbound-retries", "outbound-retries"}
 
 func TestCustomBuildUsesTheTestedRelease(t *testing.T) {
 	got := readYAML[struct{ Version string }](t, "../../.custom-gcl.yml", slices.Clone).Version

@@ -3,6 +3,7 @@
 // Usage:
 //
 //	retryvet [flags] [packages]
+//	retryvet map [flags] [packages]
 //	retryvet explain [CHECK]
 //	retryvet build [flags] golangci-lint|gopls
 //
@@ -29,10 +30,13 @@ import (
 	"github.com/retryvet/retryvet/analyzers"
 	"github.com/retryvet/retryvet/internal/driver"
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/retrymap"
 	"github.com/retryvet/retryvet/internal/rule"
 )
 
-func main() { start(model.Analyzer, append(analyzers.All(), rule.Skipped)...) }
+func main() {
+	start(model.Analyzer, append(analyzers.All(), rule.Skipped, retrymap.NewAnalyzer(&rule.Settings.Host.WantsMap))...)
+}
 
 // start acts as a worker or as the command, as the arguments ask, and exits.
 func start(facts *analysis.Analyzer, rules ...*analysis.Analyzer) {

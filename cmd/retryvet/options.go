@@ -51,12 +51,7 @@ func parseOptions(args []string, dir string) (o *options, err error) {
 	if o, err = parseFlags(args, settings.Default()); err != nil || o.version {
 		return o, err
 	}
-	var s settings.Settings
-	if o.config != "" {
-		s, err = settings.Load(o.config, dir)
-	} else {
-		s, err = settings.Find(dir)
-	}
+	s, err := o.readSettings(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +59,13 @@ func parseOptions(args []string, dir string) (o *options, err error) {
 		return nil, err
 	}
 	return o, o.settings.Validate()
+}
+
+func (o *options) readSettings(dir string) (settings.Settings, error) {
+	if o.config != "" {
+		return settings.Load(o.config, dir)
+	}
+	return settings.Find(dir)
 }
 
 func parseFlags(args []string, base settings.Settings) (*options, error) {

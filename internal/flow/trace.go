@@ -30,6 +30,7 @@ type Route struct {
 	Deadlines []Limit
 	// Beyond names the function that is called, if its code was not followed.
 	Beyond *ir.Symbol
+	Callee *ir.Callee
 
 	chain []*call // innermost first, and through any transports
 }
@@ -187,7 +188,7 @@ func (m *machine) traceOp(st *state, s *sending, op *Op) {
 		return
 	}
 	t, start := m.tracer, s.f.start()
-	r := &Route{Op: op, Start: start.whole(), Timeout: time.Duration(s.limit), Scopes: t.scope.chain()}
+	r := &Route{Op: op, Callee: s.callee, Start: start.whole(), Timeout: time.Duration(s.limit), Scopes: t.scope.chain()}
 	for c := s.call; c != nil; c = c.f.call {
 		r.chain = append(r.chain, c)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"iter"
+	"strings"
 )
 
 // A Spot names a piece of code alike in its own package and in all its importers.
@@ -28,21 +29,34 @@ func (p *Package) Names() map[*Func]string {
 	return names
 }
 
-// Spots returns the syntax of a root's functions, loops and calls.
-func (r Root) Spots() map[Spot]ast.Node {
+// Spots returns the syntax of the functions that may reach an operation, and of their loops and calls.
+func (p *Package) Spots() map[Spot]ast.Node {
 	nodes := make(map[Spot]ast.Node)
-	for name, fn := range r.Func().nested(r.Name) {
-		nodes[Spot{name, Whole}] = fn.node
-		for i, in := range fn.Code {
-			if in.Callee != nil && in.node != nil {
-				nodes[Spot{name, i}] = in.node
-			}
+	for _, declared := range p.funcs {
+		if !declared.Reaches(Operates|Repeats|Waits) && declared.Size > smallFunc {
+			continue
 		}
-		for _, l := range fn.Loops {
-			nodes[Spot{name, l.Head}] = l.node
+		for name, fn := range declared.Func().nested(declared.Name) {
+			nodes[Spot{name, Whole}] = fn.node
+			for i, in := range fn.Code {
+				if in.Callee != nil && in.node != nil {
+					nodes[Spot{name, i}] = in.node
+				}
+			}
+			for _, l := range fn.Loops {
+				nodes[Spot{name, l.Head}] = l.node
+			}
 		}
 	}
 	return nodes
+}
+
+// PackageOf returns the import path in the name of a function's symbol, given the name
+// by which messages call it.
+func PackageOf(symbol string, fn *Func) string {
+	symbol, _, _ = strings.Cut(symbol, "$")
+	_, name, _ := strings.Cut(fn.Name, ".")
+	return symbol[:max(strings.LastIndex(symbol, "."+name), 0)]
 }
 
 // nested yields fn, if it is not nil, and the function literals in it.

@@ -21,18 +21,20 @@ type Path struct {
 	Stages []Stage // outermost first
 	Guards []Guard
 
+	// Operation is the last of the calls, as it is written.
+	Operation string
 	// Limit is the client's timeout, if that is a constant.
 	Limit time.Duration
 	// Beyond is the function that the last call runs, if it is in this module and was not followed.
-	Beyond string
+	Beyond Place
 }
 
 // A Place is a piece of code in any package.
 type Place struct {
 	ir.Spot
-	Node   ast.Node // nil if it is in another package
-	Holder string   // its function, as a message calls it: "store.Get"
-	Module string
+	Node            ast.Node // nil if it is in another package
+	Holder          string   // its function, as a message calls it: "store.Get"
+	Package, Module string
 }
 
 // A Guard is a circuit breaker, a limiter or a bulkhead.
@@ -92,6 +94,16 @@ func (m *Model) Charts() []*Chart {
 	return charts
 }
 
+// Spots returns the syntax of the package's functions, loops and calls that a path may hold.
+func (m *Model) Spots() map[ir.Spot]ast.Node {
+	if m.pkg == nil {
+		return nil
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.pkg.Spots()
+}
+
 // A charter makes one chart.
 type charter struct {
 	*Model
@@ -133,16 +145,16 @@ func incidental(r *flow.Route, all []*flow.Route) bool {
 }
 
 func (c charter) place(s flow.Step) Place {
-	return Place{ir.Spot{Func: c.names[s.Code], Instr: s.Instr}, s.Node, s.Code.Name, s.Module}
+	return Place{ir.Spot{Func: c.names[s.Code], Instr: s.Instr}, s.Node, s.Code.Name, ir.PackageOf(c.names[s.Code], s.Code), s.Module}
 }
 
 // path returns nil if there is no retry on the route, and none can lie beyond it.
 func (c charter) path(r *flow.Route) *Path {
-	p := &Path{Limit: r.Timeout}
-	if r.Beyond != nil && r.Beyond.Module == c.pkg.Module && r.Beyond.Reaches(ir.Repeats|ir.Configures|ir.Sends) && r.Retries == 0 {
-		p.Beyond = r.Beyond.Name
+	p := &Path{Operation: r.Name, Limit: r.Timeout}
+	if r.Beyond != nil && r.Beyond.Module == c.pkg.Module && r.Retries == 0 {
+		p.Beyond = Place{Spot: ir.Spot{Func: r.Beyond.Name, Instr: ir.Whole}, Package: r.Callee.Pkg, Module: r.Beyond.Module}
 	}
-	if p.Beyond == "" && r.Retries == 0 && !slices.ContainsFunc(r.Within(nil), func(cycle *flow.Cycle) bool { return c.retries(cycle, r.Op) }) {
+	if p.Beyond.Func == "" && r.Retries == 0 && !slices.ContainsFunc(r.Within(nil), func(cycle *flow.Cycle) bool { return c.retries(cycle, r.Op) }) {
 		return nil
 	}
 	p.Call, p.Entry, p.Kind, p.Stages = newCall(r.Op), c.place(r.Start), c.EntryKind(r.Start.Node), c.stages(r)

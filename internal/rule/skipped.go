@@ -16,6 +16,9 @@ var Skipped = &analysis.Analyzer{
 	Doc:      "Gives notice of functions that are too large to analyse.",
 	Requires: []*analysis.Analyzer{model.Analyzer},
 	Run: func(pass *analysis.Pass) (any, error) {
+		if Settings.Host.WantsMap { // which gives its own notices
+			return nil, nil
+		}
 		files := newFiles(pass, Settings)
 		for _, node := range pass.ResultOf[model.Analyzer].(*model.Model).Skipped() {
 			if file := files.reportedAt(node.Pos()); file != nil {

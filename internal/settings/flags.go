@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -35,6 +36,8 @@ func (s *Settings) register(flags *flag.FlagSet, dir string) {
 	flags.Var(one(&p.TotalBudget, parseDuration), "total-budget", "the `duration` that a fix gives all attempts together")
 	flags.Var(commas(add(&s.IdempotencyHeaders, parseHeader)), "idempotency-headers", "`names` of further headers that make a POST safe to repeat")
 	flags.Var(commas(add(&s.RetryableStatuses, parseStatus)), "retryable-statuses", "HTTP `statuses` that are also worth repeating")
+	flags.Var(commas(pair(put(&s.InboundRetries), parseRetries)), "inbound-retries", "for the map, `name=retries` of a gateway or mesh in front of the handlers")
+	flags.Var(commas(pair(put(&s.OutboundRetries), parseRetries)), "outbound-retries", "for the map, `name=retries` of a mesh or proxy behind the HTTP and gRPC clients")
 }
 
 // A scalar is a flag that holds one value, and refuses what its setting cannot hold.
@@ -101,6 +104,27 @@ func pair[T any](record func(string, T) error, parse func(string) (T, error)) li
 		}
 		return record(name, parsed)
 	}
+}
+
+// put sets an entry in a copy of a map, which other settings may share.
+func put[T any](field *map[string]T) func(string, T) error {
+	return func(name string, value T) error {
+		if name == "" {
+			return errors.New("want a name before the =")
+		}
+		changed := map[string]T{}
+		maps.Copy(changed, *field)
+		changed[name], *field = value, changed
+		return nil
+	}
+}
+
+func parseRetries(text string) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 || n > 1000 {
+		return 0, errors.New("want a number of retries from 0 to 1000")
+	}
+	return n, nil
 }
 
 func parseLevel(text string) (checks.Level, error) {

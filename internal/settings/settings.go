@@ -38,6 +38,9 @@ type Settings struct {
 	IdempotencyHeaders []string
 	// RetryableStatuses name further HTTP statuses that are worth repeating.
 	RetryableStatuses []int
+	// InboundRetries and OutboundRetries hold, by name, how often the layers outside the code
+	// retry: those in front of its handlers, and those behind its clients.
+	InboundRetries, OutboundRetries map[string]int
 
 	Host Host
 }
@@ -57,6 +60,8 @@ type Host struct {
 	AppliesNolint bool
 	// WantsSubjects adds to each category a tab, the report's function, a tab and its operation.
 	WantsSubjects bool
+	// WantsMap asks for the paths through retries, in place of any check.
+	WantsMap bool
 }
 
 // Default returns the settings that hold when the user chooses nothing.
@@ -76,7 +81,7 @@ func Default() Settings {
 
 // Enabled reports whether the check called "analyzer/category" is on.
 func (s Settings) Enabled(check string) bool {
-	return s.Switches.get(check, s.Strict || !checks.Named(check).OffByDefault)
+	return !s.Host.WantsMap && s.Switches.get(check, s.Strict || !checks.Named(check).OffByDefault)
 }
 
 // Level returns the level of the check called "analyzer/category".

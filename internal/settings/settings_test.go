@@ -48,6 +48,9 @@ attempt-timeout: *minute
 total-budget: "1h"
 idempotency-headers: X-Once, X-Dedupe
 retryable-statuses: [404, 409] # the index lags
+inbound-retries: {gateway: 1}
+outbound-retries:
+  mesh: 2
 `
 
 func TestEverySettingHasAKeyAndAFlag(t *testing.T) {
@@ -63,6 +66,8 @@ func TestEverySettingHasAKeyAndAFlag(t *testing.T) {
 		Policy:             Policy{7, time.Second, time.Minute, time.Minute, time.Hour},
 		IdempotencyHeaders: []string{"X-Once", "X-Dedupe"},
 		RetryableStatuses:  []int{404, 409},
+		InboundRetries:     map[string]int{"gateway": 1},
+		OutboundRetries:    map[string]int{"mesh": 2},
 	}
 	for field, value := range reflect.ValueOf(want).Fields() {
 		if value.IsZero() && field.Name != "Host" {
@@ -88,7 +93,8 @@ func TestEverySettingHasAKeyAndAFlag(t *testing.T) {
 	got, err := layered(dir, "", strings.Fields(`-enable=retryafter -disable=spentbody/unclosed -strict
 		-levels=missingtimeout=warning -fail-on=error -exclude=legacy/old -include-tests -fixes=safe
 		-max-attempts=7 -base-delay=1s -max-delay=1m -attempt-timeout=1m -total-budget=1h
-		-idempotency-headers=X-Once -idempotency-headers=X-Dedupe -retryable-statuses=404,409`)...)
+		-idempotency-headers=X-Once -idempotency-headers=X-Dedupe -retryable-statuses=404,409
+		-inbound-retries=gateway=1 -outbound-retries=mesh=2`)...)
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("flags: got %+v, %v; want %+v", got, err, want)
 	}
