@@ -37,6 +37,8 @@ linters:
           # max-delay: 8s
           # attempt-timeout: 10s
           # total-budget: 30s
+          # max-fan-out: 8
+          # max-in-flight: 256
 
 # By default golangci-lint shows one issue for each line, 3 with the same text
 # and 50 for each linter. One loop can have several faults, so lift all three.

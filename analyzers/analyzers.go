@@ -5,8 +5,12 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/analyzers/missingbackoff"
+	"github.com/retryvet/retryvet/analyzers/missingbreaker"
+	"github.com/retryvet/retryvet/analyzers/missingbudget"
+	"github.com/retryvet/retryvet/analyzers/missingbulkhead"
 	"github.com/retryvet/retryvet/analyzers/nontransient"
 	"github.com/retryvet/retryvet/analyzers/retryafter"
+	"github.com/retryvet/retryvet/analyzers/silentretry"
 	"github.com/retryvet/retryvet/analyzers/spentbody"
 	"github.com/retryvet/retryvet/layeredretry"
 	"github.com/retryvet/retryvet/missingtimeout"
@@ -25,6 +29,10 @@ func All() []*analysis.Analyzer {
 		missingbackoff.Analyzer,
 		retryafter.Analyzer,
 		spentbody.Analyzer,
+		missingbudget.Analyzer,
+		silentretry.Analyzer,
+		missingbreaker.Analyzer,
+		missingbulkhead.Analyzer,
 		directives,
 	}
 }

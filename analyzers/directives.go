@@ -38,7 +38,7 @@ func checkDirectives(pass *rule.Pass) {
 	for _, d := range ignores {
 		idle := slices.DeleteFunc(slices.Clone(d.Names), func(name string) bool {
 			return checks.Analyzer(name) == directivesName ||
-				slices.ContainsFunc(silenced[d], func(check string) bool { return checks.Covers(name, check) })
+				slices.ContainsFunc(silenced[d], func(check string) bool { return means(pass, name, check) })
 		})
 		if len(idle) == 0 {
 			continue
@@ -56,6 +56,13 @@ func checkDirectives(pass *rule.Pass) {
 		}
 		pass.Report(f)
 	}
+}
+
+// means reports whether a name in a directive stands for a check. That of an analyzer
+// which runs by default is not kept alive by a further check that nobody has turned on.
+func means(pass *rule.Pass, name, check string) bool {
+	runs := slices.ContainsFunc(checks.Of(name).Checks, func(c checks.Check) bool { return !c.OffByDefault })
+	return checks.Covers(name, check) && (!runs || !checks.Named(check).OffByDefault || pass.Settings.Enabled(check))
 }
 
 // silencedBy returns the checks that each directive silences, whether or not they are on.

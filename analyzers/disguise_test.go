@@ -10,6 +10,7 @@ import (
 	"go/token"
 	"go/types"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -20,22 +21,24 @@ import (
 // Renaming variables, reordering declarations and reformatting change no verdict.
 func TestDisguisesChangeNoVerdict(t *testing.T) {
 	dir := writeExamples(t)
-	loaded := load(t, dir, nil)
+	loaded := load(t, dir)
 	want := lint(t, loaded)
 	if len(want) == 0 {
 		t.Fatal("there are no reports to compare")
 	}
 	for seed := range uint64(2) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		overlay := make(map[string][]byte)
 		for _, pkg := range loaded {
 			rename(pkg, random)
 			for _, file := range pkg.Syntax {
-				overlay[pkg.Fset.File(file.FileStart).Name()] = reformat(reorder(t, pkg.Fset, file, random), random)
+				// On disk, since rules read the text there.
+				if err := os.WriteFile(pkg.Fset.File(file.FileStart).Name(), reformat(reorder(t, pkg.Fset, file, random), random), 0o666); err != nil {
+					t.Fatal(err)
+				}
 			}
 		}
 		change := make(map[verdict]int)
-		for _, v := range lint(t, load(t, dir, overlay)) {
+		for _, v := range lint(t, load(t, dir)) {
 			change[v]++
 		}
 		for _, v := range want {

@@ -35,7 +35,7 @@ func TestEveryPageHasItsAnalyzer(t *testing.T) {
 // A bad example must get its report, and a good one neither that nor any default report.
 func TestExamples(t *testing.T) {
 	found := make(map[string][]string)
-	for _, v := range lint(t, load(t, writeExamples(t), nil)) {
+	for _, v := range lint(t, load(t, writeExamples(t))) {
 		found[v.pkg] = append(found[v.pkg], v.check)
 	}
 	for _, c := range checks.All() {
@@ -67,7 +67,8 @@ func writeExamples(t *testing.T) string {
 // Those from outside the standard library have stubs in testdata.
 var imports = map[string]string{
 	"asynq": "github.com/hibiken/asynq", "bytes": "bytes", "context": "context", "cryptorand": "crypto/rand",
-	"errors": "errors", "fmt": "fmt", "http": "net/http", "io": "io", "json": "encoding/json", "net": "net",
+	"errors": "errors", "fmt": "fmt", "gobreaker": "github.com/sony/gobreaker",
+	"http": "net/http", "io": "io", "json": "encoding/json", "net": "net",
 	"rand": "math/rand/v2", "slog": "log/slog", "strconv": "strconv", "strings": "strings", "sync": "sync", "time": "time",
 }
 
@@ -87,8 +88,8 @@ func write(t *testing.T, dir, example string) {
 	}
 }
 
-func load(t *testing.T, dir string, overlay map[string][]byte) []*packages.Package {
-	loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax | packages.NeedModule, Dir: dir, Overlay: overlay}, "./...")
+func load(t *testing.T, dir string) []*packages.Package {
+	loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax | packages.NeedModule, Dir: dir}, "./...")
 	if err != nil || packages.PrintErrors(loaded) > 0 {
 		t.Fatal("the code does not compile: ", err)
 	}

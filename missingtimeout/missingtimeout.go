@@ -28,6 +28,9 @@ func run(p *rule.Pass) {
 		}
 	}
 	checkUnits(p)
+	if p.Enabled("no-context") {
+		checkContexts(p)
+	}
 }
 
 func report(p *rule.Pass, c *model.Call, category, fault string, related ...rule.Related) {

@@ -24,16 +24,23 @@ func run(p *rule.Pass) {
 		} else if s.NoCeiling() {
 			report(p, s, "no-ceiling", wait(s), " has a delay that grows without a ceiling, so it sleeps on long after an outage has ended")
 		}
+		if p.Enabled("no-growth") && s.NoGrowth() {
+			report(p, s, "no-growth", wait(s), " waits no longer as failures go on, so it keeps up its load through an outage")
+		}
 	}
 }
 
 func report(p *rule.Pass, s *model.Site, category string, evidence ast.Node, fault string) {
 	at, operation := p.Evidence(s, evidence), rule.Operation(s)
+	mend := p.Fixer.Schedule
+	if category == "no-growth" {
+		mend = p.Fixer.Grow
+	}
 	p.Report(rule.Finding{
 		Category: category, At: at, Operation: operation, Related: rule.Retry(s, at),
 		Message: rule.Subject(s, operation) + fault,
 		Advice:  "wait a random time below a limit that doubles up to a ceiling",
-		Fix:     p.Fixer.Schedule(s),
+		Fix:     mend(s),
 	})
 }
 

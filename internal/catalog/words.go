@@ -109,3 +109,8 @@ func namedGuard(pkg, symbol string) Guard {
 func IsServerBase(name string) bool {
 	return strings.HasSuffix(name, "Server") && (strings.HasPrefix(name, "Unimplemented") || strings.HasPrefix(name, "Unsafe"))
 }
+
+var shedding = regexp.MustCompile(`limit|throttl|shed|inflight|concurren|bulkhead|tollbooth|httprate`)
+
+// MayShed reports whether a function that cannot be seen is named like a middleware that turns requests away.
+func MayShed(symbol string) bool { return shedding.MatchString(fold(path.Base(symbol))) }

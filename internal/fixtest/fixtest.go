@@ -5,7 +5,7 @@
 // cases, which has the requirements of the module under test. It holds:
 //
 //   - a header that says what the code does; the line "go: 1.19" gives the
-//     case an older Go version
+//     case an older Go version, and the line "enable: a/b c" turns on checks
 //   - Go files, in one package or several
 //   - optionally probe_test.go, an external test whose TestProbe must pass on
 //     the fixed code; it can import "cases/faults" (see testdata/faults)
@@ -49,7 +49,8 @@ type sources map[string]string
 // A testCase is one program, and what has been learned about it.
 type testCase struct {
 	name      string
-	goVersion string // "" for that of the module under test
+	goVersion string   // "" for that of the module under test
+	enabled   []string // checks that are off by default
 	sources   sources
 	probe     string
 	expected  []string // checks; nil if the header does not say
@@ -125,6 +126,9 @@ func newCase(name string, archive *txtar.Archive) *testCase {
 	for line := range strings.Lines(string(archive.Comment)) {
 		if version, ok := strings.CutPrefix(line, "go:"); ok {
 			c.goVersion = strings.TrimSpace(version)
+		}
+		if checks, ok := strings.CutPrefix(line, "enable:"); ok {
+			c.enabled = strings.Fields(checks)
 		}
 		if checks, ok := strings.CutPrefix(line, "report:"); ok {
 			c.expected = append([]string{}, slices.Sorted(strings.FieldsSeq(checks))...)

@@ -2,6 +2,7 @@ package fixtest
 
 import (
 	"cmp"
+	"flag"
 	"fmt"
 	"go/token"
 	"path/filepath"
@@ -18,6 +19,9 @@ import (
 	"golang.org/x/tools/go/analysis/passes/stdversion"
 	"golang.org/x/tools/go/analysis/passes/unreachable"
 	"golang.org/x/tools/go/packages"
+
+	"github.com/retryvet/retryvet/internal/rule"
+	"github.com/retryvet/retryvet/internal/settings"
 )
 
 // vet holds the checks of go vet that a fix could offend.
@@ -64,7 +68,7 @@ func (m *module) lint(analyzers []*analysis.Analyzer) map[string]findings {
 			sound = append(sound, pkg)
 		}
 	}
-	graph, err := checker.Analyze(slices.Concat(analyzers, vet), sound, nil)
+	graph, err := checker.Analyze(slices.Concat(m.configure(analyzers), vet), sound, nil)
 	must(m.t, err)
 	for _, action := range graph.Roots {
 		dir, f := folder(action.Package), found[folder(action.Package)]
@@ -77,6 +81,29 @@ func (m *module) lint(analyzers []*analysis.Analyzer) map[string]findings {
 		})
 	}
 	return found
+}
+
+// configure returns analyzers that turn on, in each program, the checks that its case enables.
+func (m *module) configure(analyzers []*analysis.Analyzer) (configured []*analysis.Analyzer) {
+	for _, a := range analyzers {
+		b := *a
+		b.Run = func(pass *analysis.Pass) (any, error) {
+			_, dir, _ := strings.Cut(pass.Pkg.Path(), modulePath+"/")
+			dir, _, _ = strings.Cut(dir, "/")
+			c := m.cases[dir]
+			if c == nil || c.enabled == nil {
+				return a.Run(pass)
+			}
+			s, flags := settings.Default(), new(flag.FlagSet)
+			s.Register(flags)
+			if err := flags.Set("enable", strings.Join(c.enabled, ",")); err != nil {
+				return nil, err
+			}
+			return rule.With(a, s).Run(pass)
+		}
+		configured = append(configured, &b)
+	}
+	return configured
 }
 
 func folder(pkg *packages.Package) string { return strings.Split(pkg.PkgPath, "/")[1] }

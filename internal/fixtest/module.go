@@ -22,6 +22,7 @@ type module struct {
 	t     *testing.T
 	root  string
 	goMod *modfile.File
+	cases map[string]*testCase // by folder
 }
 
 // newModule returns an empty module with the requirements of the one under test.
@@ -31,7 +32,7 @@ func newModule(t *testing.T) *module {
 	path := strings.TrimSpace(string(out))
 	home := filepath.Dir(path)
 
-	m := &module{t: t}
+	m := &module{t: t, cases: map[string]*testCase{}}
 	m.root, err = filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	text, err := os.ReadFile(path)
@@ -55,6 +56,7 @@ func newModule(t *testing.T) *module {
 
 // add writes a version of a case to the folder dir.
 func (m *module) add(c *testCase, dir string, files sources) {
+	m.cases[dir] = c
 	path := modulePath + "/" + dir
 	for name, text := range files {
 		m.write(dir+"/"+name, strings.ReplaceAll(text, `"`+modulePath+"/"+c.name+"/", `"`+path+"/"))

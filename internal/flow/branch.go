@@ -214,6 +214,9 @@ func (m *machine) less(st *state, x, y *value) verdict {
 	case y.isNumber() && y.high <= 0 && x.isLength(), brief(y) && x.deps&clock == 0:
 		return certainly(false)
 	}
+	if restrains(x, y) || restrains(y, x) {
+		st.marks |= Restrained
+	}
 	d := x.deps | y.deps
 	if d&counter != 0 && d&clock == 0 && max(x.class, y.class) >= ir.Float {
 		st.marks |= Clamped

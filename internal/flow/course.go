@@ -33,8 +33,9 @@ const (
 	courseSteps  = 60_000
 )
 
-// Follow repeats a lap of a trial. If most is not zero, the cycle stops after so many attempts.
-func (c *Cycle) Follow(op *Op, lap Lap, most int) Course {
+// repeatLap begins a trial in which every attempt ends as in a lap. It returns
+// the first states, and the function that takes states through one round.
+func (c *Cycle) repeatLap(op *Op, lap Lap, most int) (states []*state, next func([]*state) []*state) {
 	m, t := c.m, c.begin(op, lap.Outcomes)
 	t.last = most
 	if most == 0 {
@@ -42,17 +43,23 @@ func (c *Cycle) Follow(op *Op, lap Lap, most int) Course {
 	}
 	sameOutcome := func(q question) bool { return q.deps&answer != 0 && q.deps&changing == 0 }
 	same := m.project(lap.cond, sameOutcome)
-	var states, before []*state
 	for _, st := range c.entry {
 		states = append(states, st.under(m.and(st.cond, same)))
 	}
-	next := func(states []*state) []*state {
+	return states, func(states []*state) []*state {
 		states = leading(c.advance(states))
 		for _, st := range states {
 			st.cond = m.project(st.cond, sameOutcome)
 		}
 		return states
 	}
+}
+
+// Follow repeats a lap of a trial. If most is not zero, the cycle stops after so many attempts.
+func (c *Cycle) Follow(op *Op, lap Lap, most int) Course {
+	states, next := c.repeatLap(op, lap, most)
+	m, t := c.m, c.m.trial
+	var before []*state
 	for range firstRounds {
 		before, states = copies(states), next(states)
 	}

@@ -29,6 +29,9 @@ func (m *machine) binary(st *state, tok token.Token, class ir.Class, x, y *value
 	if tok == token.LSS && (x.deps|y.deps)&counter != 0 {
 		st.marks |= Clamped
 	}
+	if tok == token.LSS && (restrains(x, y) || restrains(y, x)) {
+		st.marks |= Restrained
+	}
 	return compute(x.id.with(y.id).with(id(tok)), class, x, y, func(a, b float64) float64 {
 		if tok == token.REM && x.deps&^answer != 0 {
 			return b

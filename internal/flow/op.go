@@ -28,11 +28,12 @@ type Op struct {
 	Unfollowed bool
 
 	// Limited and Unlimited report that its client is known to have a timeout, or to have none.
-	Limited, Unlimited bool
-	Limit              time.Duration // the shortest timeout or deadline that is a constant
-	Client             Place
-	Context            ContextKind
-	ContextAt          Place
+	Limited, Unlimited    bool
+	Limit                 time.Duration // the shortest timeout or deadline that is a constant
+	ClientLimit, Deadline time.Duration // the two that it is the shorter of
+	Client                Place
+	Context               ContextKind
+	ContextAt             Place
 
 	Local     bool // to a loopback host, a unix socket or over UDP
 	Streaming bool
@@ -128,6 +129,9 @@ func (m *machine) describe(st *state, s *sending) *Op {
 		Local: s.local, Streaming: s.streaming, Connects: s.protocol == catalog.Connect || slices.Contains(s.callee.Results, ir.Closer),
 		Responds: slices.Contains(s.callee.Results, ir.Response), Idempotent: s.idempotent || s.f.idempotent, Retries: s.retries,
 		Spread: m.spread, id: s.id, head: first.id, within: m.within,
+	}
+	if op.ClientLimit = op.Limit; ctx.context == Deadline {
+		op.Deadline = time.Duration(ctx.high)
 	}
 	if ctx.context == Deadline && ctx.high > 0 && (op.Limit == 0 || time.Duration(ctx.high) < op.Limit) {
 		op.Limit = time.Duration(ctx.high)

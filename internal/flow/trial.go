@@ -24,7 +24,8 @@ const (
 	Strayed                       // it went round without the operation
 	Received                      // it took an item from a channel or a reader
 	shifted                       // it called itself with other text, or for each of some items
-	Logged                        // it called a logger
+	Logged                        // it called a logger, a metric or a hook
+	Restrained                    // it held the server's wait against a limit
 )
 
 // A Lap is the way from one attempt to the next, after some of its outcomes.

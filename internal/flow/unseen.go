@@ -126,6 +126,9 @@ func (m *machine) pure(st *state, c *call) bool {
 // affect applies the effects that an unseen call may have.
 func (m *machine) affect(st *state, c *call, s summary) {
 	callee, symbol := c.callee, m.targetOf(c.callee).symbol
+	if st.sends > 0 && tells(c) {
+		st.marks |= Logged
+	}
 	if callee.Is(ir.Keyed) {
 		m.noteKeyed(st, c)
 	}

@@ -236,7 +236,7 @@ func (m *machine) selectCase(st *state, c *call) []jump {
 			case a.ch.kind == done:
 				st.set(a.ch.elems[0], cell{name: endedField, v: trueValue})
 			case len(c.args) == len(c.in.Jumps) && (a.deps != cancel || i == len(arms)-1):
-				m.await(st, a.ch, len(arms) == 1)
+				m.await(st, a.ch, len(c.args) == 1)
 			}
 			jumps = append(jumps, jump{a.to, st})
 		}

@@ -22,6 +22,7 @@ func (m *Model) attempt(s *study, o ownership) *Attempt {
 			a.agree(other)
 		}
 	}
+	a.Limit, a.SharesContext = s.attemptLimit()
 	if function != s.cycle.At {
 		a.Closure = function.Node
 	}

@@ -17,7 +17,7 @@ func (m *Model) consultCallers() {
 			continue
 		}
 		fn := m.holder(s.Node)
-		if s.Bound.Limit == CancelOnly && m.callersSetDeadline(fn, s.Node, nil) {
+		if s.Bound.Limit == CancelOnly && m.callersSetDeadline(fn, s.Node, m.budgeted, nil) {
 			s.Bound.Limit, s.Bound.Budget = Budgeted, true
 		}
 		if s.connects && m.supervised(fn, s.Node, nil) {
@@ -67,14 +67,14 @@ func (m *Model) references(fn *function) (refs []reference, complete bool) {
 }
 
 // callersSetDeadline reports whether the retry at node has a budget wherever fn is called from.
-func (m *Model) callersSetDeadline(fn *function, node ast.Node, seen []*function) bool {
+func (m *Model) callersSetDeadline(fn *function, node ast.Node, budgeted func(*flow.Cycle) bool, seen []*function) bool {
 	refs, complete := m.references(fn)
 	return complete && !slices.Contains(seen, fn) && all(refs, func(ref reference) bool {
 		views := slices.DeleteFunc(slices.Clone(ref.in.Cycles), func(c *flow.Cycle) bool {
 			return c.At.Node != node && !slices.ContainsFunc(c.At.Path(), func(call *ast.CallExpr) bool { return call == node }) ||
 				!slices.ContainsFunc(c.At.Path(), func(call *ast.CallExpr) bool { return within(ref.name, call.Fun) })
 		})
-		return len(views) > 0 && all(views, m.budgeted) || m.callersSetDeadline(ref.in, node, append(seen, fn))
+		return len(views) > 0 && all(views, budgeted) || m.callersSetDeadline(ref.in, node, budgeted, append(seen, fn))
 	})
 }
 

@@ -124,6 +124,7 @@ func (m *Model) site(c *flow.Cycle) *Site {
 			s.addAttempt(m.attempt(study, o))
 		}
 	}
+	s.model, s.studies = m, studies
 	// A schedule is costly to follow, and most callers see the same one.
 	view := written{c.Name, c.At.Node}
 	layered := slices.ContainsFunc(s.Attempts, func(a *Attempt) bool { return len(a.Inner) > 0 })

@@ -69,6 +69,10 @@ type Site struct {
 	Library *LibraryUse
 
 	connects bool // it repeats the making of a connection
+
+	model    *Model
+	studies  []*study
+	observed *conduct // once asked for
 }
 
 // A LibraryUse is a catalogued library as one piece of code configures it.
@@ -157,6 +161,10 @@ type Attempt struct {
 	Keys []Key
 
 	Inner []Layer // retries beneath this one that repeat the same failures, outermost first
+
+	// Limit is the time that this attempt has by itself, or 0 if it has none that is a constant.
+	Limit         time.Duration
+	SharesContext bool // with all attempts
 }
 
 // A Key is a header, or a body field that is named like an idempotency key.

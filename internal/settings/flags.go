@@ -34,6 +34,8 @@ func (s *Settings) register(flags *flag.FlagSet, dir string) {
 	flags.Var(one(&p.MaxDelay, parseDuration), "max-delay", "the `duration` at which a fix stops the waits growing")
 	flags.Var(one(&p.AttemptTimeout, parseDuration), "attempt-timeout", "the `duration` that a fix gives each attempt")
 	flags.Var(one(&p.TotalBudget, parseDuration), "total-budget", "the `duration` that a fix gives all attempts together")
+	flags.Var(one(&p.MaxFanOut, parseLimit), "max-fan-out", "the `number` of a loop's goroutines that a fix lets work at once")
+	flags.Var(one(&p.MaxInFlight, parseLimit), "max-in-flight", "the `number` of requests that a fix lets a server handle at once")
 	flags.Var(commas(add(&s.IdempotencyHeaders, parseHeader)), "idempotency-headers", "`names` of further headers that make a POST safe to repeat")
 	flags.Var(commas(add(&s.RetryableStatuses, parseStatus)), "retryable-statuses", "HTTP `statuses` that are also worth repeating")
 	flags.Var(commas(pair(put(&s.InboundRetries), parseRetries)), "inbound-retries", "for the map, `name=retries` of a gateway or mesh in front of the handlers")
@@ -139,6 +141,14 @@ func parseAttempts(text string) (int, error) {
 	n, err := strconv.Atoi(text)
 	if err != nil || n < 2 || n > 1000 {
 		return 0, errors.New("want a number from 2 to 1000")
+	}
+	return n, nil
+}
+
+func parseLimit(text string) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 || n > 1_000_000 {
+		return 0, errors.New("want a number from 1 to 1000000")
 	}
 	return n, nil
 }

@@ -52,6 +52,8 @@ type Policy struct {
 	MaxDelay       time.Duration
 	AttemptTimeout time.Duration
 	TotalBudget    time.Duration
+	MaxFanOut      int
+	MaxInFlight    int
 }
 
 // A Host holds what the program that runs the rules chooses, not the user.
@@ -75,6 +77,8 @@ func Default() Settings {
 			MaxDelay:       8 * time.Second,
 			AttemptTimeout: 10 * time.Second,
 			TotalBudget:    30 * time.Second,
+			MaxFanOut:      8,
+			MaxInFlight:    256,
 		},
 	}
 }

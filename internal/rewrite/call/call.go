@@ -26,6 +26,9 @@ type Fixer struct {
 	Pass     *analysis.Pass
 	Model    *model.Model
 	Settings settings.Settings
+
+	others []*model.Call // that get a timeout too, though no default check asks for one
+	parent string        // the context of a deadline for a call that takes none; "" for the background
 }
 
 // An editor writes one fix.

@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -59,7 +60,7 @@ func (e editor) carrier(call *ast.CallExpr) *carrier {
 	if len(call.Args) > 0 {
 		format += ", "
 	}
-	return &carrier{e.At(call.Pos()).Call("context.Background"), nil, source.Span(name.Pos(), call.Lparen+1), format}
+	return &carrier{cmp.Or(e.parent, e.At(call.Pos()).Call("context.Background")), nil, source.Span(name.Pos(), call.Lparen+1), format}
 }
 
 // hasContextTwin reports whether a method has a sibling that differs only in taking a context first.

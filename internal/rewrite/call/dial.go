@@ -48,11 +48,16 @@ func (e editor) limitDialTCP(call *ast.CallExpr, timeout string) {
 		remote = "(" + remote + ")"
 	}
 	raw := e.numbered(call, slices.Index(e.rivals(call), call), "rawConn")
-	dial, tcp := s.Call("net.DialTimeout", e.Text(call.Args[0]), remote+".String()", timeout), raw+".(*"+s.Ref("net.TCPConn")+")"
+	e.narrow(call, raw, s.Call("net.DialTimeout", e.Text(call.Args[0]), remote+".String()", timeout), "*"+s.Ref("net.TCPConn"))
+}
+
+// narrow replaces a call by a dial that yields a net.Conn, which is called raw until it has its type back.
+func (e editor) narrow(call *ast.CallExpr, raw, dial, typ string) {
+	s, stmt, typed := e.At(call.Pos()), e.step(call), raw+".("+typ+")"
 	if isReturn(stmt) {
 		err := e.errName(stmt, "dialErr")
 		e.Lead(timeoutLane, stmt, raw+", "+err+" := "+dial+"\n"+block("if "+err+" != nil", "return nil, "+err))
-		e.Replace(call, tcp+", nil")
+		e.Replace(call, typed+", nil")
 	} else if assign, ok := stmt.(*ast.AssignStmt); ok && e.Text(assign.Lhs[0]) != "_" {
 		conn, op := assign.Lhs[0], token.ASSIGN
 		if id, ok := conn.(*ast.Ident); ok && e.Info.Defs[id] != nil {
@@ -62,7 +67,7 @@ func (e editor) limitDialTCP(call *ast.CallExpr, timeout string) {
 		}
 		e.Replace(conn, raw)
 		e.Replace(call, dial)
-		e.Trail(stmt, e.Text(conn)+", _ "+op.String()+" "+tcp)
+		e.Trail(stmt, e.Text(conn)+", _ "+op.String()+" "+typed)
 	}
 }
 

@@ -18,7 +18,7 @@ func (r retry) setHeader(call *ast.CallExpr, header, key string, optional bool) 
 	case stmt == nil:
 		r.Abandon()
 	case req == nil:
-		code, name := r.spellOut(call, stmt)
+		code, name := r.spellOut(call, stmt, "", r.check)
 		r.Lead(keyLane, stmt, code+r.set(stmt, name, header, key, optional))
 	case r.root(req) != nil && r.Movable(req, stmt.Pos()) && !r.assignedIn(r.root(req), stmt):
 		code := r.header(stmt, req, header, key, optional)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
@@ -121,15 +122,19 @@ func (e editor) isPost(call *ast.CallExpr) bool {
 	return false
 }
 
-// spellOut turns a call of Post or PostForm into one of Do. It returns the
-// statements that must build the request first, and the request's name.
-func (e editor) spellOut(post *ast.CallExpr, stmt ast.Stmt) (code, req string) {
+// spellOut turns a call of Get, Head, Post or PostForm into one of Do, with a
+// context unless ctx is "". It returns the statements that must build the
+// request first, in which check deals with the error, and the request's name.
+func (e editor) spellOut(post *ast.CallExpr, stmt ast.Stmt, ctx string, check func(ast.Stmt, string) string) (code, req string) {
 	selector, ok := post.Fun.(*ast.SelectorExpr)
 	if !ok || slices.ContainsFunc(post.Args, func(arg ast.Expr) bool { return !e.Movable(arg, stmt.Pos()) }) || len(e.Comments(post)) > 0 {
 		e.Abandon()
 		return "", ""
 	}
-	s, contentType, body := e.At(stmt.Pos()), e.Block(post.Args[1]), e.Block(post.Args[len(post.Args)-1])
+	s, method, contentType, body := e.At(stmt.Pos()), strings.TrimSuffix(selector.Sel.Name, "Form"), "", "nil"
+	if method == "Post" {
+		contentType, body = e.Block(post.Args[1]), e.Block(post.Args[len(post.Args)-1])
+	}
 	if selector.Sel.Name == "PostForm" {
 		if paths.Member(e.Info.TypeOf(post.Args[1]), "Encode") == nil {
 			body = s.Ref("net/url.Values") + "(" + body + ")"
@@ -138,11 +143,11 @@ func (e editor) spellOut(post *ast.CallExpr, stmt ast.Stmt) (code, req string) {
 	}
 	earlier := 0
 	for call := range source.All[*ast.CallExpr](e.Parent(e.Stmt(stmt))) {
-		if e.isPost(call) && call.Pos() < post.Pos() {
+		if (e.isPost(call) || ctx != "" && catalog.ContextSibling(e.Callee(call)) == catalog.ContextSibling("net/http.Get")) && call.Pos() < post.Pos() {
 			earlier++
 		}
 	}
-	req, err := e.numbered(post, earlier, "req", "postReq"), e.errName(stmt, "reqErr")
+	req, err := e.numbered(post, earlier, "req", strings.ToLower(method)+"Req"), e.errName(stmt, "reqErr")
 
 	send := "Do(" + req + ")"
 	if client := e.defaultClient(post); client != nil {
@@ -154,7 +159,13 @@ func (e editor) spellOut(post *ast.CallExpr, stmt ast.Stmt) (code, req string) {
 		}
 	}
 	e.Replace(source.Span(selector.Sel.Pos(), post.End()), send)
-	return req + ", " + err + " := " + s.Call("net/http.NewRequest", s.Ref("net/http.MethodPost"), e.Block(post.Args[0]), body) + "\n" +
-		e.check(stmt, err) + "\n" +
-		req + `.Header.Set("Content-Type", ` + contentType + ")\n", req
+	build, args := "net/http.NewRequest", []string{s.Ref("net/http.Method" + method), e.Block(post.Args[0]), body}
+	if ctx != "" {
+		build, args = build+"WithContext", append([]string{ctx}, args...)
+	}
+	code = source.Format(req+", "+err+" := "+s.Call(build, args...)) + "\n" + check(stmt, err) + "\n"
+	if contentType != "" {
+		code += req + `.Header.Set("Content-Type", ` + contentType + ")\n"
+	}
+	return code, req
 }

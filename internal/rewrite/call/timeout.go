@@ -98,7 +98,7 @@ func (f Fixer) unlimited() (calls []*model.Call) {
 			}
 		}
 	}
-	return slices.DeleteFunc(calls, f.isSilenced)
+	return append(slices.DeleteFunc(calls, f.isSilenced), f.others...)
 }
 
 // isSilenced reports whether a directive says that a call is meant to have no timeout.
@@ -132,9 +132,11 @@ func (f Fixer) retriesOf(call *ast.CallExpr) []*model.Site {
 	})
 }
 
+// shares is how many attempts a budget is divided among.
+const shares = 3
+
 // timeout returns the limit for some calls. It leaves room for another attempt within the author's own budget.
 func (f Fixer) timeout(calls ...*ast.CallExpr) time.Duration {
-	const shares = 3
 	limit := f.Settings.Policy.AttemptTimeout
 	if f.Model.ExtentOf(calls[0]) == model.Retried {
 		return f.Settings.Policy.TotalBudget // the attempts beneath it are out of reach

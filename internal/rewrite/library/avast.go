@@ -8,7 +8,8 @@ import (
 )
 
 func init() {
-	speak(dialect{makers: []string{"New", "NewWithData"}, schedule: editor.scheduleAvast, off: editor.offAvast, permanent: "Unrecoverable"},
+	speak(dialect{makers: []string{"New", "NewWithData"}, schedule: editor.scheduleAvast, off: editor.offAvast, permanent: "Unrecoverable",
+		hasBudget: true, takesContext: true, notify: editor.notifyAvast},
 		catalog.AvastV3, catalog.AvastV4, catalog.AvastV5)
 }
 
@@ -62,8 +63,11 @@ func (e editor) avastContext(p plan) []string {
 	}
 	ctx, given := e.context(p), e.knob(catalog.Context)
 	stmt, budget := e.step(e.node), e.budget(p)
+	if ctx == "" && given == nil && budget != "" && !p.Unbounded() && stmt != nil && !e.inLoop(stmt, nil) {
+		ctx = e.Call("context.Background")
+	}
 	canLimit := stmt != nil && !e.inLoop(stmt, nil) && (ctx != "" || given != nil && source.Within(given, e.node) && e.Movable(given, stmt.Pos()))
-	if p.cap && budget != "" && canLimit {
+	if budget != "" && canLimit {
 		limited, cancel := e.name("retryCtx"), e.name("cancelRetry")
 		parent := ctx
 		if given != nil {

@@ -15,9 +15,11 @@ import (
 
 func init() {
 	makers := []string{"NewExponentialBackOff", "ExponentialBackOff", "NewConstantBackOff", "ConstantBackOff", "ZeroBackOff"}
-	speak(dialect{makers: makers, schedule: editor.scheduleClassic, off: editor.offClassic, permanent: "Permanent"},
+	speak(dialect{makers: makers, schedule: editor.scheduleClassic, off: editor.offClassic, permanent: "Permanent",
+		hasBudget: true, takesContext: true, notify: editor.notifyBackoff},
 		catalog.CenkaltiV2, catalog.CenkaltiV3, catalog.CenkaltiV4)
-	speak(dialect{makers: makers, schedule: editor.scheduleBackoff, off: oneAttempt("WithMaxTries"), permanent: "Permanent"},
+	speak(dialect{makers: makers, schedule: editor.scheduleBackoff, off: oneAttempt("WithMaxTries"), permanent: "Permanent",
+		hasBudget: true, notify: editor.notifyBackoff},
 		catalog.CenkaltiV5, catalog.CenkaltiV6, catalog.CenkaltiV7)
 }
 
@@ -30,10 +32,10 @@ func (e editor) scheduleClassic(p plan) {
 	}
 	var budget string
 	var changes []change
-	if e.use.Policy.Budget.Off() && e.isWritten(catalog.Budget) && e.duration(e.use.Knobs[catalog.Budget]) != 0 && p.cap {
+	if e.use.Policy.Budget.Off() && e.isWritten(catalog.Budget) && e.duration(e.use.Knobs[catalog.Budget]) != 0 && p.timed {
 		// The author did set a budget, but a literal without Stop cannot say that it is spent.
-		changes, p.cap = append(changes, change{"Stop", "Stop", e.in(e.use.Made).ref("Stop")}), false
-	} else if p.cap {
+		changes, p.cap = append(changes, change{"Stop", "Stop", e.in(e.use.Made).ref("Stop")}), p.fewer
+	} else {
 		budget = e.budget(p)
 	}
 
@@ -97,14 +99,14 @@ func (e editor) scheduleBackoff(p plan) {
 	default:
 		options = append(options, e.fn("WithBackOff", e.declare("", e.exponential(p, ""))))
 	}
+	var changes []change
 	if p.cap {
-		changes := []change{{catalog.Attempts, "WithMaxTries", e.attempts()}}
-		if budget := e.budget(p); budget != "" {
-			changes = append(changes, change{catalog.Budget, "WithMaxElapsedTime", budget})
-		}
-		options = append(options, e.options(e.apply(changes))...)
+		changes = append(changes, change{catalog.Attempts, "WithMaxTries", e.attempts()})
 	}
-	e.addOptions(e.call, options...)
+	if budget := e.budget(p); budget != "" {
+		changes = append(changes, change{catalog.Budget, "WithMaxElapsedTime", budget})
+	}
+	e.addOptions(e.call, append(options, e.options(e.apply(changes))...)...)
 }
 
 func (e editor) offClassic() {

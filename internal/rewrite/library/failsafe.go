@@ -8,7 +8,7 @@ import (
 )
 
 func init() {
-	speak(dialect{client: true, makers: []string{"NewBuilder", "NewWithDefaults", "NewRetryPolicyBuilder"}, schedule: editor.scheduleFailsafe, off: editor.offFailsafe},
+	speak(dialect{client: true, makers: []string{"NewBuilder", "NewWithDefaults", "NewRetryPolicyBuilder"}, schedule: editor.scheduleFailsafe, off: editor.offFailsafe, hasBudget: true},
 		catalog.Failsafe, catalog.FailsafeHTTP, catalog.FailsafeGRPC)
 }
 
@@ -16,9 +16,9 @@ func (e editor) scheduleFailsafe(p plan) {
 	var calls []string
 	if p.cap {
 		calls = e.countFailsafe(e.attempts(), e.retries())
-		if budget := e.budget(p); budget != "" {
-			calls = append(calls, method("WithMaxDuration", budget))
-		}
+	}
+	if budget := e.budget(p); budget != "" {
+		calls = append(calls, method("WithMaxDuration", budget))
 	}
 	if p.delay && !e.grows() {
 		if x := e.knob(catalog.Base); x != nil && e.is(e.Parent(x), "WithDelay") {

@@ -33,7 +33,7 @@ func (e editor) scheduleWait(p plan) {
 		c, ok = e.open(p, p.Attempts[i].Closure)
 	}
 	polls := e.argument("Backoff") == nil
-	if !ok || c.op.Name != "" {
+	if !ok || c.op.Name != "" || p.fewer && !polls {
 		e.scheduleSteps(p)
 		return
 	}
@@ -102,7 +102,7 @@ func (e editor) scheduleSteps(p plan) {
 	if p.cap {
 		changes = append(changes, change{catalog.Attempts, "Steps", e.attempts()})
 	}
-	if p.Unbounded() && (p.cap || !p.ceiling) {
+	if p.fewer || p.Unbounded() && (p.cap || !p.ceiling) {
 		steps = catalog.Number(float64(e.settings.Policy.MaxAttempts))
 	}
 	if p.delay && e.use.Policy.Base.Off() {

@@ -33,6 +33,10 @@ type dialect struct {
 
 	schedule func(editor, plan)
 	off      func(editor)
+	// hasBudget and takesContext report that schedule can limit the time, and end the waits with a context.
+	hasBudget, takesContext bool
+	// notify spells the argument that installs a hook.
+	notify func(editor, listener) string
 	// stop ends the retry on permanent failures, in its settings.
 	stop func(editor, *model.Site, *model.Attempt)
 	// permanent names the function with which a retried closure gives up.

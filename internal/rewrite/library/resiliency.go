@@ -14,7 +14,7 @@ func init() {
 func (e editor) scheduleResiliency(p plan) {
 	if p.cap {
 		e.dropInfiniteRetry()
-		if x := e.value(catalog.Retries); x != nil && (e.duration(x) >= 1e5 || e.duration(x) >= 0 && int(e.duration(x)) < e.settings.Policy.MaxAttempts) {
+		if x := e.value(catalog.Retries); x != nil && (p.fewer || e.duration(x) >= 1e5 || e.duration(x) >= 0 && int(e.duration(x)) < e.settings.Policy.MaxAttempts) {
 			e.put(x, e.retries())
 		}
 	}

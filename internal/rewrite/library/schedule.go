@@ -18,7 +18,10 @@ import (
 
 // faults says what is wrong with a retry, less what its author has chosen to keep.
 type faults struct {
-	cap        bool // add a cap, and a budget
+	cap        bool // set the cap
+	fewer      bool // in the place of a higher one
+	timed      bool // add a budget
+	listen     bool // end the waits with the context
 	delay      bool // install a delay that grows, with jitter and a ceiling
 	ceiling    bool // the delay is otherwise sound
 	retryAfter bool // only for a client, whose delay function must read it
@@ -42,6 +45,7 @@ func (f *Fixer) plan(s *model.Site) plan {
 	p.retryAfter = f.wants(s, "retryafter/ignored") && slices.ContainsFunc(s.Attempts, func(a *model.Attempt) bool {
 		return a.Closure == nil && s.IgnoresRetryAfter(a)
 	})
+	f.tighten(&p)
 	return p
 }
 
@@ -56,6 +60,8 @@ func (f *Fixer) wants(s *model.Site, check string) bool {
 func (e editor) schedule(p plan) {
 	if mend := dialects[e.use.Library].schedule; mend != nil {
 		mend(e, p)
+	} else {
+		e.lowerCount(p)
 	}
 }
 
@@ -63,6 +69,11 @@ func (p plan) title() (title, review string) {
 	var parts []string
 	if p.cap {
 		parts, review = append(parts, "limit attempts"), "check that callers can do without this call when it gives up"
+	} else if p.timed {
+		parts, review = append(parts, "limit the total time"), "check that callers can do without a success after it"
+	}
+	if p.listen {
+		parts = append(parts, "end the wait with the context")
 	}
 	if p.delay {
 		parts = append(parts, "back off with jitter")
@@ -150,7 +161,7 @@ func isName(x ast.Expr) bool {
 // author's waits, and is "" if they are not known, since it must not cost an attempt.
 func (e editor) budget(p plan) string {
 	wait, factor := float64(e.first(p)), 2.0
-	if f := e.use.Policy.Factor; f.State == catalog.Variable {
+	if f := e.use.Policy.Factor; f.State == catalog.Variable || !p.timed {
 		return ""
 	} else if f.Number > factor {
 		factor = f.Number
@@ -158,6 +169,9 @@ func (e editor) budget(p plan) string {
 	var waits time.Duration
 	for range e.settings.Policy.MaxAttempts - 1 {
 		waits, wait = waits+2*time.Duration(wait), wait*factor // jitter may double a wait
+	}
+	if !p.cap && waits > 0 { // the author's own cap stays
+		waits = max(waits, p.Budget(e.settings.Policy.TotalBudget, 0), time.Duration(p.Bound.Attempts-1)*e.first(p))
 	}
 	if waits <= 0 {
 		return ""

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	speak(dialect{makers: []string{"NewConstant", "NewExponential", "NewFibonacci"}, schedule: editor.scheduleSethvargo, off: editor.offSethvargo}, catalog.Sethvargo)
+	speak(dialect{makers: []string{"NewConstant", "NewExponential", "NewFibonacci"}, schedule: editor.scheduleSethvargo, off: editor.offSethvargo, hasBudget: true}, catalog.Sethvargo)
 }
 
 // A wrapper is one of the functions with which go-retry refines a policy. The policy is its last argument.
@@ -38,7 +38,7 @@ func (e editor) scheduleSethvargo(p plan) {
 	case arg == nil:
 		e.Abandon()
 		return
-	case p.ceiling && !p.cap && e.owns(made): // under the author's jitter, which a ceiling on top would cut off
+	case p.ceiling && !p.cap && !p.timed && e.owns(made): // under the author's jitter, which a ceiling on top would cut off
 		e.wrap(made, e.in(made).ref("WithCappedDuration")+"("+compact(e.in(made).ceiling(p))+", ", ")")
 		return
 	case !p.delay || e.grows():
@@ -69,22 +69,25 @@ func (e editor) wrappers(p plan, isNew bool) (list []wrapper) {
 	} else if p.ceiling || p.delay && !e.keepsCeiling(p) {
 		list = append(list, wrapper{"WithCappedDuration", e.ceiling(p)})
 	}
-	if p.delay && e.member("WithFullJitter") != nil {
+	jitter := p.delay && (isNew || p.Delay.Jitter != model.Yes)
+	if jitter && e.member("WithFullJitter") != nil {
 		list = append(list, wrapper{"WithFullJitter", ""})
-	} else if p.delay {
+	} else if jitter {
 		list = append(list, wrapper{"WithJitterPercent", "50"})
 	}
-	if isNew && p.Bound.Limit == model.Capped {
+	if isNew && p.Bound.Limit == model.Capped && !p.fewer {
 		list = append(list, wrapper{"WithMaxRetries", e.carried(catalog.Retries)})
 	}
 	if isNew && e.use.Policy.Budget.On() {
 		list = append(list, wrapper{"WithMaxDuration", e.carried(catalog.Budget)})
 	}
-	if p.cap {
+	if x := e.value(catalog.Retries); p.fewer && !isNew && x != nil {
+		e.put(x, e.retries())
+	} else if p.cap {
 		list = append(list, wrapper{"WithMaxRetries", e.retries()})
-		if budget := e.budget(p); budget != "" {
-			list = append(list, wrapper{"WithMaxDuration", budget})
-		}
+	}
+	if budget := e.budget(p); budget != "" {
+		list = append(list, wrapper{"WithMaxDuration", budget})
 	}
 	return list
 }
@@ -92,6 +95,9 @@ func (e editor) wrappers(p plan, isNew bool) (list []wrapper) {
 // wrapPolicy wraps the argument, or a core that takes its place, in a statement for each wrapper.
 func (e editor) wrapPolicy(arg ast.Expr, core string, wrappers []wrapper) {
 	stmt := e.step(e.node)
+	if core == "" && len(wrappers) == 0 {
+		return
+	}
 	if stmt == nil || !e.Movable(arg, stmt.Pos()) {
 		if core == "" {
 			core = e.Text(arg)

@@ -88,7 +88,7 @@ func (p *plan) addWaits(waits []paths.Place, first step) {
 
 // waitsAtTop reports whether a new wait is best put before every attempt but the first.
 func (p *plan) waitsAtTop() bool {
-	if p.loop == nil || p.polls() || p.caps || p.site.Supervisor || p.parts.Has(RetryAfter) ||
+	if p.loop == nil || p.polls() || p.caps || p.site.Supervisor || p.parts.Has(RetryAfter|Budget|Log) ||
 		slices.ContainsFunc(p.entries, func(call *ast.CallExpr) bool { return call.Pos() < p.round[0].Pos() }) ||
 		slices.ContainsFunc(p.checkpoints, func(c *checkpoint) bool { return c.bumps }) {
 		return false

@@ -16,15 +16,16 @@ type checkpoint struct {
 	cond  string // tells the failures from what else passes; "" if nothing does
 	wait  *wait  // the author's, if it is here
 
-	adds  *step // the first step of a wait that is added here
-	bumps bool  // the author's counter is incremented here
+	adds   *step // the first step of a wait that is added here
+	bumps  bool  // the author's counter is incremented here
+	breaks bool  // the last attempt of a counted loop leaves here
 
 	count, body, otherwise string // its code
 }
 
 func (p *plan) placeCheckpoints() {
 	wanted := p.failing
-	if !p.caps && !p.parts.Has(Backoff) {
+	if !p.caps && !p.parts.Has(Backoff|Budget|Grow|Keep|Log) {
 		wanted = func(s *paths.Step) bool { return p.failing(s) && p.asking(s) != nil }
 	}
 	waitAt := make(map[paths.Place]*wait)
@@ -39,7 +40,7 @@ func (p *plan) placeCheckpoints() {
 	waited := p.afterWaits()
 
 	var cover *paths.Cover
-	for _, needsCause := range []bool{p.caps, false} {
+	for _, needsCause := range []bool{p.caps || p.parts.Has(Budget|Keep|Log), false} {
 		suits := func(pure bool) func(paths.Place) bool {
 			return func(place paths.Place) bool {
 				cond, ok := p.tells(place)
@@ -57,7 +58,7 @@ func (p *plan) placeCheckpoints() {
 			break
 		}
 	}
-	p.require(p.complete || !p.caps && !p.parts.Has(RetryAfter))
+	p.require(p.complete || !p.caps && !p.parts.Has(RetryAfter|Budget))
 	for _, place := range cover.Places {
 		c := &checkpoint{place: place, wait: waitAt[place]}
 		c.cond, _ = p.tells(place)

@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/retryvet/retryvet/internal/model"
@@ -129,7 +130,7 @@ func (p *plan) count(less int64) string {
 
 // mostRetries returns a limit on the number of waits, or 0 if there is none.
 func (p *plan) mostRetries() int {
-	if _, kept := p.authorsLimit(); p.caps && !kept {
+	if _, kept := p.keptLimit(); p.caps && !kept || p.parts.Has(Fewer) {
 		return p.policy.MaxAttempts
 	} else if p.site.Bound.Limit == model.Capped && p.site.Bound.Skips.Empty() {
 		return p.site.Bound.Attempts
@@ -147,7 +148,7 @@ func (p *plan) endOfBudget() string {
 
 // declareState declares the counter and the deadline, if they are used, and keeps count.
 func (p *plan) declareState() {
-	if p.counter.kind == parameter {
+	if p.counter.kind == parameter || p.loop == nil && p.deadline != "" {
 		p.passState()
 		return
 	}
@@ -209,7 +210,8 @@ func (p *plan) writeHeader() {
 
 // passState makes parameters of the counter and the deadline of a recursion.
 func (p *plan) passState() {
-	if !p.counter.used {
+	counts := p.counter.used && p.counter.kind == parameter
+	if !counts && p.deadline == "" {
 		return
 	}
 	decl := p.fn.Node.(*ast.FuncDecl)
@@ -220,6 +222,11 @@ func (p *plan) passState() {
 		first += ", " + source.Format(p.budgetFromNow(at))
 		next += ", " + p.deadline
 	}
+	if !counts {
+		_, params, _ = strings.Cut(params, ", ")
+		_, first, _ = strings.Cut(first, ", ")
+		next = p.deadline
+	}
 	for _, call := range p.reentries {
 		if !p.require(paths.Declaration(p.Pass, call) == decl) {
 			return
@@ -229,9 +236,16 @@ func (p *plan) passState() {
 	p.patch.Split(decl, source.ScheduleSlot, params, first, p.reentries...)
 }
 
-// budgetFromNow spells the end of the budget. The budget leaves room for the
-// author's waits where the policy's would not.
+// budgetFromNow spells the end of the budget.
 func (p *plan) budgetFromNow(at source.Scope) string {
+	return at.Call("time.Now") + ".Add(" + at.Duration(p.budget()) + ")"
+}
+
+// budget leaves room for the author's waits where the policy's would not.
+func (p *plan) budget() time.Duration {
+	if p.parts.Has(Budget) {
+		return p.ownBudget()
+	}
 	var waits time.Duration
 	first := p.site.Delay.First
 	for n := range min(p.policy.MaxAttempts-1, maxDoublings) {
@@ -241,5 +255,5 @@ func (p *plan) budgetFromNow(at source.Scope) string {
 	if waits >= budget {
 		budget += waits
 	}
-	return at.Call("time.Now") + ".Add(" + at.Duration(budget) + ")"
+	return budget
 }

@@ -100,6 +100,11 @@ func (p *plan) sleep(place paths.Place, length string) string {
 
 // cancellableSleep spells a wait that ends with the context or a stop channel, or returns "" if it cannot.
 func (p *plan) cancellableSleep(place paths.Place, length string) string {
+	return p.cancellable(place, "<-"+p.at(place).Call("time.After", length))
+}
+
+// cancellable is the same for any receive.
+func (p *plan) cancellable(place paths.Place, receive string) string {
 	signal, exit := p.stopSignal(place)
 	if ctx := p.context(place); ctx != "" {
 		if cancelled, ok := p.whenCancelled(place, ctx); ok {
@@ -112,5 +117,5 @@ func (p *plan) cancellableSleep(place paths.Place, length string) string {
 	if exit != "" {
 		exit = source.Nest(exit)
 	}
-	return lines("select {", "case <-"+p.at(place).Call("time.After", length)+":", "case "+signal+":", exit, "}")
+	return lines("select {", "case "+receive+":", "case "+signal+":", exit, "}")
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // Parts is a set of the things that a mend does.
-type Parts uint8
+type Parts uint16
 
 // The parts, in the order in which a title names them.
 const (
@@ -26,6 +26,15 @@ const (
 	Backoff
 	Stop
 	RetryAfter
+
+	// The checks of these are off by default.
+	Fewer
+	Budget
+	Restrain
+	Grow
+	Listen
+	Keep
+	Log
 )
 
 // Has reports whether p holds any of q.
@@ -39,6 +48,13 @@ var descriptions = []struct {
 	{Backoff, "back off with jitter", ""},
 	{Stop, "stop on permanent failures", "none of them is a state that passes"},
 	{RetryAfter, "obey Retry-After", ""},
+	{Fewer, "make fewer attempts", "they outlast the faults that matter"},
+	{Budget, "limit the total time", "callers can do without a success after it"},
+	{Restrain, "put a ceiling on Retry-After", "the server tolerates an earlier attempt"},
+	{Grow, "make the wait grow", ""},
+	{Listen, "end the wait with the context", ""},
+	{Keep, "report the last error", "callers do not depend on the error as it was"},
+	{Log, "log each decision", ""},
 }
 
 // Describe returns the title of a fix, and what to check before merging it.
@@ -89,7 +105,7 @@ func most(wanted Parts, mend func(Parts) []analysis.TextEdit) (parts Parts, edit
 	if edits := mend(wanted); wanted == 0 || edits != nil {
 		return wanted, edits
 	}
-	for _, part := range []Parts{Cap, Backoff, RetryAfter, Stop} {
+	for _, part := range []Parts{Cap, Backoff, RetryAfter, Stop, Fewer, Budget, Restrain, Grow, Listen, Keep, Log} {
 		// Stopping alone would bring a report that Retry-After is ignored.
 		if !wanted.Has(part) || part == Stop && wanted.Has(RetryAfter) && !parts.Has(RetryAfter) {
 			continue
@@ -104,7 +120,7 @@ func most(wanted Parts, mend func(Parts) []analysis.TextEdit) (parts Parts, edit
 // Wants reports whether the user wants a retry mended for a check.
 func (f Fixer) Wants(s *model.Site, check string) bool {
 	analyzer, _, _ := strings.Cut(check, "/")
-	safe := analyzer == "missingbackoff" || analyzer == "retryafter"
+	safe := analyzer == "missingbackoff" || analyzer == "retryafter" || check == "missingbudget/deaf-wait" || check == "silentretry/unlogged"
 	if !f.Settings.Enabled(check) || !safe && f.Settings.Fixes == settings.SafeFixes {
 		return false
 	}

@@ -33,7 +33,9 @@ type plan struct {
 	checkpoints []*checkpoint
 	complete    bool // each failure passes a checkpoint
 	counter     counter
-	deadline    string // the name of the budget's end, once something uses it
+	deadline    string     // the name of the budget's end, once something uses it
+	last        string     // the name of the last error, once something uses it
+	logger      *spell.Log // likewise
 	newLabel    string
 	statusType  string // the first declaration of a variable for errors.As
 	namedError  string // the name given to an error that had none
@@ -73,7 +75,7 @@ func (r *retry) mend(parts Parts) []analysis.TextEdit {
 		return nil
 	}
 	p := r.plan(parts)
-	p.caps = parts.Has(Cap) && !p.repairBound()
+	p.caps = parts.Has(Cap) && !p.repairBound() || parts.Has(Fewer) && !p.lowerCap()
 	p.placeCheckpoints()
 	p.caps = p.caps && !p.countSkipped()
 	p.chooseCounter()
@@ -83,15 +85,33 @@ func (r *retry) mend(parts Parts) []analysis.TextEdit {
 	if parts.Has(Backoff) {
 		p.backOff()
 	}
+	if parts.Has(Grow) {
+		p.grow()
+	}
+	if parts.Has(Restrain) {
+		p.restrain()
+	}
+	if parts.Has(Keep) {
+		p.keep()
+	}
 	for _, c := range p.checkpoints {
 		p.check(c)
+	}
+	if parts.Has(Log) {
+		p.logRest()
 	}
 	for _, w := range p.waits {
 		if p.grown[w] {
 			p.rewriteWait(w, p.text(w.length))
 		}
 	}
+	if parts.Has(Listen) {
+		p.listen()
+	}
 	p.declareState()
+	if parts.Has(Log) {
+		p.declareLog()
+	}
 	for _, c := range p.checkpoints {
 		p.writeCheckpoint(c)
 	}

@@ -160,7 +160,7 @@ func chainOf(file *source.File, fn *source.Func, a *model.Attempt) paths.Attempt
 
 // wanted returns the parts that the retry lacks and the user wants.
 func (r *retry) wanted() Parts {
-	parts, s := r.parts(), r.site
+	parts, s := r.parts()|r.wantedStrictly(), r.site
 	wants := func(fault bool, check string) bool { return fault && r.fixer.Wants(s, check) }
 	if wants(s.Unbounded() && s.Bound.Limit == model.Endless, "unboundedretry/endless") ||
 		wants(s.Unbounded() && s.Bound.Limit == model.CancelOnly, "unboundedretry/cancel-only") {

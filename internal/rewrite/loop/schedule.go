@@ -22,7 +22,7 @@ func (p *plan) check(c *checkpoint) {
 	if askers := p.askers(c.place); len(askers) > 0 {
 		answers = p.ask(spell.HowLong, c.place, askers)
 	}
-	if !p.caps && len(answers) == 0 && c.adds == nil && !p.grown[c.wait] {
+	if !p.caps && len(answers) == 0 && c.adds == nil && !p.grown[c.wait] && !p.parts.Has(Budget|Log) {
 		return
 	}
 
@@ -40,6 +40,12 @@ func (p *plan) check(c *checkpoint) {
 		code = p.throttled(c, &d, answers)
 	default:
 		code = lines(p.skipLastWait(c), d.setup)
+	}
+	if p.parts.Has(Budget) && !p.caps {
+		code = lines(code, p.budgetCheck(c, &d))
+	}
+	if p.parts.Has(Log) {
+		code = lines(code, p.logCheckpoint(c, &d))
 	}
 	if c.adds != nil {
 		code = lines(code, p.sleep(place, d.length))
@@ -125,7 +131,7 @@ func (p *plan) throttled(c *checkpoint, d *delay, answers []spell.Answer) string
 	tooLong := asked + " > " + budget
 	if !ok {
 		exit = asked + " = " + budget
-	} else if p.budgets() {
+	} else if exit = lines(p.log(spell.Escalate, d.place, ""), exit); p.budgets() {
 		tooLong = asked + " > 0 && " + asked + " > " + at.Call("time.Until", p.endOfBudget())
 	}
 	if last != "" && exit == "break" {
@@ -163,13 +169,17 @@ func (p *plan) skipLastWait(c *checkpoint) string {
 	if last == "" || p.caps || c.wait != nil && c.wait.host != c.wait.stmt || !p.canBreak(c.place) || p.needsLabel(c.place) {
 		return ""
 	}
-	return when(last, "break")
+	if c.breaks {
+		return ""
+	}
+	c.breaks = true
+	return when(last, p.log(spell.Escalate, c.place, ""), "break")
 }
 
 // budgets reports whether the retry can have a deadline. A poll may rightly go
 // on for hours, and a recursion has one only if it gets a cap too.
 func (p *plan) budgets() bool {
-	return !p.polls() && (p.loop != nil || p.caps && p.counter.kind == parameter)
+	return !p.polls() && (p.loop != nil || p.caps && p.counter.kind == parameter || p.parts.Has(Budget) && p.fn.Name != "")
 }
 
 // capCheck spells the statement that gives up when the attempts or the time have run out.
@@ -178,7 +188,7 @@ func (p *plan) capCheck(c *checkpoint, wait string) string {
 	at := p.at(c.place)
 	offset := p.least(c.place) - 1
 	cond := fmt.Sprintf("%s >= %d", p.count(0), int64(p.policy.MaxAttempts)+offset)
-	limit, kept := p.authorsLimit()
+	limit, kept := p.keptLimit()
 	switch {
 	case kept && (limit.op == token.LEQ || limit.op == token.GTR):
 		cond = p.count(offset) + " > " + p.asCount(at, limit.limit)
@@ -193,7 +203,7 @@ func (p *plan) capCheck(c *checkpoint, wait string) string {
 	setup, failure := p.cause(c.place, steps)
 	exit, ok := p.fail(c.place, steps, failure.Prefixed(givingUp, p.count(offset)))
 	p.require(ok)
-	return when(cond, setup, exit)
+	return when(cond, setup, p.log(spell.Escalate, c.place, ""), exit)
 }
 
 const givingUp = "giving up after %d attempts"

@@ -58,7 +58,7 @@ func (p *plan) stop() {
 		}
 		exit, ok := p.giveUp(place, wanted, source.Failure{})
 		p.require(ok)
-		p.put(place, stopping, lines(declare...), when(strings.Join(conds, " || "), exit))
+		p.put(place, stopping, lines(declare...), when(strings.Join(conds, " || "), p.log(spell.Stop, place, ""), exit))
 	}
 }
 

@@ -1,0 +1,141 @@
+package model
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/ir"
+)
+
+// These find where the load of retries has nothing to hold it back.
+
+// pathsWith returns the paths through a retry, to a remote dependency, of each declaration that has a node which matches.
+func (m *Model) pathsWith(match func(ast.Node) bool) (paths []*Path) {
+	m.once.Do(m.build)
+	for _, fn := range m.functions {
+		for n := range ast.Preorder(fn.Node) {
+			if match(n) {
+				paths = append(paths, m.Paths(fn.Node)...)
+				break
+			}
+		}
+	}
+	return slices.DeleteFunc(paths, func(p *Path) bool { return !p.Retried() || p.Loopback })
+}
+
+// Unguarded returns, for each call with which a request handler reaches a retry
+// that no breaker or shared budget holds back, the first such path.
+func (m *Model) Unguarded() (paths []*Path) {
+	for _, p := range m.pathsWith(m.isHandler) {
+		again := slices.ContainsFunc(paths, func(q *Path) bool { return q.First() == p.First() })
+		if p.Kind.Serves() && p.Beyond.Func == "" && p.First() != nil && !p.Guarded(catalog.Breaker, catalog.Limiter) && !again {
+			paths = append(paths, p)
+		}
+	}
+	return paths
+}
+
+func (m *Model) isHandler(n ast.Node) bool {
+	decl, _ := n.(*ast.FuncDecl)
+	_, literal := n.(*ast.FuncLit)
+	return (literal || decl != nil && decl.Body != nil) && m.EntryKind(n).Serves()
+}
+
+// First returns the call in the entry itself, or nil.
+func (p *Path) First() *ast.CallExpr {
+	call, _ := p.Calls[0].Node.(*ast.CallExpr)
+	return call
+}
+
+// A Swarm is a loop that starts a goroutine for each of any number of items, in which a call is retried.
+type Swarm struct {
+	*Path
+	Loop  ast.Stmt
+	Spawn *ast.CallExpr // of a go statement, or of a function such as errgroup's Go
+}
+
+// Swarms returns the loops of the package whose goroutines nothing limits.
+func (m *Model) Swarms() (swarms []Swarm) {
+	spawns := func(n ast.Node) bool {
+		_, goes := n.(*ast.GoStmt)
+		method, _ := n.(*ast.SelectorExpr)
+		return goes || method != nil && method.Sel.Name == "Go"
+	}
+	limited := make(map[ast.Node]bool) // by any of its callers
+	for _, p := range m.pathsWith(spawns) {
+		for i, s := range p.Stages {
+			if s.Spawn == nil || !m.overItems(s.Node) || s.Bound.Attempts > 0 {
+				continue
+			}
+			// A goroutine that serves for good is a worker, and a limit would keep some from ever starting.
+			inner := p.Stages[i+1:]
+			retry := slices.IndexFunc(inner, func(s Stage) bool { return s.Kind == Retry })
+			call, _ := s.Spawn.Node.(*ast.CallExpr)
+			limited[s.Node] = limited[s.Node] || s.Limited != No || p.Guarded(catalog.Limiter) ||
+				slices.ContainsFunc(inner[:max(retry, 0)], func(s Stage) bool { return s.Kind == Service || m.overChannel(s.Node) })
+			if retry >= 0 && call != nil {
+				swarms = append(swarms, Swarm{p, s.Node.(ast.Stmt), call})
+			}
+		}
+	}
+	return slices.DeleteFunc(swarms, func(s Swarm) bool { return limited[s.Loop] })
+}
+
+// overItems reports whether n is a loop over a collection or a channel. One that counts makes a pool of that size.
+func (m *Model) overItems(n ast.Node) bool {
+	var limit ast.Expr
+	switch loop := n.(type) {
+	case *ast.RangeStmt:
+		if limit = loop.X; !isBasic(m.info.TypeOf(limit), types.IsInteger) {
+			return !m.ticks(loop)
+		}
+	case *ast.ForStmt:
+		if test, ok := loop.Cond.(*ast.BinaryExpr); ok {
+			limit = test.Y
+		}
+	}
+	call, ok := limit.(*ast.CallExpr)
+	return ok && types.ExprString(call.Fun) == "len"
+}
+
+func (m *Model) overChannel(n ast.Node) bool {
+	loop, ok := n.(*ast.RangeStmt)
+	if ok {
+		_, ok = m.info.TypeOf(loop.X).Underlying().(*types.Chan)
+	}
+	return ok
+}
+
+// Handles reports whether a function of another package of the module is, makes or
+// refers to an HTTP handler that retries, and whether a limit is on all such paths.
+func (m *Model) Handles(fn *types.Func) (retries, limited bool) {
+	const most = 100 // functions
+	m.once.Do(m.build)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	names, limited := []string{ir.SymbolOf(fn)}, true
+	for i := 0; i < min(len(names), most) && m.pkg != nil; i++ {
+		symbol := m.pkg.Symbol(names[i])
+		if symbol.Func() == nil || symbol.Module != m.pkg.Module {
+			continue
+		}
+		for _, name := range symbol.Refs {
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+		isHandler := func(code *ir.Func) bool { return code.Handler }
+		if !isHandler(symbol.Func()) && !slices.ContainsFunc(symbol.Func().Closures, isHandler) {
+			continue
+		}
+		for _, r := range m.program.Trace(ir.Root{Symbol: symbol}).Routes {
+			if r.Start.Code.Handler && slices.ContainsFunc(r.Within(nil), func(c *flow.Cycle) bool { return m.retries(c, r.Op) }) {
+				retries, limited = true, limited && slices.ContainsFunc(r.Guards, func(g flow.Guard) bool { return g.Kind != catalog.Breaker })
+			}
+		}
+	}
+	return retries, retries && limited
+}

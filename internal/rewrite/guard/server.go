@@ -1,0 +1,155 @@
+package guard
+
+import (
+	"fmt"
+	"go/ast"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/source"
+)
+
+const shedder = "shedLoad"
+
+// Protect gives a server the timeouts and the limit that it lacks. All holds the servers of the package.
+func (f Fixer) Protect(s *model.Server, all []*model.Server) []analysis.TextEdit {
+	file := source.Open(f.Pass, s.Node)
+	if file == nil {
+		return nil
+	}
+	patch := file.Patch()
+	at := patch.At(s.Node.Pos())
+	var fields []string
+	if !s.Timeouts {
+		fields = f.timeouts(at, s)
+	}
+	handler := ""
+	if s.Handler != nil && !file.Info.Types[s.Handler].IsNil() {
+		handler = file.Block(s.Handler)
+	}
+	if !s.Sheds {
+		if handler == "" {
+			handler = at.Ref("net/http.DefaultServeMux")
+		}
+		handler = fmt.Sprintf("%s(%s, %d)", shedder, handler, f.MaxInFlight)
+		f.declareShedder(patch, s, all)
+	}
+
+	switch node := s.Node.(type) {
+	case *ast.CompositeLit:
+		if s.Handler == nil && !s.Sheds {
+			fields = slices.Insert(fields, 0, "Handler: "+handler)
+		} else if !s.Sheds {
+			wrapHandler(patch, s, handler)
+		}
+		addFields(patch, node, fields)
+	case *ast.CallExpr:
+		if s.Timeouts {
+			wrapHandler(patch, s, handler)
+		} else {
+			spellOut(patch, node, handler, fields, slices.Index(all, s))
+		}
+	}
+	return patch.Edits()
+}
+
+// wrapHandler puts code that holds the handler in its place. It leaves the author's text to other fixes.
+func wrapHandler(patch *source.Patch, s *model.Server, code string) {
+	if before, after, ok := strings.Cut(strings.TrimPrefix(code, shedder), patch.Block(s.Handler)); ok {
+		patch.Insert(s.Handler.Pos(), shedder+before)
+		patch.Insert(s.Handler.End(), after)
+	} else {
+		patch.Replace(s.Handler, code)
+	}
+}
+
+// timeouts spells the fields that limit a request. A response has time for a whole retry.
+func (f Fixer) timeouts(at source.Scope, s *model.Server) []string {
+	fields := []string{"ReadHeaderTimeout: " + at.Duration(f.AttemptTimeout)}
+	if !s.Streams {
+		fields = append(fields, "ReadTimeout: "+at.Duration(f.TotalBudget), "WriteTimeout: "+at.Duration(2*f.TotalBudget))
+	}
+	return fields
+}
+
+func addFields(patch *source.Patch, lit *ast.CompositeLit, fields []string) {
+	switch {
+	case len(fields) == 0:
+	case len(lit.Elts) == 0:
+		patch.Replace(source.Span(lit.Lbrace, lit.End()), "{\n"+source.Nest(strings.Join(fields, ",\n"))+",\n}")
+	case patch.LineStart(lit.Rbrace) == patch.LineStart(lit.Elts[len(lit.Elts)-1].End()):
+		patch.Replace(source.Span(lit.Rbrace, lit.End()), ", "+strings.Join(fields, ", ")+"}")
+	default:
+		patch.AddElement(lit, strings.Join(fields, ",\n"))
+	}
+}
+
+// spellOut turns a call such as http.ListenAndServe into that of the method of a server with some fields.
+func spellOut(patch *source.Patch, call *ast.CallExpr, handler string, fields []string, rank int) {
+	name, at := source.CalleeName(call).Name, patch.At(call.Pos())
+	if len(call.Args) < 2 || len(patch.Comments(call)) > 0 {
+		patch.Abandon()
+		return
+	}
+	if handler != "" {
+		fields = slices.Insert(fields, 0, "Handler: "+handler)
+	}
+	args := slices.Concat(call.Args[:1], call.Args[2:])
+	if strings.HasPrefix(name, "Listen") {
+		fields, args = slices.Insert(fields, 0, "Addr: "+patch.Block(call.Args[0])), call.Args[1:len(call.Args)-1]
+	}
+	var list []string
+	for _, arg := range args {
+		list = append(list, patch.Block(arg))
+	}
+	server := source.Format("&" + at.Ref("net/http.Server") + "{\n" + strings.Join(fields, ",\n") + ",\n}")
+	if stmt := patch.Stmt(call); stmt != nil && standsAlone(stmt, call) && !patch.JumpsOver(stmt) && patch.Movable(call, stmt.Pos()) {
+		variable := patch.Fresh(call, "server"+strings.TrimPrefix(fmt.Sprint(rank+1), "1"), fmt.Sprint("httpServer", rank+1))
+		patch.Lead(source.SecondLane, stmt, variable+" := "+server)
+		server = variable
+	} else {
+		server = "(" + server + ")"
+	}
+	patch.Replace(call, server+"."+name+"("+strings.Join(list, ", ")+")")
+}
+
+// standsAlone reports whether stmt makes the call once, before it runs another statement.
+func standsAlone(stmt ast.Stmt, call *ast.CallExpr) bool {
+	switch stmt := stmt.(type) {
+	case *ast.ExprStmt, *ast.AssignStmt, *ast.ReturnStmt, *ast.SendStmt, *ast.GoStmt:
+		return true
+	case *ast.IfStmt:
+		return stmt.Init != nil && source.Within(call, stmt.Init)
+	}
+	return false
+}
+
+// declareShedder declares the middleware, unless an earlier fix has.
+func (f Fixer) declareShedder(patch *source.Patch, s *model.Server, all []*model.Server) {
+	if fn := f.Pass.Pkg.Scope().Lookup(shedder); patch.Visible(s.Node.Pos(), fn) && fn.Type().String() == "func(next net/http.Handler, limit int) net/http.Handler" {
+		return
+	}
+	if patch.FreshInPackage(shedder) != shedder {
+		patch.Abandon()
+	}
+	sharers := slices.DeleteFunc(slices.Clone(all), func(s *model.Server) bool { return s.Sheds })
+	declare(patch, sharers[0].Node, len(sharers) > 1, func(at source.Scope) string {
+		return strings.ReplaceAll(`// shedLoad answers 503 while limit requests are in flight, rather than queue more work.
+func shedLoad(next http.Handler, limit int) http.Handler {
+	inFlight := make(chan struct{}, limit)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case inFlight <- struct{}{}:
+			defer func() { <-inFlight }()
+			next.ServeHTTP(w, r)
+		default:
+			w.Header().Set("Retry-After", "1")
+			http.Error(w, "overloaded", http.StatusServiceUnavailable)
+		}
+	})
+}`, "http.", strings.TrimSuffix(at.Ref("net/http.Handler"), "Handler"))
+	})
+}
