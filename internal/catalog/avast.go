@@ -1,7 +1,10 @@
 package catalog
 
 // maxJitter is the width of the random part, which only RandomDelay adds.
-const maxJitter Knob = "MaxJitter"
+const (
+	maxJitter  Knob = "MaxJitter"
+	addsRandom Knob = "AddsRandom"
+)
 
 // The versions of avast/retry-go.
 var (
@@ -32,19 +35,24 @@ func avast(path, version string, zero Meaning) *Library {
 			"OnRetry":        option(Notify),
 			"*":              option(Ignored),
 
-			"DelayType":              {Role: Make, Args: []Knob{DelayFunc}, Set: Values{Stock: 0, Factor: 1, Jitter: 0}},
+			"DelayType":              {Role: Make, Args: []Knob{DelayFunc}, Set: Values{Stock: 0, Factor: 1, Jitter: 0, addsRandom: 0}},
 			"CombineDelay":           option(Inherit),
 			"FixedDelay":             {Role: Delay},
 			"BackOffDelay":           {Role: Delay, Set: Values{Factor: 2}},
-			"RandomDelay":            {Role: Delay, Set: Values{Jitter: 1}},
+			"RandomDelay":            {Role: Delay, Set: Values{Jitter: 1, addsRandom: 1}},
 			"FullJitterBackoffDelay": {Role: Delay, Set: Values{Factor: 2, Jitter: 1}},
 		}),
 		Retry: &Retry{
-			Defaults:       Values{Attempts: 10, Base: 100 * millisecond, Factor: 2, Jitter: 1, Stock: 1},
+			Defaults:       Values{Attempts: 10, Base: 100 * millisecond, Factor: 2, Jitter: 1, Stock: 1, addsRandom: 1, maxJitter: 100 * millisecond},
 			Zero:           zero,
 			PredicateRules: true,
 			PredicateArgs:  []Operand{ErrorOperand},
 			DelayArgs:      []Operand{AttemptOperand, ErrorOperand, OtherOperand},
+			Adjust: func(knobs Knobs, p *Policy) {
+				if knobs(addsRandom).On() {
+					p.Spread = knobs(maxJitter)
+				}
+			},
 		},
 	})
 }

@@ -104,6 +104,10 @@ type Policy struct {
 
 	Budget, Base, Factor, Ceiling, Jitter Setting
 	RetryAfter, Stock                     Setting
+	// Spread is what jitter can add to a wait: a factor, a percentage or a duration.
+	Spread Setting
+	// Fibonacci reports that Factor is only the ratio that the waits approach.
+	Fibonacci bool
 
 	Repeats outcome.Set // by a client, apart from its predicates
 	// KeepsRepeats reports that predicates add to Repeats, instead of replacing it.
@@ -126,7 +130,7 @@ func (r *Retry) Policy(given Knobs) Policy {
 	p := Policy{
 		Attempts: r.attempts(knobs),
 		Budget:   knobs(Budget), Base: knobs(Base), Factor: knobs(Factor), Ceiling: knobs(Ceiling), Jitter: knobs(Jitter),
-		RetryAfter: knobs(RetryAfter), Stock: knobs(Stock),
+		RetryAfter: knobs(RetryAfter), Stock: knobs(Stock), Spread: knobs(Jitter),
 		Repeats: r.Repeats,
 	}
 	if r.Adjust != nil {

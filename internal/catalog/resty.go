@@ -28,7 +28,7 @@ var RestyV2 = register(&Library{
 		PredicateArgs: []Operand{ResponseOperand, ErrorOperand},
 		SpendsBody:    true,
 		Adjust: func(knobs Knobs, p *Policy) {
-			if knobs(anyErrorStatus).On() {
+			if p.Spread = (Setting{}); knobs(anyErrorStatus).On() { // its jitter only shortens
 				p.Repeats, p.KeepsRepeats = outcome.Statuses, true
 			}
 		},

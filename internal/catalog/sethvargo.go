@@ -21,5 +21,5 @@ var Sethvargo = register(&Library{
 		"WithJitter WithJitterPercent": option(Jitter, Inherit),
 		"WithFullJitter":               {Role: Make, Args: []Knob{Inherit}, Set: Values{Jitter: 1}},
 	}),
-	Retry: &Retry{Unset: Unlimited, Trigger: MarkedError},
+	Retry: &Retry{Unset: Unlimited, Trigger: MarkedError, Adjust: func(_ Knobs, p *Policy) { p.Fibonacci = p.Factor.Is(1.62) }},
 })

@@ -109,10 +109,12 @@ func (m *machine) methodOf(v *value, name string, like *ir.Callee) *ir.Callee {
 // follows reports whether a call is worth running.
 func (m *machine) follows(st *state, c *call, s *ir.Symbol) bool {
 	switch {
-	case c.f.depth >= deepest, m.trial != nil && c.id == m.trial.op.id:
+	case c.f.depth >= deepest, m.trial != nil && (c.id == m.trial.op.id || m.trial.outage.fails(c.id)):
 		return false
 	case m.trial != nil && m.trial.path[c.id.with(nameID(s.Func().Name))], c.f.running(s.Func()):
 		return true
+	case m.tracing() && s.Reaches(ir.Operates) && (builds(c.callee) || c.operand(ir.Function) != nil):
+		return true // no trace of the callee alone would show what it is given, or what it returns
 	case m.trial == nil && (m.hasty || m.steps+m.work > followSteps && c.f.depth > 0 || m.watcher != nil && m.steps+m.work > originSteps):
 		return false
 	case m.trial == nil && s.Reaches(ir.Operates) && m.watcher == nil && m.descends(c, s):

@@ -92,6 +92,8 @@ func (m *machine) operate(st *state, s *sending) []result {
 			m.traceOp(st, s, m.ops[len(m.ops)-1])
 		}
 		return []result{{st, m.guess(st, s.call)}}
+	case t.outage.fails(s.id):
+		return m.fail(st, s)
 	case s.id != t.op.id && s.head().id == t.op.head:
 		return nil // the same call through another client, which has a trial of its own
 	case s.id != t.op.id:

@@ -43,9 +43,10 @@ type Step struct {
 	Module string
 }
 
-// A Limit is a context's deadline.
+// A Limit is a context's deadline, or the timeout of an http.Client around a transport's scopes.
 type Limit struct {
-	Place
+	Step   // zero if it was set before the traced function ran
+	Client bool
 	Length time.Duration // 0 if it is not a constant
 	Under  int           // how many of the route's scopes it is set in
 }
@@ -65,17 +66,22 @@ type Guard struct {
 // A tracer makes a trace.
 type tracer struct {
 	Trace
-	scope     *Scope
-	latest    *call
-	current   map[*frame]*call
-	deadlines map[id]*Scope // where each was set
-	guards    []Guard
+	scope    *Scope
+	latest   *call
+	current  map[*frame]*call
+	limiters map[id]limiter // the calls that may set a limit
+	guards   []Guard
+}
+
+type limiter struct {
+	*call
+	scope *Scope
 }
 
 // Trace runs a function of the package, and follows every call that may reach an operation.
 func (p *Program) Trace(root ir.Root) *Trace {
 	m := p.newMachine()
-	t := &tracer{Trace: Trace{Entered: make(map[[2]*ir.Func]bool)}, current: make(map[*frame]*call), deadlines: make(map[id]*Scope)}
+	t := &tracer{Trace: Trace{Entered: make(map[[2]*ir.Func]bool)}, current: make(map[*frame]*call), limiters: make(map[id]limiter)}
 	m.reach, m.tracer = Everywhere, t
 	m.start(root.Symbol)
 	m.runUncalled()
@@ -92,6 +98,7 @@ func (p *Program) Trace(root ir.Root) *Trace {
 		for j, limit := range r.Deadlines {
 			r.Deadlines[j].Under = len(slices.DeleteFunc(slices.Clone(r.Scopes), func(s *Scope) bool { return s.depth > limit.Under }))
 		}
+		r.Deadlines = slices.DeleteFunc(r.Deadlines, func(l Limit) bool { return l.Client && l.Under == len(r.Scopes) })
 	}
 	return &t.Trace
 }
@@ -124,8 +131,8 @@ func (m *machine) traceCall(st *state, c *call, to *target) {
 	}
 	t := m.tracer
 	t.latest, t.current[c.f] = c, c
-	if to.row.Role == catalog.WithDeadline {
-		t.deadlines[c.id] = t.scope
+	if to.row.Role == catalog.WithDeadline || to.row.Role == catalog.Send {
+		t.limiters[c.id] = limiter{c, t.scope}
 	}
 	if kind := catalog.GuardOf(c.callee.Pkg, c.callee.Name); kind != "" {
 		t.guard(kind, path.Base(c.callee.Text), c.operand(ir.Function) != nil)
@@ -198,16 +205,32 @@ func (m *machine) traceOp(st *state, s *sending, op *Op) {
 	if symbol := m.targetOf(s.callee).symbol; op.Unfollowed && symbol.Reaches(ir.Operates) {
 		r.Beyond = symbol
 	}
-	for ctx := m.contextOf(st, s); ctx.context == Deadline && len(ctx.elems) > 0; ctx = ctx.elems[0] {
-		limit := Limit{Place: ctx.at, Length: time.Duration(ctx.high)}
-		for scope := t.deadlines[ctx.id]; scope != nil && limit.Under == 0; scope = scope.outer {
-			if slices.Contains(r.Scopes, scope) {
-				limit.Under = scope.depth
-			}
+	for passed := s; passed != nil; passed = passed.outer {
+		if passed.lib != catalog.NetHTTP || passed.client == nil {
+			continue
 		}
-		r.Deadlines = append(r.Deadlines, limit)
+		if timeout := m.single(st, st.record(passed.client).knob(catalog.Timeout)); timeout.isNumber() && timeout.high > 0 {
+			r.Deadlines = append(r.Deadlines, t.limit(r, passed.id, timeout.high, true))
+		}
+	}
+	for ctx := m.contextOf(st, s); ctx.context == Deadline && len(ctx.elems) > 0; ctx = ctx.elems[0] {
+		r.Deadlines = append(r.Deadlines, t.limit(r, ctx.id, ctx.high, false))
 	}
 	t.Routes = append(t.Routes, r)
+}
+
+// limit returns the limit that a call sets on a route.
+func (t *tracer) limit(r *Route, call id, length float64, client bool) Limit {
+	limit, setter := Limit{Length: time.Duration(length), Client: client}, t.limiters[call]
+	if setter.call != nil {
+		limit.Step = setter.step()
+	}
+	for scope := setter.scope; scope != nil && limit.Under == 0; scope = scope.outer {
+		if slices.Contains(r.Scopes, scope) {
+			limit.Under = scope.depth
+		}
+	}
+	return limit
 }
 
 func (f *frame) whole() Step { return Step{Place{f.fn.Node(), f}, f.fn, ir.Whole, f.module} }

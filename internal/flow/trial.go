@@ -73,8 +73,9 @@ type trial struct {
 	path        map[id]bool // the frames that lead to the operation, or back to the cycle
 	outcomes    outcome.Set
 	round       int
-	undisturbed bool // no context ends
-	last        int  // no attempt is made after this many
+	undisturbed bool    // no context ends
+	last        int     // no attempt is made after this many
+	outage      *outage // nil unless several operations fail
 
 	laps    []Lap
 	exits   []Lap    // of successes

@@ -49,6 +49,7 @@ type Model struct {
 	functions []function
 	studies   map[trialKey]*study
 	charts    map[*ir.Symbol]*Chart
+	addsUp    bool // a chart has one path for those that follow each other
 	schedules map[written]*Site
 	sites     []*Site
 	calls     []*Call

@@ -54,6 +54,15 @@ func (p *Path) Retried() bool {
 	return slices.ContainsFunc(p.Stages, func(s Stage) bool { return s.Kind == Retry })
 }
 
+func (p *Path) innermostRetry() *flow.Scope {
+	for _, s := range slices.Backward(p.Stages) {
+		if s.Kind == Retry {
+			return s.scope
+		}
+	}
+	return nil
+}
+
 // Paths returns the ways through a retry from the declaration that holds n, and from the
 // literals in it. A way that could not be followed to its end is among them: see Retried.
 func (m *Model) Paths(n ast.Node) []*Path {
@@ -84,7 +93,7 @@ func (m *Model) Charts() []*Chart {
 	defer m.mu.Unlock()
 	// A program of their own spares the surveys that only the rules need, and is dropped after each.
 	var charts []*Chart
-	own := &Model{pkg: m.pkg, info: m.info, program: flow.NewProgram(m.pkg)}
+	own := &Model{pkg: m.pkg, info: m.info, program: flow.NewProgram(m.pkg), addsUp: true}
 	for _, root := range m.pkg.Roots() {
 		if !root.Test {
 			own.studies = make(map[trialKey]*study)
@@ -120,12 +129,26 @@ func (m *Model) chart(root ir.Root) *Chart {
 		chart.Calls = append(chart.Calls, [2]string{c.names[call[0]], c.names[call[1]]})
 	}
 	slices.SortFunc(chart.Calls, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
-	for i, r := range trace.Routes {
-		if slices.ContainsFunc(trace.Routes[:i], func(q *flow.Route) bool { return q.Same(r.Op) }) || incidental(r, trace.Routes) {
-			continue
+	var routes []*flow.Route
+	paths := make(map[*flow.Route]*Path)
+	for _, r := range trace.Routes {
+		if !slices.ContainsFunc(routes, func(q *flow.Route) bool { return q.Same(r.Op) }) && !incidental(r, trace.Routes) {
+			routes, paths[r] = append(routes, r), c.path(r)
 		}
-		if p := c.path(r); p != nil {
-			chart.Paths = append(chart.Paths, p)
+	}
+	for _, r := range routes {
+		if r.Protocol == catalog.Opaque && r.Beyond == nil && paths[r] != nil && slices.ContainsFunc(routes, func(q *flow.Route) bool {
+			return q.Protocol != catalog.Opaque && slices.Contains(q.Scopes, paths[r].innermostRetry())
+		}) {
+			delete(paths, r) // as for incidental, when loops of its own lie between
+		}
+	}
+	if m.addsUp {
+		c.addUp(routes, paths)
+	}
+	for _, r := range routes {
+		if paths[r] != nil {
+			chart.Paths = append(chart.Paths, paths[r])
 		}
 	}
 	if m.charts == nil {

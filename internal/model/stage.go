@@ -22,8 +22,9 @@ type StageKind string
 const (
 	Retry     StageKind = "retry"
 	FanOut    StageKind = "fan-out"  // a loop that runs it for each item, whether or not it fails
+	Sequence  StageKind = "sequence" // calls that are written one after the other, and go on after a failure
 	Service   StageKind = "service"  // a loop that runs it for the life of the process, or of a queue
-	TimeLimit StageKind = "deadline" // of its context; the length is Bound.Total
+	TimeLimit StageKind = "deadline" // of its context, or of a client around a transport; the length is Bound.Total
 )
 
 // A Stage is one of the things on a path that bear on its requests or its time.
@@ -31,7 +32,7 @@ type Stage struct {
 	Kind StageKind
 	Name string
 	Place
-	// Bound.Attempts is also the number of items of a FanOut.
+	// Bound.Attempts is also the number of items of a FanOut, or of calls in a Sequence.
 	Bound Bound
 	Waits Waits
 	// Idle reports that it does not repeat the failure that the path repeats most.
@@ -43,6 +44,9 @@ type Stage struct {
 	Limited Answer
 
 	repeats outcome.Set
+	// One of these tells it from another run of the same code.
+	scope    *flow.Scope
+	deadline flow.Place
 }
 
 // Waits are the longest that a stage can wait while the operation fails.
@@ -68,7 +72,7 @@ func (c charter) stages(r *flow.Route) []Stage {
 	for i := 0; i <= len(r.Scopes); i++ {
 		for _, limit := range slices.Backward(r.Deadlines) {
 			if limit.Under == i {
-				stages = append(stages, Stage{Kind: TimeLimit, Name: "context", Bound: Bound{Total: limit.Length}})
+				stages = append(stages, c.deadline(limit))
 			}
 		}
 		if i == len(r.Scopes) || r.Scopes[i].Cycle == nil {
@@ -87,10 +91,21 @@ func (c charter) stages(r *flow.Route) []Stage {
 	return stages
 }
 
+func (c charter) deadline(limit flow.Limit) Stage {
+	s := Stage{Kind: TimeLimit, Name: "deadline", Bound: Bound{Total: limit.Length}, deadline: limit.Place}
+	if limit.Client {
+		s.Name = "client timeout"
+	}
+	if limit.Known() {
+		s.Place = c.place(limit.Step)
+	}
+	return s
+}
+
 // stage describes one scope of a route. It has no kind if the operation runs only once in it.
 func (c charter) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope) Stage {
 	cycle := scope.Cycle
-	s := Stage{Name: cycle.Name, Place: c.place(scope.Step)}
+	s := Stage{Name: cycle.Name, Place: c.place(scope.Step), scope: scope}
 	spawn := slices.IndexFunc(inner, func(s *flow.Scope) bool { return s.Cycle == nil })
 	var laps []flow.Lap
 	switch {

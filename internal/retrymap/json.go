@@ -29,6 +29,7 @@ type jsonPath struct {
 
 type jsonLayer struct {
 	Name     string  `json:"name"`
+	Library  string  `json:"library,omitempty"`
 	Position string  `json:"position,omitempty"`
 	Attempts *Figure `json:"attempts,omitempty"`
 	Items    *Figure `json:"items,omitempty"`
@@ -57,12 +58,12 @@ func (m *Map) JSON(w io.Writer) error {
 			Requests: p.Requests, KnownRequests: p.Requests.N, Seconds: p.Seconds,
 		}
 		for _, l := range p.Layers {
-			layer := jsonLayer{Name: l.Name, Position: l.At.String(), Outside: l.Kind == Outside, Idle: l.Idle, Parallel: l.Parallel}
+			layer := jsonLayer{Name: l.Name, Library: l.Library, Position: l.At.String(), Outside: l.Kind == Outside, Idle: l.Idle, Parallel: l.Parallel}
 			switch {
 			case l.Retries():
 				layer.Attempts = &l.Times
 				j.Layers = append(j.Layers, layer)
-			case l.Kind == model.FanOut:
+			case l.FansOut():
 				layer.Items = &l.Times
 				j.FanOut = append(j.FanOut, layer)
 			case l.Kind == model.Service:

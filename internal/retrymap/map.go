@@ -6,6 +6,7 @@ package retrymap
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -50,7 +51,9 @@ const Outside model.StageKind = "outside"
 type Layer struct {
 	Kind model.StageKind
 	Name string
-	At   Span
+	// Library names the one that retries, if the code only configures or calls it.
+	Library string
+	At      Span
 	// Times is the attempts of a retry, or the items of a fan-out.
 	Times Figure
 	// Waits is the sum of its waits, and Budget the time after which it stops.
@@ -68,8 +71,11 @@ type Layer struct {
 // Retries reports whether the layer is a retry, in the code or outside.
 func (l Layer) Retries() bool { return l.Kind == model.Retry || l.Kind == Outside }
 
+// FansOut reports whether the layer makes several calls that are not attempts of one.
+func (l Layer) FansOut() bool { return l.Kind == model.FanOut || l.Kind == model.Sequence }
+
 // Multiplies reports whether the layer is a factor of its path's requests.
-func (l Layer) Multiplies() bool { return !l.Idle && (l.Retries() || l.Kind == model.FanOut) }
+func (l Layer) Multiplies() bool { return !l.Idle && (l.Retries() || l.FansOut()) }
 
 // Exceeds reports whether the path is unbounded, or is known to send more than so many requests.
 func (p *Path) Exceeds(most int) bool {
@@ -78,7 +84,7 @@ func (p *Path) Exceeds(most int) bool {
 
 // Nested reports whether two or more retries multiply each other.
 func (p *Path) Nested() bool {
-	return len(slices.DeleteFunc(slices.Clone(p.Layers), func(l Layer) bool { return l.Idle || !l.Retries() })) > 1
+	return len(slices.DeleteFunc(p.factors(), Layer.FansOut)) > 1
 }
 
 // Map returns the map, with file names relative to dir where they lie below it.
@@ -95,13 +101,39 @@ func (a *Atlas) Map(s settings.Settings, dir string) *Map {
 			}
 		}
 	}
-	slices.SortStableFunc(m.Paths, func(p, q *Path) int {
-		return cmp.Or(q.Requests.compare(p.Requests), q.Seconds.compare(p.Seconds), cmp.Compare(p.Entry.At.File, q.Entry.At.File), p.Entry.At.Line-q.Entry.At.Line)
+	slices.SortStableFunc(m.Paths, worstFirst)
+	seen := make(map[string]bool)
+	m.Paths = slices.DeleteFunc(m.Paths, func(p *Path) bool {
+		outline := p.outline()
+		milder := seen[outline]
+		seen[outline] = true
+		return milder
 	})
 	for _, span := range a.skipped {
 		m.Skipped = append(m.Skipped, shorten(span))
 	}
 	return m
+}
+
+func worstFirst(p, q *Path) int {
+	return cmp.Or(q.Requests.compare(p.Requests), len(q.factors())-len(p.factors()), q.Seconds.compare(p.Seconds), len(p.Guards)-len(q.Guards),
+		cmp.Compare(p.Entry.At.File, q.Entry.At.File), p.Entry.At.Line-q.Entry.At.Line)
+}
+
+// factors returns the layers that multiply the requests.
+func (p *Path) factors() []Layer {
+	return slices.DeleteFunc(slices.Clone(p.Layers), func(l Layer) bool { return !l.Multiplies() })
+}
+
+// outline is the same for paths that differ only in their timeouts, guards and plain calls.
+func (p *Path) outline() string {
+	outline := fmt.Sprint(p.Entry, p.Dependency)
+	for _, l := range p.Layers {
+		if l.Kind != model.TimeLimit {
+			outline += fmt.Sprint(l.Kind, l.At, l.Times)
+		}
+	}
+	return outline
 }
 
 var protocols = map[catalog.Protocol]string{
@@ -156,7 +188,7 @@ func outside(retries map[string]int, hidden bool) (layers []Layer) {
 
 func newLayer(s stage, at Span) Layer {
 	l := Layer{
-		Kind: s.Kind, Name: s.Name, At: at, Idle: s.Idle, Parallel: s.Parallel, deaf: s.Waits.Deaf,
+		Kind: s.Kind, Name: s.Name, Library: s.Library, At: at, Idle: s.Idle, Parallel: s.Parallel, deaf: s.Waits.Deaf,
 		Times: known(float64(s.Bound.Attempts)), Budget: Figure{State: Unbounded},
 		Waits: known(s.Waits.Total.Seconds()), longest: known(s.Waits.Longest.Seconds()),
 	}
@@ -216,6 +248,7 @@ func seconds(layers []Layer, timeout Figure) Figure {
 			switch {
 			case l.deaf:
 				stops = Figure{State: Unbounded}
+			case l.Library != "" && l.Budget.State == Unbounded: // a client's waits end with its request's context
 			case l.Waits != known(0) && l.Budget.compare(stops) > 0:
 				stops = l.Budget
 			}

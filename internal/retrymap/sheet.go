@@ -90,6 +90,7 @@ type route struct {
 type stage struct {
 	Kind     model.StageKind
 	Name     string
+	Library  string // that retries, if the code only configures it
 	At       place
 	Bound    model.Bound
 	Waits    model.Waits
@@ -163,7 +164,11 @@ func newRoute(p *model.Path) route {
 		r.Timeout = -1
 	}
 	for _, s := range p.Stages {
-		r.Stages = append(r.Stages, stage{s.Kind, s.Name, locate(s.Place), s.Bound, s.Waits, s.Idle, s.Spawn != nil && s.Limited == model.No})
+		name, library := s.Name, ""
+		if s.Kind != model.TimeLimit && s.Name != s.Holder {
+			name, library = s.Holder, s.Name
+		}
+		r.Stages = append(r.Stages, stage{s.Kind, name, library, locate(s.Place), s.Bound, s.Waits, s.Idle, s.Spawn != nil && s.Limited == model.No})
 	}
 	for _, g := range p.Guards {
 		r.Guards = append(r.Guards, guard{g.Kind, g.Name, locate(g.Place)})

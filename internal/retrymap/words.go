@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
 )
 
@@ -11,7 +12,7 @@ import (
 
 // Factor returns "×3", "×?" or "×∞", or "" if the layer is not one that multiplies.
 func (l Layer) Factor() string {
-	if !l.Retries() && l.Kind != model.FanOut {
+	if !l.Retries() && !l.FansOut() {
 		return ""
 	}
 	return "×" + l.Times.Symbol()
@@ -36,7 +37,9 @@ func (l Layer) Title() string {
 	case Outside:
 		return l.Name + ", outside the code"
 	case model.TimeLimit:
-		return "deadline"
+		return l.Name
+	case model.Sequence:
+		return "calls in a row in " + l.Name
 	case model.Service:
 		return "each round of a loop in " + l.Name
 	}
@@ -49,6 +52,9 @@ func (l Layer) Detail() string {
 		return l.Budget.Time()
 	}
 	var parts []string
+	if l.Library != "" {
+		parts = append(parts, l.Library)
+	}
 	if l.Parallel {
 		parts = append(parts, "all at once")
 	}
@@ -84,12 +90,24 @@ func (p *Path) Duration() string {
 	return p.Seconds.Time()
 }
 
+// Headline gives the figures of the path, and its guards if it has any.
+func (p *Path) Headline() string {
+	if len(p.Guards) == 0 {
+		return p.Load() + ", " + p.Duration()
+	}
+	return p.Load() + ", " + p.Duration() + ", " + p.Protection()
+}
+
 // Call describes the call that leaves the process.
 func (p *Path) Call() string {
-	if p.Timeout.State == Unbounded {
-		return p.Dependency.Kind + ", no client timeout"
+	kind := p.Dependency.Kind
+	if kind == protocols[catalog.Remote] || kind == protocols[catalog.Opaque] {
+		kind += ", taken as one request"
 	}
-	return p.Dependency.Kind + ", timeout " + p.Timeout.Time()
+	if p.Timeout.State == Unbounded {
+		return kind + ", no client timeout"
+	}
+	return kind + ", timeout " + p.Timeout.Time()
 }
 
 // Protection names the guards on the path.
