@@ -17,7 +17,7 @@ func TestFiguresHoldInAnOutage(t *testing.T) {
 		{Run: programs.AvastFullJitter, Want: "4 requests, 22s"},
 		{Run: programs.Fibonacci, Want: "6 requests, 32.226s"},
 		{Run: programs.Resiliency, Want: "4 requests, 15s"},
-		{Run: programs.Failsafe, Want: "5 requests, 25s, breaker (failsafe)"},
+		{Run: programs.Failsafe, Want: "5 requests, 25s, bulkhead (failsafe)"},
 		{Run: programs.Kubernetes, Want: "4 requests, 22.3s"},
 		{Run: programs.BehindBreaker, Want: "2 requests, 4.2s, breaker (breaker.Execute)"},
 		{Run: programs.Retryable, Want: "5 requests, unknown time"},

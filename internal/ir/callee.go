@@ -87,7 +87,8 @@ func methodShape(fn *types.Func, recv types.Type, sig *types.Signature) Trait {
 	}
 	takesBytes := sig.Params().Len() > 0 && types.Identical(sig.Params().At(0).Type(), types.NewSlice(types.Typ[types.Byte]))
 	switch name := fn.Name(); {
-	case name == "Close" && sig.Params().Len() == 0, name == "Write" && takesBytes && sig.Results().Len() == 2, name == "Seek", name == "Unwrap":
+	case name == "Close" && sig.Params().Len() == 0, name == "Write" && takesBytes && sig.Results().Len() == 2, name == "Seek",
+		name == "Unwrap", name == "Cause" && sig.Params().Len() == 0:
 		traits |= Local
 	case name == "Read" && takesBytes, name == "Accept" && sig.Results().Len() == 2, name == "Recv" && hasMethod(recv, "RecvMsg"):
 		traits |= Reads

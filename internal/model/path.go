@@ -80,8 +80,9 @@ type Chart struct {
 	ir.Root
 	Paths []*Path
 	// Calls holds the functions that it was seen to run, each with the entry that led there.
-	Calls    [][2]string
-	TooLarge bool
+	Calls [][2]string
+	// Quiet reports that it was followed, and makes no operation after all.
+	Quiet, TooLarge bool
 }
 
 // Charts returns the chart of each declaration that may reach an operation, other than in tests.
@@ -125,6 +126,7 @@ func (m *Model) chart(root ir.Root) *Chart {
 	}
 	trace := m.program.Trace(root)
 	c, chart := charter{m, m.pkg.Names()}, &Chart{Root: root, TooLarge: trace.TooLarge}
+	chart.Quiet = !trace.TooLarge && !slices.ContainsFunc(trace.Routes, func(r *flow.Route) bool { return r.Start.Node == root.Node })
 	for call := range maps.Keys(trace.Entered) {
 		chart.Calls = append(chart.Calls, [2]string{c.names[call[0]], c.names[call[1]]})
 	}

@@ -15,6 +15,7 @@ type Atlas struct {
 	packages map[string]bool
 	routes   map[string][]route // by their entry
 	spans    map[string]Span
+	quiet    map[string]bool
 	joined   map[string][]route
 
 	// These are only of the packages that were asked for.
@@ -24,7 +25,10 @@ type Atlas struct {
 
 // NewAtlas returns an empty atlas.
 func NewAtlas() *Atlas {
-	return &Atlas{packages: make(map[string]bool), routes: make(map[string][]route), spans: make(map[string]Span), entered: make(map[string][]string)}
+	return &Atlas{
+		packages: make(map[string]bool), routes: make(map[string][]route), spans: make(map[string]Span),
+		quiet: make(map[string]bool), entered: make(map[string][]string),
+	}
 }
 
 // Add adds a sheet, as the analyzer reported it. Unless its package was asked for, it gives no entry points.
@@ -35,6 +39,9 @@ func (a *Atlas) Add(report string, asked bool) error {
 	}
 	a.packages[s.Package], a.joined = true, make(map[string][]route)
 	maps.Copy(a.spans, s.Spans)
+	for _, fn := range s.Quiet {
+		a.quiet[fn] = true
+	}
 	for _, r := range s.Routes {
 		if a.routes[r.Func] = append(a.routes[r.Func], r); s.Entered[r.Func] == nil {
 			s.Entered[r.Func] = []string{}
@@ -127,7 +134,7 @@ func (a *Atlas) from(fn string) []route {
 			}
 		}
 		for _, r := range whole {
-			if shape := r.shape(); r.retried() && !seen[shape] {
+			if shape := r.shape(); r.retried() && !a.quiet[r.Beyond] && !seen[shape] {
 				seen[shape], routes = true, append(routes, r)
 			}
 		}

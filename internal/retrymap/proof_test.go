@@ -26,6 +26,7 @@ func TestFiguresHoldInAnOutage(t *testing.T) {
 		{Run: programs.ThreePackages, Want: "18 requests, 48s"},
 		{Run: programs.Interface, Want: "6 requests, 14s"},
 		{Run: programs.Constructed, Want: "7 requests, 27s"},
+		{Run: programs.Classified, Want: "3 requests, 6s"},
 		{Run: programs.SwitchedOff, Want: "3 requests, 3s"},
 		{Run: programs.Transport, Want: "4 requests, 5.3s"},
 		{Run: programs.HelperOverTransport, Want: "9 requests, 18.6s"},

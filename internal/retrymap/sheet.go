@@ -46,6 +46,8 @@ type Sheet struct {
 	Entered map[string][]string
 	// Spans holds the package's functions, loops and calls, by the keys of places.
 	Spans map[string]Span
+	// Quiet holds the functions that their callers take to send, though they do not.
+	Quiet []string
 	// Skipped holds the functions that were too large to follow.
 	Skipped []Span
 }
@@ -123,6 +125,9 @@ func newSheet(pass *analysis.Pass) Sheet {
 	for _, chart := range m.Charts() {
 		if chart.TooLarge {
 			s.Skipped = append(s.Skipped, span(chart.Node))
+		}
+		if chart.Quiet {
+			s.Quiet = append(s.Quiet, chart.Symbol.Name)
 		}
 		for _, call := range chart.Calls {
 			s.Entered[call[1]] = append(s.Entered[call[1]], call[0])

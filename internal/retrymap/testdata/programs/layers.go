@@ -40,6 +40,24 @@ func Interface(ctx context.Context) error { return orders.Commit(ctx, orders.Rem
 
 func Constructed(ctx context.Context) error { return stock.New(6, 3*time.Second).Count(ctx) }
 
+// Classified walks the causes of its error, which is no retry.
+func Classified(ctx context.Context) error {
+	err := again.Do(3, 0, func() error { return stock.Get(ctx) })
+	if unauthorized(err) {
+		return nil
+	}
+	return err
+}
+
+func unauthorized(err error) bool {
+	if wrapper, ok := err.(interface{ Cause() error }); ok {
+		if cause := wrapper.Cause(); cause != nil {
+			return unauthorized(cause)
+		}
+	}
+	return err.Error() == "unauthorized"
+}
+
 func SwitchedOff(ctx context.Context) error {
 	client := stock.New(0, time.Second)
 	return again.Do(3, 0, func() error { return client.Count(ctx) })
