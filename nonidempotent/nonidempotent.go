@@ -44,7 +44,7 @@ func check(p *rule.Pass, s *model.Site, a *model.Attempt) {
 		f.Category, f.At, f.Fix = "fresh-key", p.Evidence(s, key.Value, a.Entry), p.Fixer.HoistKey(s, a, key)
 		f.Message = rule.Subject(s, a.Name) + " makes a new " + key.Name + " for each attempt, so the server can apply the " + method + " twice"
 		f.Advice = "make the key once, before the first attempt"
-	} else if !onlyReads(a) {
+	} else if !a.OnlyReads() {
 		f.Category, f.At, f.Fix = "no-key", p.Evidence(s, a.MethodExpr, a.Entry), p.Fixer.AddKey(s, a)
 		f.Message = rule.Subject(s, a.Name) + " repeats a " + method + " with no idempotency key after " +
 			rule.Failures(a.Writes.Intersect(maybeApplied).Without(outcome.Of(408))) + ", so the server can apply it twice"
@@ -54,9 +54,4 @@ func check(p *rule.Pass, s *model.Site, a *model.Attempt) {
 	}
 	f.Related = append(rule.Retry(s, f.At), rule.Related{Node: cmp.Or(s.Written, a.Closure), Message: "repeated here"})
 	p.Report(f)
-}
-
-// onlyReads reports whether the path, or the name of a function that sends it, shows a POST to be a question.
-func onlyReads(a *model.Attempt) bool {
-	return a.Method == "POST" && (catalog.OnlyReads(a.Endpoint, a.Funcs[:min(1, len(a.Funcs))]) || catalog.OnlyReads("", a.Funcs))
 }

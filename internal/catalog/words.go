@@ -13,7 +13,7 @@ var (
 	separators = strings.NewReplacer("-", "", "_", "", " ", "")
 	word       = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
 	loopback   = regexp.MustCompile(`^(\w+://)?(localhost|127\.\d+\.\d+\.\d+|\[?::1\]?|0\.0\.0\.0|:)($|[:/\x00\d])`)
-	longLived  = regexp.MustCompile(`[?&](watch|follow|stream)=(true|1)|/(watch|sse|stream|longpoll|long-poll|getUpdates)($|[/?])|^wss?://`)
+	longLived  = regexp.MustCompile(`[?&]((watch|follow|stream)=(true|1)|wait=)|/(watch|sse|stream|longpoll|long-poll|getUpdates)($|[/?])|^wss?://`)
 
 	readWords  = strings.Fields("search query list get fetch find read describe verify estimate token login ping")
 	writeWords = strings.Fields("create add send")

@@ -49,7 +49,7 @@ func (m *machine) immaterial(st *state, q question) bool {
 // preparing reports whether a trial is far from its cycle, in the code that leads to an attempt.
 func (m *machine) preparing(st *state, depth int) bool {
 	return m.trial != nil && (st.sends == 0 || st.round != m.trial.round) &&
-		depth > m.trial.cycle.At.Depth()+1
+		(depth > m.trial.cycle.At.Depth()+1 || m.trial.cycle.frugal && depth > m.trial.cycle.At.Depth())
 }
 
 // fork divides a state, which it uses up. Either side may be empty.

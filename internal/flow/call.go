@@ -61,9 +61,25 @@ func (m *machine) call(st *state, c *call) []result {
 	case c.callee.Is(ir.Stub):
 		return []result{{st, c.args[0]}}
 	case t.symbol.Func() != nil && m.follows(st, c, t.symbol):
+		defer m.standIn(st, c, t.symbol)()
 		return m.descend(st, c, &frame{fn: t.symbol.Func(), module: t.symbol.Module, closure: c.via, idempotent: t.symbol.Idempotent}, nil)
 	}
 	return m.unseen(st, c)
+}
+
+// standIn makes a cycle's call of a function that sends an operation itself, if following
+// it comes upon none: the function may hand its work to a goroutine, or to a buffer.
+func (m *machine) standIn(st *state, c *call, symbol *ir.Symbol) (followed func()) {
+	cycle, ops, embedded := m.within, len(m.ops), m.embedded
+	if m.trial != nil || m.tracer != nil || !cycle.repeats() || !symbol.Reaches(ir.Sends) || !c.callee.Fails() || c.f.running(symbol.Func()) {
+		return func() {}
+	}
+	st = st.copy()
+	return func() {
+		if m.embedded == embedded && !slices.ContainsFunc(m.ops[ops:], func(op *Op) bool { return op.within.inside(cycle) }) {
+			m.deliver(st, m.operation(c, symbol))
+		}
+	}
 }
 
 // dispatch calls a func value or an interface method.
@@ -115,11 +131,15 @@ func (m *machine) follows(st *state, c *call, s *ir.Symbol) bool {
 		return true
 	case m.tracing() && s.Reaches(ir.Operates) && (builds(c.callee) || c.operand(ir.Function) != nil):
 		return true // no trace of the callee alone would show what it is given, or what it returns
+	case slices.Equal(c.callee.Results, []ir.Class{ir.Signal}) && c.operand(ir.Duration) != nil && sleeps(c.callee, s):
+		return false // a timer made of a goroutine
 	case m.trial == nil && (m.hasty || m.steps+m.work > followSteps && c.f.depth > 0 || m.watcher != nil && m.steps+m.work > originSteps):
 		return false
 	case m.trial == nil && s.Reaches(ir.Operates) && m.watcher == nil && m.descends(c, s):
 		return true
 	case c.callee.Is(ir.Logs) && !s.Reaches(ir.Waits|ir.Sends) && c.operand(ir.Function) == nil && c.operand(ir.Option) == nil && len(c.callee.Params) > 1:
+		return false
+	case m.preparing(st, c.f.depth) && m.trial.cycle.frugal && !s.Reaches(ir.Waits) && c.operand(ir.Function) == nil:
 		return false
 	case m.preparing(st, c.f.depth-1) && (s.Size > detailSize || !slices.Contains(c.callee.Params, ir.Request)) && !builds(c.callee) &&
 		!s.Reaches(ir.Waits) && c.operand(ir.Function) == nil && c.operand(ir.Reader) == nil && c.operand(ir.String) != nil:
@@ -196,10 +216,29 @@ func (m *machine) descend(st *state, c *call, f *frame, captures []*value) []res
 	}
 	before, asked := st.cond, len(m.questions)
 	results := m.enter(st, f, c.args, captures)
+	for _, r := range results {
+		if m.muffles(f, r) {
+			r.st.marks &^= Noticed
+		}
+	}
 	if len(results) == 1 && results[0].st.cond != never && len(m.questions) > asked && m.incidental(f, m.questions[asked:]) {
 		results[0].st.cond, results[0].v = before, unconditional(results[0].v)
 	}
 	return results
+}
+
+// muffles reports whether a function answers the failure of an opaque operation
+// with plain data and no error, so that its caller is not told.
+func (m *machine) muffles(f *frame, r result) bool {
+	results := f.fn.Results
+	if m.trial == nil || m.trial.op.Protocol != catalog.Opaque || !m.trial.path[f.id] || !r.st.outcomes.Meets(outcome.Failure) || len(results) == 0 {
+		return false
+	}
+	if first := results[0].Class; first.Scalar() && first != ir.String && (len(results) == 1 || first == ir.Bool) || first == ir.Closer || first == ir.Error {
+		return false
+	}
+	last := len(results) - 1
+	return results[last].Class != ir.Error || m.single(r.st, m.nth(r.st, r.v, last, len(results))).kind == null
 }
 
 // incidental reports whether the questions that a call asked are of no use to its

@@ -27,9 +27,9 @@ type Cycle struct {
 	Name string
 	// Module holds the code that repeats, or calls the library.
 	Module    string
-	Transport bool // it is in a RoundTrip method
-	Forever   bool // its header sets no end
-	Hook      bool // it is a function that a library calls with each response
+	Transport Place // in the RoundTrip method that holds it or leads to it, if any
+	Forever   bool  // its header sets no end
+	Hook      bool  // it is a function that a library calls with each response
 
 	Ops       []*Op
 	Reentries []Place // the gotos or recursive calls
@@ -44,19 +44,26 @@ type Cycle struct {
 	// round runs it once, and returns the states that go round. It is nil for a
 	// function that was not seen to call itself.
 	round    func(*state) []*state
-	failures int // of trials that were too large
+	failures int  // of trials that were too large
+	frugal   bool // one was, so the others leave out more of what leads to an attempt
 	courses  map[id]Course
 	deep     bool // calls inside it are followed
 }
 
 func (c *Cycle) repeats() bool { return c != nil && c.deep }
 
+func (c *Cycle) inside(outer *Cycle) bool { return c != nil && (c == outer || c.outer.inside(outer)) }
+
 // open makes c the cycle around what runs until the returned function is called.
 func (m *machine) open(c *Cycle, entry ...*state) (closed func()) {
 	f := c.At.frame
 	c.m, c.outer, c.entry, c.Module = m, m.within, entry, f.module
 	c.deep = c.deep || c.Form != Recursion || c.outer.repeats()
-	c.Transport = c.Form != Client && f.home().fn.Transport
+	for ; f != nil && c.Form != Client && !c.Transport.Known(); f = f.parent {
+		if f.fn.Transport {
+			c.Transport = Place{frame: f}
+		}
+	}
 	m.within = c
 	pop := m.traceCycle(c)
 	return func() { m.within = c.outer; pop() }

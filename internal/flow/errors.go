@@ -191,7 +191,8 @@ func (m *machine) variety(st *state, sort *ir.Type) verdict {
 	op := m.trial.op
 	foreign := !catalog.Standard(sort.Pkg) && sort.Name != "" && catalog.Find(sort.Pkg) != op.Library
 	switch {
-	case catalog.IsInterruption(sort.Symbol()), foreign && op.Library != nil && op.Protocol != catalog.SQL && op.Protocol != catalog.Remote,
+	case sort.Interface && op.Library == catalog.NetHTTP && slices.ContainsFunc(sort.Methods, unknownToNet),
+		catalog.IsInterruption(sort.Symbol()), foreign && op.Library != nil && op.Protocol != catalog.SQL && op.Protocol != catalog.Remote,
 		!st.outcomes.Meets(outcome.Transport) && catalog.Standard(sort.Pkg),
 		catalog.MeansUnreachable(sort.Symbol()) && op.Protocol == catalog.HTTP && st.outcomes != outcome.Dial:
 		return certainly(false)
@@ -203,6 +204,11 @@ func (m *machine) variety(st *state, sort *ir.Type) verdict {
 	v := m.ask(st, nameID(sort.Symbol()).with(nameID(strings.Join(sort.Methods, " "))), q)
 	v.names = !sort.Interface
 	return v
+}
+
+// unknownToNet reports whether no error of package net or net/http has a method of that name.
+func unknownToNet(method string) bool {
+	return !slices.Contains([]string{"Error", "Timeout", "Temporary", "Unwrap", "Is"}, method)
 }
 
 // hasType divides a state by whether v is of a type.

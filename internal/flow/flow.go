@@ -102,6 +102,7 @@ type machine struct {
 	hangUp    bool   // on that pass, the connection that it serves is lost
 
 	ops        []*Op
+	embedded   int // how many calls went to an embedded database, and so are no ops
 	uncalled   []pendingClosure
 	called     map[*ir.Func]bool
 	configured []configured
@@ -158,7 +159,7 @@ func (m *machine) runUncalled() {
 			continue
 		}
 		for j, capture := range closure.fn.Captures {
-			if capture.Varies {
+			if capture.Varies && capture.Class != ir.Context { // one is derived, not replaced
 				m.forget(st, closure.elems[j], summary{deps: setting})
 			}
 		}

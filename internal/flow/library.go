@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/retryvet/retryvet/internal/catalog"
@@ -48,8 +49,11 @@ func (m *machine) makeLiteral(st *state, v *value) {
 	}
 }
 
-func libraryVariable(key id, lib *catalog.Library, row catalog.Row) *value {
+func libraryVariable(key id, name *ir.Type, lib *catalog.Library, row catalog.Row) *value {
 	v := &value{kind: object, class: ir.Option, id: key, lib: cmp.Or(row.Makes, lib)}
+	if row.Shared { // DefaultClient is a Client
+		v.typ = &ir.Type{Pkg: name.Pkg, Name: strings.TrimPrefix(name.Name, "Default")}
+	}
 	v.frozen = &record{owner: v}
 	v.frozen.preset(row.Set, Place{})
 	return v

@@ -175,7 +175,9 @@ func (m *machine) repeat(st *state, c *call, cycle *Cycle, once func(*state) []e
 					m.leave(e.st)
 				}
 				for _, e := range again {
-					states = append(states, m.backOff(e, c, cycle)...)
+					for _, e.st = range m.notify(e, c, cycle.Use) {
+						states = append(states, m.backOff(e, c, cycle)...)
+					}
 				}
 			}
 			return states
@@ -379,6 +381,15 @@ func (m *machine) operands(e ending, c *call, u *Use, wanted []catalog.Operand, 
 		}
 	}
 	return values
+}
+
+// notify runs the function that a library calls between attempts, which may rewind a body or renew a token.
+func (m *machine) notify(e ending, c *call, u *Use) []*state {
+	fn := m.single(e.st, u.record.knob(catalog.Notify))
+	if params, results, ok := fn.signature(); ok && fn.fn != nil && len(fn.fn.Captures) > 0 {
+		return statesOf(m.invoke(e.st, c, fn, results, m.operands(e, c, u, nil, params)...))
+	}
+	return []*state{e.st}
 }
 
 // backOff waits as a library does before its next attempt.

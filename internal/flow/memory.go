@@ -25,13 +25,13 @@ func (m *machine) allocate(st *state, c *call) *value {
 }
 
 func clone(st *state, v *value, key id) *value {
-	if v.kind != object && st.heap.find(v.id) == nil {
+	if v.kind != object && v.kind != unknown {
 		return v
 	}
 	c, r := v.copy(), st.record(v).copy()
 	c.id, c.frozen, r.owner = key.with(v.id), nil, c
-	if v.kind != object {
-		c.id = v.id // its unknown fields stay the same
+	if v.kind == unknown {
+		r.source = cmp.Or(r.source, v)
 	}
 	st.put(r)
 	return c
@@ -100,8 +100,8 @@ func (m *machine) unstored(st *state, r *record, in *ir.Instr) *value {
 	if base.class == ir.Request && knob != catalog.Method && knob != catalog.Header {
 		d &^= method
 	}
-	if !in.Exported && in.Sym != ir.Deref && (in.Class == ir.Bool || in.Class == ir.Enum) {
-		d |= volatile // more likely a state than a setting
+	if in.Varies {
+		d |= volatile
 	}
 	if base.kind == object && d&blurred != 0 && (in.Class == ir.Duration || in.Class == ir.Function) {
 		d |= volatile
@@ -188,6 +188,8 @@ func (m *machine) setIndex(st *state, base, key, v *value) {
 	}
 	if strings.Contains(key.text, "-") {
 		noteHeader(st, key.text, v)
+	} else if v.kind == list && len(v.elems) == 1 && catalog.OpensStream(key.text, v.elems[0].text) {
+		noteHeader(st, key.text, v.elems[0])
 	}
 	m.store(st, base, cell{name: name, key: key, v: v}, "")
 }

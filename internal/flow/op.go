@@ -50,6 +50,8 @@ type Op struct {
 	Retries    int  // by a directive
 
 	id, head id // of Last and At
+	in       *ir.Instr
+	symbol   string
 	within   *Cycle
 }
 
@@ -96,6 +98,8 @@ func (m *machine) operate(st *state, s *sending) []result {
 		return m.fail(st, s)
 	case s.id != t.op.id && s.head().id == t.op.head:
 		return nil // the same call through another client, which has a trial of its own
+	case s.id != t.op.id && m.fallsBack(st, s):
+		return m.end(st, s, st.outcomes)
 	case s.id != t.op.id:
 		return []result{m.succeed(st, s)}
 	case st.sends > 0 && st.round == t.round: // an inner cycle repeats it
@@ -105,6 +109,14 @@ func (m *machine) operate(st *state, s *sending) []result {
 		return nil
 	}
 	return m.end(st, s, m.trial.outcomes)
+}
+
+// fallsBack reports whether an operation is a second try at the one that has just failed.
+// Were it to succeed, the cycle would seem to go round after a failure.
+func (m *machine) fallsBack(st *state, s *sending) bool {
+	op := m.trial.op
+	return st.sends > 0 && st.round == m.trial.round && st.marks&Noticed != 0 && !st.named && !st.outcomes.Meets(outcome.Success) &&
+		s.f.fn == op.Last.frame.fn && (s.in == op.in || s.callee.Name != "" && s.callee.Symbol() == op.symbol)
 }
 
 func (m *machine) contextOf(st *state, s *sending) *value {
@@ -130,7 +142,7 @@ func (m *machine) describe(st *state, s *sending) *Op {
 		Context: ctx.context, ContextAt: ctx.at,
 		Local: s.local, Streaming: s.streaming, Connects: s.protocol == catalog.Connect || slices.Contains(s.callee.Results, ir.Closer),
 		Responds: slices.Contains(s.callee.Results, ir.Response), Idempotent: s.idempotent || s.f.idempotent, Retries: s.retries,
-		Spread: m.spread, id: s.id, head: first.id, within: m.within,
+		Spread: m.spread, id: s.id, head: first.id, in: s.in, symbol: s.callee.Symbol(), within: m.within,
 	}
 	if op.ClientLimit = op.Limit; ctx.context == Deadline {
 		op.Deadline = time.Duration(ctx.high)

@@ -21,7 +21,7 @@ func (m *machine) global(st *state, c *call) *value {
 		}
 		if lib := catalog.Find(in.Type.Pkg); lib != nil {
 			if row := lib.Rows[in.Type.Name]; row.Role == catalog.Make && !(row.Shared && c.f.fn.OwnDefault) {
-				return libraryVariable(key, lib, row)
+				return libraryVariable(key, in.Type, lib, row)
 			}
 		}
 		if v := m.origin(in.Origin); v != nil && (v.kind != union || !in.Class.Scalar()) {

@@ -87,11 +87,20 @@ func (m *machine) retryAfter(st *state, class ir.Class) *value {
 	return unknownValue(class, nameID("Retry-After"), server)
 }
 
-// spentField is set on a reader that was sent.
-const spentField = "spent"
+// The fields of a reader.
+const (
+	spentField    = "spent"    // it was sent
+	shieldedField = "shielded" // it is a file in a wrapper, so that sending does not close it
+)
 
-func (m *machine) newReader(st *state, c *call) *value {
-	reader := &value{kind: object, class: ir.Reader, id: c.id, at: c.place()}
+func (m *machine) shield(st *state, reader *value) {
+	if reader = m.single(st, reader); reader.role == catalog.OpenFile {
+		st.set(reader, cell{name: shieldedField, v: trueValue})
+	}
+}
+
+func (m *machine) newReader(st *state, c *call, role catalog.Role) *value {
+	reader := &value{kind: object, class: ir.Reader, id: c.id, at: c.place(), role: role}
 	st.put(&record{owner: reader, open: true, touched: m.summarize(st, c.args)})
 	return reader
 }

@@ -93,8 +93,9 @@ func (m *machine) perform(st *state, c *call, t *target) *value {
 		return m.ending(st, c.args[0], ir.Error, c.id)
 
 	case catalog.NewReader, catalog.OpenFile:
-		return m.results(st, c, m.newReader(st, c))
+		return m.results(st, c, m.newReader(st, c, role))
 	case catalog.WrapReader:
+		m.shield(st, c.args[0])
 		return c.args[0]
 	case catalog.Close:
 		if slices.ContainsFunc(m.possible(st, c.args[0]), func(v *value) bool { return v.response }) {

@@ -77,6 +77,7 @@ func (m *machine) sendFrom(st *state, c *call, t *target, receiver *value) []res
 	if s.protocol == catalog.SQL {
 		driver := cmp.Or(m.single(st, r.knob(catalog.Network)).text, t.lib.Name) // a library may be its own driver
 		if catalog.EmbeddedDriver(driver) {
+			m.embedded++
 			return []result{{st, m.guess(st, c)}}
 		}
 		s.doubtful = !catalog.NetworkedDriver(driver) || strings.Contains(strings.ToLower(m.single(st, r.knob(catalog.URL)).text), "timeout")
@@ -250,16 +251,18 @@ func (m *machine) transport(st *state, s *sending, v *value) []result {
 	if v.lib != nil {
 		return m.through(st, s, v.lib, st.record(v))
 	}
-	if callee := m.methodOf(v, "RoundTrip", roundTrip); callee != nil && s.request != nil && s.f.depth < deepest && (m.trial != nil || !m.hasty) {
-		if symbol := m.Symbol(callee.Symbol()); symbol.Func() != nil && !s.f.running(symbol.Func()) {
-			c := s.to(callee, v, s.request)
-			c.id, c.sending = s.id.with(v.id), s
-			var results []result
-			for _, e := range m.endings(m.descend(st, c, &frame{fn: symbol.Func(), module: symbol.Module}, nil), 2) {
-				results = append(results, e.result(s.call))
-			}
-			return results
+	f, c := &frame{fn: v.fn, module: v.module, closure: v}, s.to(roundTrip, s.request)
+	if callee := m.methodOf(v, "RoundTrip", roundTrip); callee != nil && m.Symbol(callee.Symbol()) != nil {
+		symbol := m.Symbol(callee.Symbol())
+		f, c = &frame{fn: symbol.Func(), module: symbol.Module}, s.to(callee, v, s.request)
+	}
+	if f.fn != nil && (f.closure == nil || f.fn.Transport) && s.request != nil && s.f.depth < deepest && (m.trial != nil || !m.hasty) && !s.f.running(f.fn) {
+		c.id, c.sending = s.id.with(v.id), s
+		var results []result
+		for _, e := range m.endings(m.descend(st, c, f, v.elems), 2) {
+			results = append(results, e.result(s.call))
 		}
+		return results
 	}
 	if !v.isAbsent() {
 		s = s.copy()

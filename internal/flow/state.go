@@ -119,7 +119,7 @@ func (m *machine) add(states []*state, st *state, live ir.RegSet) []*state {
 	if len(st.defers) > len(into.defers) {
 		into.defers = st.defers
 	}
-	into.cond, into.marks, into.wait = both, into.marks|st.marks, into.wait.or(st.wait)
+	into.cond, into.marks, into.wait = both, into.marks.or(st.marks), into.wait.or(st.wait)
 	return states
 }
 

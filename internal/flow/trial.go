@@ -22,11 +22,14 @@ const (
 	Clamped                       // it compared a growing delay with a limit
 	Layered                       // an inner cycle repeated the attempt
 	Strayed                       // it went round without the operation
-	Received                      // it took an item from a channel or a reader
+	Received                      // it took an item from a channel or a reader, as every path did
 	shifted                       // it called itself with other text, or for each of some items
 	Logged                        // it called a logger, a metric or a hook
 	Restrained                    // it held the server's wait against a limit
 )
+
+// or returns the marks of two paths that meet.
+func (a Marks) or(b Marks) Marks { return (a|b)&^Received | a&b }
 
 // A Lap is the way from one attempt to the next, after some of its outcomes.
 type Lap struct {
@@ -145,7 +148,10 @@ func (c *Cycle) Try(op *Op) Trial {
 	for states := copies(c.entry); len(states) > 0; {
 		states = c.advance(states)
 	}
-	if m.exhausted() {
+	if m.exhausted() && !c.frugal {
+		c.frugal = true
+		return c.Try(op)
+	} else if m.exhausted() {
 		c.failures++
 		return Trial{}
 	}
@@ -187,7 +193,11 @@ func (m *machine) successEnds(failed cond) bool {
 			// If its result has a say, so may a setting that tells which results count.
 			judged := slices.ContainsFunc(m.support(stay.when), func(q question) bool { return q.deps&answer != 0 })
 			given := func(q question) bool { return !earned(q) && (!judged || q.order || q.event) }
-			if surely := m.not(m.project(m.not(stay.when), given)); m.meet(failed, surely) {
+			only := stay.when
+			if !m.trial.cycle.Forever { // an inner loop's tests leave no question, so both may be possible
+				only = m.and(only, m.not(exit.when))
+			}
+			if surely := m.not(m.project(m.not(only), given)); m.meet(failed, surely) {
 				exit.outcomes = exit.outcomes.Without(stay.outcomes)
 			}
 		}
@@ -202,7 +212,9 @@ func (m *machine) leave(st *state) {
 	} else if st.sends == t.closed {
 		t.closing = t.closing.or(st.wait)
 	}
-	if m.undisturbed() && st.outcomes.Meets(outcome.Success) {
+	// An endless loop that waits after a success, and only then leaves, was told to stop.
+	stopped := m.trial.cycle.Forever && st.round < m.trial.round && st.wait.Seen()
+	if m.undisturbed() && st.outcomes.Meets(outcome.Success) && !stopped {
 		// What a later round asks is no longer about this success.
 		when := m.not(m.project(m.not(st.cond), func(q question) bool {
 			return q.round <= st.round || q.deps&(volatile|cancel|clock) == 0 || q.deps&answer != 0
@@ -330,12 +342,14 @@ func (m *machine) lap(st *state, s *sending, now *sent) Lap {
 // record adds a lap to those of the trial, as one with any that has the same outcomes.
 func (m *machine) record(lap Lap) {
 	laps := m.trial.laps
-	i := slices.IndexFunc(laps, func(l Lap) bool { return l.sends == lap.sends && l.Outcomes == lap.Outcomes && l.Named == lap.Named })
+	i := slices.IndexFunc(laps, func(l Lap) bool {
+		return l.sends == lap.sends && l.Outcomes == lap.Outcomes && l.Named == lap.Named && l.Has(Strayed) == lap.Has(Strayed)
+	})
 	if i < 0 {
 		m.trial.laps = append(laps, lap)
 		return
 	}
 	l := &laps[i]
-	l.Marks, l.Wait, l.cond = l.Marks|lap.Marks, l.Wait.or(lap.Wait), m.or(l.cond, lap.cond)
+	l.Marks, l.Wait, l.cond = l.Marks.or(lap.Marks), l.Wait.or(lap.Wait), m.or(l.cond, lap.cond)
 	l.Moved, l.Resent, l.Writes, l.AnyMethod = l.Moved && lap.Moved, l.Resent && lap.Resent, l.Writes || lap.Writes, l.AnyMethod || lap.AnyMethod
 }

@@ -34,7 +34,7 @@ func sleeps(c *ir.Callee, symbol *ir.Symbol) bool {
 	}
 	return !c.Is(ir.Std) &&
 		!slices.ContainsFunc(params, func(p ir.Class) bool { return p != ir.Duration && p != ir.Context && p != ir.Signal }) &&
-		(len(c.Results) == 0 || len(c.Results) == 1 && slices.Contains([]ir.Class{ir.Error, ir.Bool, ir.Timer}, c.Results[0]))
+		(len(c.Results) == 0 || len(c.Results) == 1 && slices.Contains([]ir.Class{ir.Error, ir.Bool, ir.Timer, ir.Signal}, c.Results[0]))
 }
 
 // operation returns the operation that an unseen call is, or nil.
@@ -60,7 +60,7 @@ func (m *machine) operation(c *call, symbol *ir.Symbol) *sending {
 		if f := c.args[0]; f.kind == failure || f.fn != nil || callee.Name == "" && f.deps&public != 0 || c.operand(ir.Error) != nil {
 			return nil
 		}
-	case !symbol.Reaches(ir.CallsOpaque) || s.context == nil && symbol.Func() == nil && !m.inLibrary(c.f):
+	case !symbol.Reaches(ir.CallsOpaque) || s.context == nil && symbol.Func() == nil && !symbol.Networked && !m.inLibrary(c.f):
 		return nil
 	}
 	if symbol != nil {
@@ -85,14 +85,20 @@ func (m *machine) guess(st *state, c *call) *value {
 	if len(c.args) == 1 && callee.Is(ir.Method) && s.deps&answer != 0 && st.outcomes.Meets(outcome.Transport) {
 		s.deps |= variety // such as the text of the error, or whether it is a timeout
 	}
+	if m.readsReply(st, c) {
+		s.deps |= answer
+	}
 	m.affect(st, c, s)
 
 	values := make([]*value, len(callee.Results))
 	for i, class := range callee.Results {
-		switch class {
-		case ir.Error:
+		request := slices.IndexFunc(c.args, func(v *value) bool { return v.class == ir.Request })
+		switch {
+		case class == ir.Error:
 			values[i] = m.sideError(st, c, s)
-		case ir.Context:
+		case class == ir.Request && request >= 0 && m.trial != nil && m.trial.cycle.frugal: // it signs or decorates it
+			values[i] = c.args[request]
+		case class == ir.Context:
 			values[i] = m.derivedContext(st, c, s)
 		default:
 			values[i] = s.value(class, id(i))
@@ -105,6 +111,12 @@ func (m *machine) guess(st *state, c *call) *value {
 		}
 	}
 	return tuple(values)
+}
+
+// readsReply reports whether a call is given the connection to which the attempt has just been written.
+func (m *machine) readsReply(st *state, c *call) bool {
+	return m.trial != nil && m.trial.op.Protocol == catalog.Remote && st.round == m.trial.round && st.outcomes.Meets(outcome.Success) &&
+		slices.ContainsFunc(c.args, func(v *value) bool { return m.single(st, v).id == st.sent.subject[0].id })
 }
 
 // pure reports whether the result of an unseen call seems to depend on its arguments alone.
@@ -174,6 +186,7 @@ func (m *machine) scribble(st *state, v *value, s summary) {
 			st.set(v.variable, cell{name: timedField, v: trueValue})
 		case v.kind == function:
 			m.escape(st, v, s)
+		case v.role == catalog.OpenFile && st.record(v).index(spentField) >= 0 && st.record(v).index(shieldedField) < 0: // it is closed
 		case v.variable != nil:
 			m.forget(st, v.variable, s)
 		case v.lib == nil && !v.response && v.class != ir.Request:
@@ -200,7 +213,7 @@ func (m *machine) sideError(st *state, c *call, s summary) *value {
 				return m.sideError(st, c.to(&ir.Callee{}), s)
 			}
 			wrapped := unknownValue(ir.Error, err.id.with(cause.id), err.deps|cause.deps)
-			wrapped.nonNil = cause.isPresent()
+			wrapped.nonNil = cause.isPresent() && len(c.callee.Results) == 1
 			return wrapped
 		})
 	}

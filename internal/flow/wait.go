@@ -104,7 +104,7 @@ func (m *machine) pause(st *state, delay *value, at Place, deaf bool) {
 
 // sleepUnseen accounts for a clock that is injected.
 func (m *machine) sleepUnseen(st *state, c *call, delay *value) []result {
-	if slices.Contains(c.callee.Results, ir.Timer) {
+	if timerLike(c.callee) {
 		return []result{{st, m.newTimer(st, c, catalog.After, delay)}}
 	}
 	ctx := c.operand(ir.Context)
@@ -117,6 +117,10 @@ func (m *machine) sleepUnseen(st *state, c *call, delay *value) []result {
 		v = m.ending(st, ctx, v.class, c.id)
 	}
 	return []result{{st, v}}
+}
+
+func timerLike(c *ir.Callee) bool {
+	return len(c.Results) == 1 && (c.Results[0] == ir.Timer || c.Results[0] == ir.Signal)
 }
 
 // delayField holds the length of a timer, which is also its own channel.
@@ -208,12 +212,12 @@ func (m *machine) selectCase(st *state, c *call) []jump {
 			return 0, false
 		}
 		delay := m.single(st, st.record(a.ch).get(delayField))
-		return delay.high, delay.isNumber()
+		return delay.high, delay.isNumber() || delay.kind == number && delay.deps == random
 	}
 	others := slices.Clone(arms)
 	arms = slices.DeleteFunc(arms, func(a arm) bool {
 		long, known := length(a)
-		return known && m.trial != nil && a.ch.born == m.trial.round && a.ch.role == catalog.After && m.loops == 0 &&
+		return known && m.trial != nil && m.single(st, st.record(a.ch).get(delayField)).isNumber() && a.ch.born == m.trial.round && a.ch.role == catalog.After && m.loops == 0 &&
 			slices.ContainsFunc(others, func(b arm) bool { short, known := length(b); return known && short < long })
 	})
 	slices.SortStableFunc(arms, func(a, b arm) int { return cmp.Compare(a.rank, b.rank) })

@@ -29,10 +29,12 @@ func (p *Package) Export(dependency bool) []Symbol {
 	}
 	var next []string
 	whole := dependency && p.isRetryLibrary()
+	networked := dependency && slices.ContainsFunc(p.funcs, func(fn *function) bool { return fn.Reaches(Dials) })
 	for _, fn := range p.funcs {
 		if fn.obj == nil || !fn.obj.Exported() {
 			continue
 		}
+		fn.Networked = networked && fn.obj.Signature().Recv() != nil
 		if fn.Reaches(Operates | Waits) {
 			kept[fn.Name] = fn.withoutCode()
 		}
@@ -68,7 +70,7 @@ func (p *Package) Export(dependency bool) []Symbol {
 }
 
 func (s *Symbol) withoutCode() Symbol {
-	return Symbol{Name: s.Name, Module: s.Module, Reach: s.Reach, Retries: s.Retries, Idempotent: s.Idempotent}
+	return Symbol{Name: s.Name, Module: s.Module, Reach: s.Reach, Networked: s.Networked, Retries: s.Retries, Idempotent: s.Idempotent}
 }
 
 func (p *Package) worthExporting(fn *function, dependency bool) bool {

@@ -74,6 +74,8 @@ type Instr struct {
 	Origin string
 	// Exported reports that code in any package may have set the field or variable.
 	Exported bool
+	// Varies reports that the field is a state that the program changes as it runs, not a setting.
+	Varies bool
 
 	node  ast.Node
 	exprs []ast.Expr // of Args, where there is one

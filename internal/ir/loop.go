@@ -25,7 +25,7 @@ func (b *builder) loop(l Loop, name string, body *ast.BlockStmt, test func(done 
 
 func (b *builder) forStmt(s *ast.ForStmt, name string) {
 	b.stmt(s.Init, "")
-	b.loop(Loop{Forever: s.Cond == nil, node: s}, name, s.Body, func(done label) {
+	b.loop(Loop{Forever: s.Cond == nil, Items: b.countsItems(s), node: s}, name, s.Body, func(done label) {
 		if s.Cond != nil {
 			b.test(s.Cond, false, done)
 		}
@@ -56,6 +56,11 @@ func (b *builder) rangeStmt(s *ast.RangeStmt, name string) {
 			b.jumpIf(count, token.GEQ, over, Int, done)
 			bind(s.Key, count)
 		}
+	case class == Timer && b.foreignTicker(s.X):
+		test = func(done label) {
+			bind(s.Key, b.extract(b.value(Instr{Op: Recv, Class: class, Args: args[:1]}), 0))
+			b.jumpIf(b.value(Instr{Op: Unknown, Class: Bool, Sym: "&"}), token.EQL, b.boolean(true), Bool, done)
+		}
 	case class == Timer:
 		l.Forever = true
 		test = func(label) { bind(s.Key, b.extract(b.value(Instr{Op: Recv, Class: class, Args: args[:1]}), 0)) }
@@ -83,6 +88,12 @@ func (b *builder) rangeStmt(s *ast.RangeStmt, name string) {
 	})
 }
 
+// foreignTicker reports whether e is the channel of a ticker other than time's, which may close it.
+func (p *Package) foreignTicker(e ast.Expr) bool {
+	selector, ok := e.(*ast.SelectorExpr)
+	return ok && selector.Sel.Name == "C" && p.info.Uses[selector.Sel].Pkg().Path() != "time"
+}
+
 // overItems reports whether s hands each round something other than a count, a time or a delay.
 func (p *Package) overItems(s *ast.RangeStmt) bool {
 	if class := p.classes.of(p.info.TypeOf(s.X)); class == Timer {
@@ -91,8 +102,59 @@ func (p *Package) overItems(s *ast.RangeStmt) bool {
 		return true
 	}
 	for _, e := range []ast.Expr{s.Key, s.Value} {
-		if id, ok := e.(*ast.Ident); e != nil && (!ok || id.Name != "_") && !p.paces(p.info.TypeOf(e)) {
+		if id, ok := e.(*ast.Ident); e != nil && (!ok || id.Name != "_") && (!p.paces(p.info.TypeOf(e)) || ok && p.picksItem(s.Body, id)) {
 			return true
+		}
+	}
+	return false
+}
+
+// countsItems reports whether s counts up to the length of a list, and takes one of its items in each round.
+func (p *Package) countsItems(s *ast.ForStmt) bool {
+	cond, _ := s.Cond.(*ast.BinaryExpr)
+	step, _ := s.Post.(*ast.IncDecStmt)
+	if cond == nil || step == nil {
+		return false
+	}
+	length, _ := cond.Y.(*ast.CallExpr)
+	if length == nil || types.ExprString(length.Fun) != "len" {
+		return false
+	}
+	list, count := types.ExprString(length.Args[0]), types.ExprString(step.X)
+	picks := false
+	for n := range ast.Preorder(s.Body) {
+		switch n := n.(type) {
+		case *ast.IndexExpr:
+			picks = picks || types.ExprString(n.X) == list && !p.paces(p.info.TypeOf(n))
+		case *ast.IncDecStmt:
+			if types.ExprString(n.X) == count {
+				return false // it may step back, to repeat an item
+			}
+		case *ast.AssignStmt:
+			if types.ExprString(n.Lhs[0]) == count {
+				return false
+			}
+		}
+	}
+	return picks
+}
+
+// picksItem reports whether the body of a loop uses its variable to pick something other than a delay.
+func (p *Package) picksItem(body *ast.BlockStmt, variable *ast.Ident) bool {
+	is := func(e ast.Expr) bool {
+		id, ok := e.(*ast.Ident)
+		return ok && p.info.Uses[id] == p.info.ObjectOf(variable)
+	}
+	for n := range ast.Preorder(body) {
+		switch n := n.(type) {
+		case *ast.IndexExpr:
+			if class := p.classes.of(p.info.TypeOf(n)); is(n.Index) && !class.Numeric() && class != Error {
+				return true
+			}
+		case *ast.SliceExpr:
+			if is(n.Low) {
+				return true
+			}
 		}
 	}
 	return false

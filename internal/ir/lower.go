@@ -92,7 +92,7 @@ func (b *builder) declareSignature(node ast.Node) {
 	takesRequest := slices.Contains(b.fn.Params, Request)
 	decl, _ := node.(*ast.FuncDecl)
 	b.fn.Handler = serves && takesRequest && len(b.results) == 0 && b.sig.Params().Len() == 2
-	b.fn.Transport = decl != nil && decl.Recv != nil && decl.Name.Name == "RoundTrip" && takesRequest
+	b.fn.Transport = takesRequest && (decl != nil && decl.Recv != nil && decl.Name.Name == "RoundTrip" || b.transports[node])
 }
 
 // finish adds the epilogue, and turns labels into positions.

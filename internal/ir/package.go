@@ -19,6 +19,8 @@ type Package struct {
 	info       *types.Info
 	classes    classes
 	callees    map[*types.Func]*Callee
+	states     map[*types.Var]bool // the fields that are changed other than to configure
+	transports map[ast.Node]bool   // the function literals that are converted to a RoundTripper
 	ownDefault bool
 
 	funcs    []*function // in source order
@@ -42,6 +44,7 @@ func NewPackage(fset *token.FileSet, pkg *types.Package, info *types.Info, files
 	p := &Package{
 		Module: module, fset: fset, types: pkg, info: info, classes: make(classes), callees: make(map[*types.Func]*Callee),
 		symbols: make(map[string]*Symbol), imported: make(map[string]*Symbol),
+		states: make(map[*types.Var]bool), transports: make(map[ast.Node]bool),
 	}
 	for _, symbols := range imports {
 		for i := range symbols {

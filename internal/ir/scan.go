@@ -66,17 +66,20 @@ func (s *scanner) visit(n ast.Node) {
 	case *ast.AssignStmt:
 		for _, lhs := range n.Lhs {
 			s.assigned(lhs)
+			s.noteState(lhs)
 		}
 		if _, literal := n.Rhs[0].(*ast.FuncLit); literal && n.Tok == token.ASSIGN && s.localVar(n.Lhs[0]) != nil {
 			s.fn.Reach |= Repeats // it may call itself
 		}
 	case *ast.IncDecStmt:
 		s.assigned(n.X)
+		s.noteState(n.X)
 	case *ast.UnaryExpr:
 		if n.Op == token.ARROW {
 			s.fn.Reach |= Waits
 		} else if n.Op == token.AND {
 			s.addWriter(s.origin(n.X), s.fn)
+			s.noteState(n.X)
 		}
 	case *ast.RangeStmt:
 		if !s.overItems(n) {
@@ -149,6 +152,22 @@ func (s *scanner) assigned(lhs ast.Expr) {
 	}
 }
 
+// noteState notes a field that is changed, unless by a constructor or an option.
+func (s *scanner) noteState(e ast.Expr) {
+	selector, _ := ast.Unparen(e).(*ast.SelectorExpr)
+	field := s.info.Selections[selector]
+	if field == nil || field.Kind() != types.FieldVal {
+		return
+	}
+	if fn := s.fn.obj; fn != nil && fn.Signature().Recv() == nil && fn.Signature().Results().Len() > 0 {
+		made := fn.Signature().Results().At(0).Type()
+		if s.classes.of(made) == Function || types.Identical(pointee(made), pointee(field.Recv())) {
+			return
+		}
+	}
+	s.states[field.Obj().(*types.Var).Origin()] = true
+}
+
 // made notes that the function makes a value of type t.
 func (s *scanner) made(t types.Type) {
 	if configurable(t) {
@@ -178,6 +197,9 @@ func (s *scanner) call(e *ast.CallExpr) {
 			s.made(pointee(s.info.TypeOf(e)))
 		}
 		return
+	}
+	if tv.IsType() && s.classes.of(tv.Type) == Function && hasMethod(tv.Type, "RoundTrip") {
+		s.transports[ast.Unparen(e.Args[0])] = true
 	}
 	if tv.Type == nil || tv.IsType() {
 		return

@@ -14,6 +14,9 @@ type Symbol struct {
 	// Writers names the functions that set or change a field or variable; those that set it come first.
 	Writers []string
 
+	// Networked reports that it is a method in a dependency that dials, so that its opaque calls may well send.
+	Networked bool
+
 	// Retries, if not zero, is the count that a //retryvet:retries directive gives.
 	Retries    int
 	Idempotent bool // it has a //retryvet:idempotent directive

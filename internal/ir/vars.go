@@ -181,8 +181,14 @@ func (b *builder) loadField(x Reg, owner types.Type, field *types.Var) Reg {
 	}
 	return b.value(Instr{
 		Op: Load, Class: b.classes.of(field.Type()), Sym: name, Args: []Reg{x},
-		Origin: b.originOf(field, owner), Exported: field.Exported(), Type: structType(field.Type()),
+		Origin: b.originOf(field, owner), Exported: field.Exported(), Varies: b.varies(field), Type: structType(field.Type()),
 	})
+}
+
+// varies reports whether a field is a flag or a mode that is changed as the program runs.
+func (b *builder) varies(field *types.Var) bool {
+	class := b.classes.of(field.Type())
+	return !field.Exported() && (class == Bool || class == Enum) && b.states[field.Origin()]
 }
 
 func (b *builder) storeField(base Reg, owner types.Type, field *types.Var, x Reg, from ast.Expr) {

@@ -48,7 +48,7 @@ func (m *Model) attempt(s *study, o ownership) *Attempt {
 		if lap.Has(flow.Closed) {
 			closed = closed.Union(lap.Outcomes)
 		}
-		if lap.Writes || lap.AnyMethod && s.cycle.Transport {
+		if lap.Writes || lap.AnyMethod && s.cycle.Transport.Known() {
 			a.Writes, a.AnyMethod = a.Writes.Union(lap.Outcomes.Intersect(s.Repeats)), lap.AnyMethod
 		}
 		if lap.Outcomes.Meets(outcome.Of(429)) {
@@ -66,7 +66,7 @@ func (m *Model) attempt(s *study, o ownership) *Attempt {
 		a.Unclosed = a.MayRepeat.Intersect(outcome.Statuses).Without(closed).Without(beneath)
 	}
 	// A request that a caller built may have no body, unless all requests pass this way.
-	if s.op.Body == s.op.Request && !s.cycle.Transport {
+	if s.op.Body == s.op.Request && !s.cycle.Transport.Known() {
 		a.Resent = false
 	}
 	return a

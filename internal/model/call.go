@@ -54,7 +54,7 @@ type Call struct {
 	MethodExpr ast.Expr // where the constant is written, or the call such as Post that implies it
 	Endpoint   string   // the last segment of the URL's path, if that is a constant
 	Funcs      []string // the function that chooses the method, then its callers
-	Idempotent bool     // a directive says that it is safe to repeat
+	Idempotent bool     // a directive, or all its callers, show that it is safe to repeat
 
 	Request *ast.CallExpr // the call that builds the request, if in this package
 	// Body is the expression that makes the body's reader, or declares the

@@ -9,10 +9,13 @@ import (
 	"github.com/retryvet/retryvet/internal/flow"
 )
 
-// Two exemptions depend on who calls a function. Only its own package can tell.
+// Three exemptions depend on who calls a function. Only its own package can tell.
 
 func (m *Model) consultCallers() {
 	for _, s := range m.sites {
+		for _, a := range s.Attempts {
+			a.Idempotent = a.Idempotent || a.OwnsMethod && !a.Writes.Empty() && m.callersOnlyRead(s, a)
+		}
 		if !s.OwnsSchedule || s.Supervisor {
 			continue
 		}
@@ -78,6 +81,15 @@ func (m *Model) callersSetDeadline(fn *function, node ast.Node, budgeted func(*f
 	})
 }
 
+// callersOnlyRead reports whether a POST whose path is a parameter is a question wherever its function is called from.
+func (m *Model) callersOnlyRead(s *Site, a *Attempt) bool {
+	refs, complete := m.references(m.holder(s.Node))
+	return complete && a.Endpoint == "" && all(refs, func(ref reference) bool {
+		views := slices.DeleteFunc(slices.Clone(m.thorough(ref.in).Ops), func(op *flow.Op) bool { return op.MethodAt.Expr() != a.MethodExpr })
+		return len(views) > 0 && all(views, func(op *flow.Op) bool { return newCall(op).OnlyReads() })
+	})
+}
+
 func (m *Model) budgeted(c *flow.Cycle) bool {
 	return all(candidates(c), func(op *flow.Op) bool {
 		s := m.study(c, op)
@@ -115,7 +127,7 @@ func (m *Model) lifelongLoop(fn *function, node ast.Node) (lifelong, supervisor 
 		switch loop, _ := n.(*ast.ForStmt); {
 		case i >= 0 && m.sites[i].Supervisor && (within(node, n) || m.sites[i].Form == Goto):
 			return true, true
-		case i < 0 && loop != nil && loop.Post == nil && (loop.Cond == nil || within(node, n)):
+		case i < 0 && loop != nil && (loop.Cond == nil && loop.Post == nil || (loop.Cond == nil || loop.Post == nil) && within(node, n)):
 			lifelong = true
 		case i < 0 && within(node, n) && m.ticks(n):
 			lifelong = true

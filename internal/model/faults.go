@@ -67,5 +67,10 @@ func (s *Site) AttemptHangs(a *Attempt) bool {
 	return a.OwnsTimeout && !s.Supervisor && a.Unlimited() && inherited && a.At != nil
 }
 
+// OnlyReads reports whether the path, or the name of a function that sends it, shows a POST to be a question.
+func (c *Call) OnlyReads() bool {
+	return c.Method == "POST" && (catalog.OnlyReads(c.Endpoint, c.Funcs[:min(1, len(c.Funcs))]) || catalog.OnlyReads("", c.Funcs))
+}
+
 // Unlimited reports whether only its context can limit the call.
 func (c *Call) Unlimited() bool { return c.Timeout == No && !c.Loopback && !c.Streaming }

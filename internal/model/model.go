@@ -48,6 +48,9 @@ type Model struct {
 	program   *flow.Program
 	functions []function
 	studies   map[trialKey]*study
+	// glanced holds the calls whose success ends their cycle. That is plain from
+	// outside, but easily lost among all that a call does with its reply.
+	glanced   map[retriedCall]bool
 	charts    map[*ir.Symbol]*Chart
 	addsUp    bool // a chart has one path for those that follow each other
 	schedules map[written]*Site
@@ -133,10 +136,10 @@ func (m *Model) build() {
 		return
 	}
 	m.program, m.studies = flow.NewProgram(m.pkg), make(map[trialKey]*study)
-	m.schedules = make(map[written]*Site)
+	m.schedules, m.glanced = make(map[written]*Site), make(map[retriedCall]bool)
 	for _, root := range m.pkg.Roots() {
 		fn := function{Root: root, Survey: m.program.Survey(root, flow.Glance)}
-		if slices.ContainsFunc(fn.Cycles, m.promising) {
+		if len(slices.DeleteFunc(slices.Clone(fn.Cycles), m.promising)) < len(fn.Cycles) { // each is asked
 			fn.Survey = m.program.Survey(root, flow.InCycles)
 		}
 		m.functions, m.calls = append(m.functions, fn), append(m.calls, ownCalls(fn.Survey)...)

@@ -23,12 +23,16 @@ func (m *Model) ownsSchedule(c *flow.Cycle) bool {
 		return c.At.Node != nil
 	case c.At.Own(), c.Form == flow.Library && slices.ContainsFunc(c.Use.Scheduled(), turned):
 		return true
-	case c.Module == m.pkg.Module || c.Transport:
+	case c.Module == m.pkg.Module || beneathTransport(c):
 		return false
 	}
-	// A helper of another module is judged at the call that leaves this one.
-	return c.At.Departure().Own()
+	// A helper of another module is judged at the call that leaves this one with a closure.
+	supplied := func(op *flow.Op) bool { _, handed := c.Supplier(op); return handed != c.At }
+	return c.At.Departure().Own() && slices.ContainsFunc(c.Ops, supplied)
 }
+
+// beneathTransport reports whether the way to a cycle leads through a RoundTrip method, which answers for it.
+func beneathTransport(c *flow.Cycle) bool { return c.Transport.Known() && !c.Transport.Own() }
 
 // ownership tells which parts of an attempt are judged from the surveyed function.
 type ownership struct{ outcomes, method, body, timeout bool }
@@ -39,7 +43,7 @@ func (m *Model) owns(c *flow.Cycle, op *flow.Op) (o ownership) {
 	if c.Form == flow.Client || c.Hook {
 		o.outcomes = m.ownsSchedule(c)
 	}
-	if op.Imagined || c.Transport && !c.At.Own() && c.Module == m.pkg.Module {
+	if op.Imagined || beneathTransport(c) && c.Module == m.pkg.Module {
 		return o
 	}
 	owns := func(p flow.Place) bool {
@@ -91,6 +95,9 @@ func (m *Model) promising(c *flow.Cycle) bool {
 			return false
 		}
 		s := m.study(c, op)
+		if call := s.call(); s.nature == retry && s.SuccessEnds && call.cycle != nil && call.call != nil {
+			m.glanced[call] = true
+		}
 		return s.nature != lookAlike ||
 			s.SuccessEnds && slices.ContainsFunc(s.Laps, func(l flow.Lap) bool { return l.Has(flow.Noticed) && l.Outcomes.Meets(outcome.Failure) })
 	})
@@ -104,7 +111,7 @@ type written struct {
 
 // site returns what the surveyed function answers for in a cycle, or nil.
 func (m *Model) site(c *flow.Cycle) *Site {
-	s := &Site{Name: c.Name, Transport: c.Transport, OwnsSchedule: m.ownsSchedule(c), Library: libraryUse(c.Use)}
+	s := &Site{Name: c.Name, Transport: c.Transport.Known(), OwnsSchedule: m.ownsSchedule(c), Library: libraryUse(c.Use)}
 	var studies []*study
 	for _, op := range candidates(c) {
 		o := m.owns(c, op)

@@ -55,7 +55,7 @@ type Site struct {
 	Reentries []ast.Node
 
 	Supervisor bool // endless by design
-	Transport  bool // written in a RoundTrip method
+	Transport  bool // written in a RoundTrip method, or called from one
 
 	// Each fault is judged once, so a Site may answer only for a part of itself.
 	OwnsSchedule bool // its bound and delay are judged here

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"go/ast"
 	"slices"
 
 	"github.com/retryvet/retryvet/internal/catalog"
@@ -40,6 +41,7 @@ func (m *Model) study(cycle *flow.Cycle, op *flow.Op) *study {
 		return s
 	}
 	s = &study{cycle: cycle, op: op, Trial: cycle.Try(op)}
+	s.SuccessEnds = s.SuccessEnds || m.glanced[s.call()]
 	for _, lap := range s.Laps {
 		if lap.Outcomes.Meets(outcome.Success) {
 			s.successes = append(s.successes, lap)
@@ -50,6 +52,14 @@ func (m *Model) study(cycle *flow.Cycle, op *flow.Op) *study {
 	s.Repeats, s.nature = s.Repeats.Intersect(outcomes(s.failures)), s.classify()
 	m.studies[trialKey{cycle, op}] = s
 	return s
+}
+
+// A retriedCall is a call that is written in a cycle, or in the function that is handed to it.
+type retriedCall struct{ cycle, call ast.Node }
+
+func (s *study) call() retriedCall {
+	function, _ := s.cycle.Supplier(s.op)
+	return retriedCall{s.cycle.At.Node, s.op.Last.LeadingFrom(function).Node}
 }
 
 func outcomes(laps []flow.Lap) (set outcome.Set) {
@@ -71,7 +81,8 @@ func repaired(lap flow.Lap) bool {
 
 // classify decides whether the cycle is a retry. This is decided nowhere else.
 func (s *study) classify() nature {
-	reconnects := s.op.Protocol == catalog.Connect && slices.ContainsFunc(s.successes, func(l flow.Lap) bool { return l.Has(flow.Held) && !l.Moved && !l.Has(flow.Strayed) })
+	reconnects := (s.op.Protocol == catalog.Connect || s.op.Streaming) && all(s.successes, func(l flow.Lap) bool { return !l.Has(flow.Strayed) }) &&
+		slices.ContainsFunc(s.successes, func(l flow.Lap) bool { return l.Has(flow.Held) && !l.Moved })
 	ends := s.SuccessEnds && !(reconnects && s.cycle.Forever)
 	plain := slices.IndexFunc(s.successes, func(l flow.Lap) bool { return l.Outcomes.Meets(outcome.Of(200)) })
 	switch {
@@ -109,12 +120,15 @@ func finite(c flow.Course) bool { return c.Attempts > 0 || c.Counted }
 
 // changesPace reports whether a failure is followed by another wait than a success.
 func (s *study) changesPace(failure flow.Lap) bool {
+	skipsWait := func(l flow.Lap) bool {
+		return !l.Has(flow.Strayed) && l.Wait.Sometimes && failure.Wait.Seen() && !failure.Wait.Sometimes
+	}
 	return !failure.Has(flow.Received) && all(s.successes, func(success flow.Lap) bool {
 		switch {
 		case !success.Outcomes.Meets(outcome.Of(200)):
 			return true
 		case success.Has(flow.Strayed):
-			return !failure.Wait.Within(success.Wait)
+			return !failure.Wait.Within(success.Wait) || slices.ContainsFunc(s.successes, skipsWait)
 		case failure.Wait.Seen():
 			return !failure.Wait.Same(success.Wait) || success.Wait.Sometimes && !failure.Wait.Sometimes
 		}

@@ -213,3 +213,28 @@ func Closes(c *http.Client, url string, discard func(*http.Response)) {
 		}
 	}
 }
+
+func thrice(op func() error) (err error) {
+	for range 3 {
+		if err = op(); err == nil {
+			break
+		}
+	}
+	return err
+}
+
+type viaHelper struct{ next http.RoundTripper }
+
+func (t viaHelper) RoundTrip(req *http.Request) (resp *http.Response, err error) {
+	err = thrice(func() error {
+		resp, err = t.next.RoundTrip(req) // want `consumed`
+		return err
+	})
+	return resp, err
+}
+
+// The transport answers for its retry, not each request that goes through it.
+func ThroughHelperTransport(url string) {
+	req, _ := http.NewRequest(http.MethodPut, url, strings.NewReader("text"))
+	(&http.Client{Transport: viaHelper{http.DefaultTransport}}).Do(req)
+}

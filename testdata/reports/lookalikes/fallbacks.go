@@ -1,0 +1,87 @@
+package lookalikes
+
+import (
+	"net"
+	"strings"
+	"time"
+)
+
+// The pages stop on an error. The second call is written out, and is no retry.
+func PagesWithSecondCall(url string) error {
+	for {
+		page, err := get(url)
+		if err != nil {
+			time.Sleep(time.Second)
+			page, err = get(url)
+		}
+		if err != nil || len(page) == 0 {
+			return err
+		}
+		url = string(page)
+	}
+}
+
+func listens(addr string) (bool, error) {
+	conn, err := net.DialTimeout("tcp6", addr, time.Second)
+	if err != nil {
+		conn, err = net.DialTimeout("tcp4", addr, time.Second)
+	}
+	if err != nil {
+		return false, err
+	}
+	defer conn.Close()
+	n, err := conn.Read(make([]byte, 1))
+	return n > 0, err
+}
+
+func PollWithFallback(addr string) error {
+	for {
+		if ready, err := listens(addr); ready || err != nil {
+			return err
+		}
+		time.Sleep(time.Second)
+	}
+}
+
+type Zones interface {
+	Lookup(query []byte) (string, error)
+	Names() ([]string, error)
+}
+
+var encode func(string) []byte
+
+func Suffixes(z Zones, name string, dots []int) string {
+	for _, dot := range dots {
+		if zone, err := z.Lookup(encode(name[dot:])); err == nil {
+			return zone
+		}
+	}
+	return ""
+}
+
+func Wildcards(z Zones, labels []string) string {
+	for i := range labels {
+		labels[i] = "*"
+		if zone, err := z.Lookup([]byte(strings.Join(labels, "."))); err == nil {
+			return zone
+		}
+	}
+	return ""
+}
+
+func knownNames(z Zones) []string {
+	names, err := z.Names()
+	if err != nil {
+		return nil
+	}
+	return names
+}
+
+// Nothing tells this loop of a failure.
+func UntilThereAreNames(z Zones) []string {
+	for {
+		if names := knownNames(z); len(names) > 0 {
+			return names
+		}
+	}
+}

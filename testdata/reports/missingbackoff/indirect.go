@@ -1,0 +1,94 @@
+package missingbackoff
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"time"
+)
+
+func afterSignal(d time.Duration) <-chan struct{} {
+	ch := make(chan struct{})
+	go func() {
+		time.Sleep(d)
+		close(ch)
+	}()
+	return ch
+}
+
+func OwnTimer(op Op) {
+	for range 5 {
+		if op() == nil {
+			return
+		}
+		<-afterSignal(time.Second) // want `waits a fixed 1s`
+	}
+}
+
+func doWithin(c *http.Client, req *http.Request, limit time.Duration) (resp *http.Response, err error) {
+	done := make(chan struct{})
+	go func() {
+		resp, err = c.Do(req)
+		close(done)
+	}()
+	select {
+	case <-done:
+		return resp, err
+	case <-time.After(limit):
+		return nil, errors.New("too slow")
+	}
+}
+
+func SentByGoroutine(c *http.Client, req *http.Request) *http.Response {
+	for range 5 { // want `retry of doWithin runs again at once`
+		if resp, err := doWithin(c, req, time.Second); err == nil {
+			return resp
+		}
+	}
+	return nil
+}
+
+func ask(conn net.Conn, question []byte) error {
+	if _, err := conn.Write(question); err != nil {
+		return err
+	}
+	data, err := io.ReadAll(conn)
+	if err != nil {
+		return err
+	}
+	reply := &struct{ Error string }{}
+	if err := json.Unmarshal(data, reply); err != nil {
+		return err
+	}
+	if reply.Error != "" {
+		return errors.New(reply.Error)
+	}
+	return nil
+}
+
+func ReplyOnConnection(conn net.Conn, question []byte) {
+	for range 5 {
+		if ask(conn, question) == nil {
+			return
+		}
+		time.Sleep(time.Second) // want `waits a fixed 1s`
+	}
+}
+
+// The wait can be cut short, which does not make this an event loop.
+func Interruptible(op Op, kicks chan int) {
+	for range 5 {
+		if op() == nil {
+			return
+		}
+		select {
+		case <-time.After(time.Second): // want `waits a fixed 1s`
+		case n := <-kicks:
+			if n == 0 {
+				return
+			}
+		}
+	}
+}
