@@ -16,6 +16,9 @@ import (
 
 // tighten adds to a plan the faults whose checks are off by default, as far as the library has terms for them.
 func (f *Fixer) tighten(p *plan) {
+	if p.Library == nil { // a response hook
+		return
+	}
 	s, d, reviewed := p.Site, dialects[p.Library.Library], f.settings.Fixes != settings.SafeFixes
 	p.fewer = reviewed && f.wants(s, "missingbudget/attempts") && s.Exceeds(f.settings.Policy.MaxAttempts)
 	p.timed = p.cap || reviewed && d.hasBudget && f.wants(s, "missingbudget/total") && s.Untimed()
