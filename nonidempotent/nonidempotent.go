@@ -1,7 +1,6 @@
 package nonidempotent
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -52,6 +51,6 @@ func check(p *rule.Pass, s *model.Site, a *model.Attempt) {
 	} else {
 		return
 	}
-	f.Related = append(rule.Retry(s, f.At), rule.Related{Node: cmp.Or(s.Written, a.Closure), Message: "repeated here"})
+	f.Related = append(rule.Retry(s, f.At), rule.Related{Node: a.Closure, Message: "the function that is repeated"})
 	p.Report(f)
 }

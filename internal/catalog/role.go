@@ -69,6 +69,8 @@ const (
 	Pow
 	Same     // returns about its first operand
 	Format   // fmt.Sprintf
+	JoinPath // joins its operands with slashes
+	Memoize  // sync.OnceValue
 	Contains // slices.Contains
 	Exit     // does not return
 )

@@ -44,7 +44,9 @@ var (
 	_ = plain("math", map[string]Role{"Min": Min, "Max": Max, "Pow Exp2 Exp Pow10": Pow, "Floor Ceil Round Abs Trunc": Same})
 	_ = plain("slices golang.org/x/exp/slices", map[string]Role{"Contains": Contains, "Clone": Same})
 	_ = plain("strconv", map[string]Role{"Itoa": Same})
-	_ = plain("net/url", map[string]Role{"Values.Set Values.Add": HeaderSet, "Parse URL.String PathEscape QueryEscape": Same})
+	_ = plain("net/url", map[string]Role{"Values.Set Values.Add": HeaderSet, "Parse URL.String PathEscape QueryEscape": Same, "JoinPath URL.JoinPath": JoinPath})
+	_ = plain("path", map[string]Role{"Join": JoinPath})
+	_ = plain("sync", map[string]Role{"OnceValue": Memoize})
 	_ = plain("bytes strings", map[string]Role{
 		"NewReader NewBuffer NewBufferString": NewReader, "Buffer.Bytes Buffer.Len Buffer.String Reader.Len Reader.Size": Peek,
 	})

@@ -93,7 +93,11 @@ func (m *machine) dispatchOn(st *state, c *call, v *value) []result {
 	case c.callee.Name != "":
 		_, name, _ := strings.Cut(c.callee.Name, ".")
 		if callee := m.methodOf(v, name, c.callee); callee != nil {
-			return m.call(st, c.to(callee, slices.Concat([]*value{v}, rest)...))
+			bound := c.to(callee, slices.Concat([]*value{v}, rest)...)
+			if isTask(v, c.f.fn, c.f.args) {
+				bound.via = v
+			}
+			return m.call(st, bound)
 		}
 	case v.native != nil:
 		return v.native(st, c)
@@ -105,6 +109,13 @@ func (m *machine) dispatchOn(st *state, c *call, v *value) []result {
 		return m.descend(st, c.to(c.callee, rest...), &frame{fn: v.fn, module: v.module, closure: v}, v.elems)
 	}
 	return m.unseen(st, c.to(c.callee, slices.Concat([]*value{v}, rest)...))
+}
+
+// isTask reports whether v is an argument that a function knows only by an interface,
+// and so stands where another helper would take a closure.
+func isTask(v *value, fn *ir.Func, args []*value) bool {
+	i := slices.Index(args, v)
+	return i >= 0 && fn.Params[i] == ir.Abstract && v.kind == object && v.lib == nil && v.at.Own()
 }
 
 // methodOf returns a method of a value whose type was seen, or nil.
@@ -144,7 +155,8 @@ func (m *machine) follows(st *state, c *call, s *ir.Symbol) bool {
 	case m.preparing(st, c.f.depth-1) && (s.Size > detailSize || !slices.Contains(c.callee.Params, ir.Request)) && !builds(c.callee) &&
 		!s.Reaches(ir.Waits) && c.operand(ir.Function) == nil && c.operand(ir.Reader) == nil && c.operand(ir.String) != nil:
 		return false
-	case slices.ContainsFunc(c.args, func(v *value) bool { return m.telling(st, v, false) }):
+	case slices.ContainsFunc(c.args, func(v *value) bool { return m.telling(st, v, false) }),
+		len(s.Func().Loops) > 0 && s.Reaches(ir.CallsOpaque) && slices.ContainsFunc(c.args, func(v *value) bool { return isTask(v, s.Func(), c.args) }):
 		return true
 	case s.Reaches(ir.Operates):
 		return builds(c.callee) || s.Reaches(ir.Configures) && (m.watcher != nil || !s.Reaches(ir.Sends))

@@ -196,9 +196,12 @@ func (m *machine) pacer(st *state, c *call) *Cycle {
 
 // Supplier returns the function that brings an operation to the cycle, and where
 // it was handed over. If the cycle calls the operation by itself, both are At.
-func (c *Cycle) Supplier(op *Op) (function, handed Place) {
+func (c *Cycle) Supplier(op *Op) (function, handed Place) { return c.SupplierOf(op.Last) }
+
+// SupplierOf is [Cycle.Supplier] for any code that the cycle runs.
+func (c *Cycle) SupplierOf(p Place) (function, handed Place) {
 	function, handed = c.At, c.At
-	for f := op.Last.frame; f != nil && f.id != c.At.frame.id; f = f.parent {
+	for f := p.frame; f != nil && f.id != c.At.frame.id; f = f.parent {
 		if f.closure == nil {
 			continue
 		}

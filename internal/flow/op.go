@@ -276,6 +276,8 @@ func (m *machine) answerOf(st *state, s *sending, ctx *value) *value {
 			v = err
 		case !s.callee.Fails(): // the error comes out of a method later
 			v.role, v.elems, v.nonNil = catalog.Send, []*value{err}, true
+		case class == ir.Bool && s.protocol == catalog.Opaque && m.summarize(st, s.operands()).deps&counter != 0:
+			v = m.summarize(st, s.operands()).value(class, s.id) // it is told the attempt, and says whether to go on
 		case responds && i == 0:
 			m.fillResponse(st, s, v, code)
 		case err.kind != null && s.lib != nil && (class == ir.Response || class == ir.Closer):

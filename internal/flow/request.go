@@ -199,6 +199,19 @@ func (m *machine) urlText(st *state, url *value) *value {
 	return concat(host, textValue("/", Place{}), part("Path"), textValue("?", Place{}), part("RawQuery"))
 }
 
+// joinPath spells a URL or a path whose last operand lists the segments.
+func (m *machine) joinPath(st *state, operands []*value) *value {
+	last := len(operands) - 1
+	if segments := m.single(st, operands[last]); segments.kind == list {
+		operands = slices.Concat(operands[:last], segments.elems)
+	}
+	var parts []*value
+	for _, v := range operands {
+		parts = append(parts, textValue("/", Place{}), m.urlText(st, m.single(st, v)))
+	}
+	return concat(parts[min(1, len(parts)):]...)
+}
+
 // lastSegment returns the end of the path of a URL, or "" if it is unknown.
 func lastSegment(url string) string {
 	path, _, _ := strings.Cut(url, "?")

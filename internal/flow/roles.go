@@ -128,6 +128,13 @@ func (m *machine) perform(st *state, c *call, t *target) *value {
 			return concat(m.single(st, c.args[0]), textValue(":", Place{}), m.single(st, c.args[1]))
 		}
 		return m.results(st, c, c.args[0])
+	case catalog.JoinPath:
+		return m.results(st, c, m.joinPath(st, c.args))
+	case catalog.Memoize:
+		// Only a client is as good when it is made again. A key is not.
+		if _, results, _ := c.args[0].signature(); slices.Equal(results, []ir.Class{ir.Option}) {
+			return c.args[0]
+		}
 	case catalog.Format:
 		return m.format(st, m.single(st, c.args[0]), m.single(st, c.args[1]))
 	}

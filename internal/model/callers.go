@@ -9,9 +9,12 @@ import (
 	"github.com/retryvet/retryvet/internal/flow"
 )
 
-// Three exemptions depend on who calls a function. Only its own package can tell.
+// Some exemptions depend on who calls a function. Only its own package can tell.
 
 func (m *Model) consultCallers() {
+	for _, c := range m.calls {
+		c.Loopback = c.Loopback || c.Hangs() && m.callersStayLocal(c)
+	}
 	for _, s := range m.sites {
 		for _, a := range s.Attempts {
 			a.Idempotent = a.Idempotent || a.OwnsMethod && !a.Writes.Empty() && m.callersOnlyRead(s, a)
@@ -87,6 +90,15 @@ func (m *Model) callersOnlyRead(s *Site, a *Attempt) bool {
 	return complete && a.Endpoint == "" && all(refs, func(ref reference) bool {
 		views := slices.DeleteFunc(slices.Clone(m.thorough(ref.in).Ops), func(op *flow.Op) bool { return op.MethodAt.Expr() != a.MethodExpr })
 		return len(views) > 0 && all(views, func(op *flow.Op) bool { return newCall(op).OnlyReads() })
+	})
+}
+
+// callersStayLocal reports whether a call whose address is a parameter goes to loopback wherever its function is called from.
+func (m *Model) callersStayLocal(c *Call) bool {
+	refs, complete := m.references(m.holder(c.At))
+	return complete && all(refs, func(ref reference) bool {
+		views := slices.DeleteFunc(slices.Clone(m.thorough(ref.in).Ops), func(op *flow.Op) bool { return !slices.Contains(op.At.Path(), c.At) })
+		return len(views) > 0 && all(views, func(op *flow.Op) bool { return op.Local })
 	})
 }
 

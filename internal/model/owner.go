@@ -50,6 +50,9 @@ func (m *Model) owns(c *flow.Cycle, op *flow.Op) (o ownership) {
 		if c.Form == flow.Client {
 			return p.Meets(c.At) || c.Use.Made.Own()
 		}
+		if _, factory := c.SupplierOf(p); c.Holds(p) && factory != c.At {
+			return factory.Meets(c.At)
+		}
 		return o.outcomes && (c.Holds(p) || !p.Known()) || p.Meets(c.At)
 	}
 	o.method = (op.Method == "POST" || op.Method == "PATCH") && owns(op.MethodAt)

@@ -45,12 +45,14 @@ func Head(n ast.Node) analysis.Range {
 	return n
 }
 
-// Retry points at the retry that a finding is about, unless the finding is there already.
+// Retry points at the retry that a finding is about, unless the finding is there
+// already, and at the code of a helper that repeats for it.
 func Retry(s *model.Site, at analysis.Range) []Related {
+	helper := Related{s.Written, "repeated here"}
 	if at.Pos() == Head(s.Node).Pos() {
-		return nil
+		return []Related{helper}
 	}
-	return []Related{{s.Node, "the retry"}}
+	return []Related{{s.Node, "the retry"}, helper}
 }
 
 // Operation names what a retry repeats.

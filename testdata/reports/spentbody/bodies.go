@@ -238,3 +238,18 @@ func ThroughHelperTransport(url string) {
 	req, _ := http.NewRequest(http.MethodPut, url, strings.NewReader("text"))
 	(&http.Client{Transport: viaHelper{http.DefaultTransport}}).Do(req)
 }
+
+type roundTripFunc func(*http.Request) (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
+
+func AsAFunction(next http.RoundTripper) http.RoundTripper {
+	return roundTripFunc(func(req *http.Request) (resp *http.Response, err error) {
+		for range 3 {
+			if resp, err = next.RoundTrip(req); err == nil { // want `body`
+				break
+			}
+		}
+		return resp, err
+	})
+}

@@ -1,0 +1,51 @@
+package missingtimeout
+
+import (
+	"net"
+	"net/http"
+	"sync"
+	"time"
+)
+
+var (
+	lazyBare    = sync.OnceValue(func() *http.Client { return &http.Client{} })
+	lazyLimited = sync.OnceValue(func() *http.Client { return &http.Client{Timeout: time.Second} })
+)
+
+func MadeOnce(url string) {
+	lazyBare().Get(url) // want `no timeout and no context`
+	lazyLimited().Get(url)
+}
+
+type doer interface {
+	Do(*http.Request) (*http.Response, error)
+}
+
+func BehindAnInterface(url string) {
+	var d doer = http.DefaultClient
+	req, _ := http.NewRequest(http.MethodGet, url, nil)
+	d.Do(req) // want `no timeout and no context`
+}
+
+func knock(addr string) { net.Dial("tcp", addr) }
+
+func knockAnywhere(addr string) {
+	net.Dial("tcp", addr) // want `net.Dial has no timeout`
+}
+
+func Sidecars(port, remote string) {
+	knock("127.0.0.1:" + port)
+	knock("localhost:9000")
+	knockAnywhere("localhost:9000")
+	knockAnywhere(remote)
+}
+
+func StaysOpen(base string) {
+	http.Get(base + "/changes?wait=60s")
+}
+
+func StaysOpenByItsHeader(url string) {
+	req, _ := http.NewRequest(http.MethodGet, url, nil)
+	req.Header = http.Header{"Accept": {"text/event-stream"}}
+	http.DefaultClient.Do(req)
+}
