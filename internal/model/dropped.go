@@ -213,7 +213,7 @@ func (t *trail) lost() *Drop {
 		return nil
 	case exit != nil && returnsError && t.isFinal(exit):
 		return &Drop{Exit: exit, Shared: shared}
-	case t.told() || t.site.conduct().told:
+	case exit != nil && returnsError, t.told(), t.site.conduct().told: // the error of a fallback is as good
 		return nil
 	}
 	return &Drop{}

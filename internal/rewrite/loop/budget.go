@@ -9,8 +9,10 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 	"github.com/retryvet/retryvet/internal/rewrite/spell"
 )
@@ -61,6 +63,9 @@ func (p *plan) lowerCap() bool {
 	}
 	// Whatever else knows the last attempt by its number must follow.
 	most, _ := p.Int(figure)
+	if most <= surplus {
+		return false
+	}
 	for lit := range source.All[*ast.BasicLit](p.fn.Body) {
 		test, _ := p.Parent(lit).(*ast.BinaryExpr)
 		if n, _ := p.Int(lit); lit != figure && test != nil && slices.ContainsFunc(p.variables(test), p.counts) && test.Op.Precedence() == token.EQL.Precedence() && n > 1 {
@@ -81,7 +86,24 @@ func (p *plan) lowerCap() bool {
 		n, _ := p.Int(lit)
 		p.values[lit] = strconv.FormatInt(n-surplus, 10)
 	}
-	return most > surplus
+	return true
+}
+
+// lastAttempt spells the test for the last attempt of a counted loop, whose figure the plan may have lowered.
+func (p *plan) lastAttempt(place paths.Place) string {
+	last := p.retry.lastAttempt(place)
+	counter, limit, _ := strings.Cut(last, " == ")
+	n, err := strconv.Atoi(limit)
+	switch {
+	case last == "" || !p.parts.Has(Fewer):
+		return last
+	case p.caps:
+		return ""
+	case err == nil:
+		return counter + " == " + strconv.Itoa(n-p.site.Bound.Attempts+p.policy.MaxAttempts)
+	}
+	p.require(!unicode.IsDigit(rune(limit[0]))) // a sum of figures, which is spelled as it was
+	return last
 }
 
 // keptLimit returns the author's cap, unless it is the fault.

@@ -178,10 +178,28 @@ func (p *plan) logRest() {
 			!slices.ContainsFunc(steps, unwell) || slices.ContainsFunc(steps, func(s *paths.Step) bool { return s.Repeats || s.Entry == nil }) {
 			continue
 		}
-		if cond, ok := p.onlyUnwell(place); ok {
+		if p.returnsError(place) {
+			p.put(place, opening, p.logExit(place))
+		} else if cond, ok := p.onlyUnwell(place); ok {
 			p.put(place, opening, when(cond, p.logExit(place)))
 		}
 	}
+}
+
+// returnsError reports whether the statement at a place always returns an error, whose cause is at hand.
+func (p *plan) returnsError(place paths.Place) bool {
+	exit, ok := place.Node.(*ast.ReturnStmt)
+	if !ok || p.fn.ErrorResult() < 0 || len(exit.Results) != p.fn.Signature.Results().Len() {
+		return false
+	}
+	err, steps := exit.Results[p.fn.ErrorResult()], p.graph.At(place)
+	if _, known := p.causeAt(place, paths.Only(steps, unwell)); !known {
+		return false
+	}
+	if call, ok := err.(*ast.CallExpr); ok {
+		return p.MakesError(call)
+	}
+	return p.Var(err) != nil && !slices.ContainsFunc(steps, func(s *paths.Step) bool { return !s.Of(p.Var(err)).NonNil() })
 }
 
 // exits reports whether a statement leaves, other than by trying again.

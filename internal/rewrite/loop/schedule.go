@@ -137,7 +137,9 @@ func (p *plan) throttled(c *checkpoint, d *delay, answers []spell.Answer) string
 	if last != "" && exit == "break" {
 		last, tooLong = "", p.lastAttempt(c.place)+" || "+tooLong
 	}
-	code = lines(last, code, when(tooLong, exit))
+	if code = lines(last, code); !p.parts.Has(Budget) || p.caps || d.length == "" || !strings.HasPrefix(tooLong, asked) {
+		code = lines(code, when(tooLong, exit)) // else the budget is held against the whole wait
+	}
 
 	switch {
 	case d.length == "":
