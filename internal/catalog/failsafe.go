@@ -78,6 +78,9 @@ func failsafePolicy(name string, set Values) *Library {
 		Version: Failsafe.Version,
 		Rows: rows(map[string]Row{
 			"New NewWithDefaults NewBuilder NewSmooth NewBursty Builder.Build": {Role: Make, Args: []Knob{}, Set: set, Makes: Failsafe},
+
+			"Builder.WithFailureThreshold Builder.WithFailureThresholdRatio Builder.WithFailureThresholdPeriod Builder.WithFailureRateThreshold": setter(),
+			"Builder.WithSuccessThreshold Builder.WithSuccessThresholdRatio Builder.WithDelay Builder.WithMaxWaitTime Builder.OnStateChanged":    setter(),
 		}),
 	})
 }

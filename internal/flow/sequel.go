@@ -70,6 +70,18 @@ func (m *machine) fail(st *state, s *sending) []result {
 	return m.end(st, s, outcomes)
 }
 
+func (m *machine) inOutage() bool { return m.trial != nil && m.trial.outage != nil }
+
+// overtake makes what comes next a sequel of the routes that a goroutine or a deferred call took.
+func (m *machine) overtake(st *state, results []result) {
+	for _, r := range results {
+		if st.sends == 0 && r.st.sends > 0 {
+			st.outcomes = m.trial.outcomes
+		}
+		st.sends = max(st.sends, r.st.sends)
+	}
+}
+
 // times reports whether a wait is wholly the scope's own.
 func (s *Scope) times(w Wait) bool {
 	return s.Cycle != nil && w.Seen() && !slices.ContainsFunc(w.Places, func(p Place) bool { return !s.Cycle.Holds(p) })

@@ -196,6 +196,8 @@ func (m *machine) spawn(st *state, c *call) {
 		restore := m.spreadIn(c.f)
 		m.aside(st, c)
 		restore()
+	} else if m.inOutage() {
+		m.overtake(st, m.aside(st, c))
 	}
 	for _, arg := range c.args {
 		if arg.kind == function || arg.response {
@@ -220,8 +222,12 @@ func (m *machine) aside(st *state, c *call) []result {
 
 // postpone notes a deferred call.
 func (m *machine) postpone(st *state, c *call) {
-	for _, r := range m.aside(st, c) {
+	results := m.aside(st, c)
+	for _, r := range results {
 		st.marks |= r.st.marks & Closed
+	}
+	if m.inOutage() {
+		m.overtake(st, results)
 	}
 	if len(c.args) == 0 || c.args[0].fn == nil || m.trial == nil {
 		return

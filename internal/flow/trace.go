@@ -126,6 +126,9 @@ func (f *frame) start() *frame {
 
 // traceCall notes a call that is about to be made.
 func (m *machine) traceCall(st *state, c *call, to *target) {
+	if m.inOutage() && catalog.Spawns(c.callee.Pkg, c.callee.Name) {
+		m.overtake(st, m.aside(st, m.task(st, c)))
+	}
 	if !m.tracing() {
 		return
 	}
@@ -138,16 +141,20 @@ func (m *machine) traceCall(st *state, c *call, to *target) {
 		t.guard(kind, path.Base(c.callee.Text), c.operand(ir.Function) != nil)
 	}
 	if catalog.Spawns(c.callee.Pkg, c.callee.Name) {
-		fn := c.args[len(c.args)-1]
-		params, results, _ := m.single(st, fn).signature()
-		callee := &ir.Callee{Text: c.callee.Text, Params: slices.Concat([]ir.Class{ir.Function}, params), Results: results}
-		args := []*value{fn}
-		for _, class := range params {
-			args = append(args, unknownValue(class, c.id, volatile))
-		}
 		defer m.traceSpawn(c)()
-		m.aside(st, c.to(callee, args...))
+		m.aside(st, m.task(st, c))
 	}
+}
+
+// task returns the call that a function such as errgroup's Go makes in its goroutine.
+func (m *machine) task(st *state, c *call) *call {
+	fn := c.args[len(c.args)-1]
+	params, results, _ := m.single(st, fn).signature()
+	args := []*value{fn}
+	for _, class := range params {
+		args = append(args, unknownValue(class, c.id, volatile))
+	}
+	return c.to(&ir.Callee{Text: c.callee.Text, Params: slices.Concat([]ir.Class{ir.Function}, params), Results: results}, args...)
 }
 
 // tracePolicy notes the guards of a library's policy, which the latest call runs.

@@ -1,17 +1,11 @@
 package model
 
 import (
-	"go/ast"
-	"go/token"
-	"go/types"
+	"cmp"
 	"slices"
 	"time"
 
-	"golang.org/x/tools/go/types/typeutil"
-
-	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/flow"
-	"github.com/retryvet/retryvet/internal/ir"
 	"github.com/retryvet/retryvet/internal/outcome"
 )
 
@@ -42,6 +36,8 @@ type Stage struct {
 	Spawn *Place
 	// Limited says whether anything limits how many of those run at once.
 	Limited Answer
+	// Abreast reports that no round is seen to wait for another.
+	Abreast bool
 
 	repeats outcome.Set
 	// One of these tells it from another run of the same code.
@@ -112,14 +108,18 @@ func (c charter) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope) St
 	case spawn >= 0: // nothing tells the scope of the failure
 		at := c.place(inner[spawn].Step)
 		s.Spawn, s.Limited, s.repeats = &at, c.limited(r, s.Node), outcome.Failure
-		s.Waits.Unknown = s.Node == nil || c.pauses(s.Node, at.Node)
+		s.Waits.Unknown = s.Node == nil || c.pauses(s.Node, r)
+		// A callee that starts a goroutine may also wait for it.
+		s.Abreast = at.Func == s.Func && s.Limited == No && !s.Waits.Unknown && !c.queues(r, scope)
 	case cycle.Detours(r.Op):
 		return Stage{}
 	case !slices.Contains(r.Within(nil), cycle):
 		laps = cycle.Try(r.Op).Laps
 	case c.retries(cycle, r.Op):
 		tried := c.study(cycle, r.Op)
-		s.Kind, s.Bound, s.repeats = Retry, bound(c.paced([]*study{tried})), outcomes(tried.failures)
+		s.Kind, s.repeats = Retry, outcomes(tried.failures)
+		tried = tried.abridged()
+		s.Bound = bound(c.paced([]*study{tried}))
 		s.Waits = waits(tried, s.Bound.Attempts)
 		return s
 	case c.study(cycle, r.Op).nature == supervisor:
@@ -140,7 +140,7 @@ func (c charter) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope) St
 	case scope.Serves() || c.overMessages(s.Node):
 		s.Kind, s.repeats = Service, outcome.Set{}
 	default:
-		s.Kind, s.Bound = FanOut, Bound{Limit: Capped, Attempts: scope.Trips()}
+		s.Kind, s.Bound = FanOut, Bound{Limit: Capped, Attempts: items(scope, r.Op, laps)}
 		if use := cycle.Use; use != nil {
 			s.Bound, s.Waits.Unknown = policyBound(use), true
 		}
@@ -150,6 +150,40 @@ func (c charter) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope) St
 		s.Waits.add(wait, s.Bound.Attempts)
 	}
 	return s
+}
+
+// items returns how many rounds of a loop reach an operation that keeps failing, or 0 if that is not a constant.
+func items(scope *flow.Scope, op *flow.Op, laps []flow.Lap) int {
+	trips, most := scope.Trips(), 0
+	for _, lap := range laps {
+		if trips == 0 || most >= trips || !lap.Outcomes.Meets(outcome.Failure) {
+			continue
+		}
+		// Its body may skip some of the rounds that its header allows, or leave early.
+		most = max(most, cmp.Or(scope.Cycle.Follow(op, lap, 0).Attempts, trips))
+	}
+	return min(trips, cmp.Or(most, trips))
+}
+
+// abridged spares following each entry of a long table of statuses, once the first shows
+// that the count cannot be told. It keeps 429, and one failure for each way of going round.
+func (s *study) abridged() *study {
+	const long = 6
+	if len(s.failures) <= long || len(s.courses) > 0 {
+		return s
+	}
+	short := *s
+	short.failures = s.failures[:1:1]
+	if b := bound([]*study{&short}, nil); b.Attempts > 0 || b.Limit <= CancelOnly {
+		return s
+	}
+	for _, lap := range s.failures {
+		alike := func(kept flow.Lap) bool { return kept.Marks == lap.Marks && kept.Wait.Same(lap.Wait) }
+		if lap.Outcomes.Meets(outcome.Of(429)) || !slices.ContainsFunc(short.failures, alike) {
+			short.failures = append(short.failures, lap)
+		}
+	}
+	return &short
 }
 
 // add accounts for a wait that happens so many times.
@@ -201,69 +235,4 @@ func waits(s *study, attempts int) Waits {
 		most.Deaf = most.Deaf || s.cycle.Form != flow.Client && use.Context != Deadline
 	}
 	return most
-}
-
-// limited says whether a loop that starts goroutines limits how many run at once.
-func (m *Model) limited(r *flow.Route, loop ast.Node) Answer {
-	if slices.ContainsFunc(r.Guards, func(g flow.Guard) bool { return g.Kind == catalog.Bulkhead }) {
-		return Yes
-	}
-	// A semaphore is a channel that the loop, or a function on the way, both fills and drains.
-	nodes := []ast.Node{loop}
-	for _, call := range r.Calls {
-		if fn := call.Code.Node(); fn != nil && loop != nil && !within(loop, fn) {
-			nodes = append(nodes, fn)
-		}
-	}
-	sent, received, waited := make(map[string]bool), make(map[string]bool), false
-	for _, node := range nodes {
-		if node == nil {
-			return Unknown
-		}
-		for n := range ast.Preorder(node) {
-			switch n := n.(type) {
-			case *ast.SendStmt:
-				sent[channelName(n.Chan)] = true
-			case *ast.UnaryExpr:
-				if n.Op == token.ARROW {
-					received[channelName(n.X)] = true
-				}
-			case *ast.CallExpr:
-				symbol := m.symbolCalled(n)
-				waited = waited || node == loop && (symbol == "sync.WaitGroup.Wait" || symbol == "golang.org/x/sync/errgroup.Group.Wait")
-			}
-		}
-	}
-	for name := range sent {
-		waited = waited || received[name]
-	}
-	return answer(waited, true)
-}
-
-func channelName(e ast.Expr) string {
-	if field, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
-		return field.Sel.Name
-	}
-	return types.ExprString(e)
-}
-
-func (m *Model) symbolCalled(call *ast.CallExpr) string {
-	if fn, ok := typeutil.Callee(m.info, call).(*types.Func); ok && fn.Pkg() != nil {
-		return ir.SymbolOf(fn)
-	}
-	return ""
-}
-
-// pauses reports whether a loop waits on a clock, other than in the goroutine that it starts.
-func (m *Model) pauses(loop, spawn ast.Node) (found bool) {
-	ast.Inspect(loop, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.CallExpr:
-			found = found || m.symbolCalled(n) == "time.Sleep"
-		case *ast.UnaryExpr:
-			found = found || n.Op == token.ARROW && m.info.TypeOf(n).String() == "time.Time"
-		}
-		return n != spawn
-	})
-	return found
 }

@@ -43,7 +43,7 @@ type node struct {
 
 // HTML writes one page that needs nothing else.
 func (m *Map) HTML(w io.Writer) error {
-	t, err := template.New("map.html").Funcs(template.FuncMap{"strands": strands, "heat": heat}).ParseFS(pageFiles, "page/*")
+	t, err := template.New("map.html").Funcs(template.FuncMap{"strands": strands, "heat": heat, "pieces": pieces}).ParseFS(pageFiles, "page/*")
 	if err != nil {
 		return err
 	}
@@ -114,6 +114,9 @@ func heat(requests Figure) string {
 	}
 	return "mild"
 }
+
+// pieces splits a name where a line may break.
+func pieces(name string) []string { return strings.SplitAfter(name, ".") }
 
 // strands returns an SVG path with a line for each request, as far as they fit.
 func strands(requests Figure) string {

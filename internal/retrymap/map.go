@@ -154,6 +154,9 @@ func newPath(r route, s settings.Settings, locate func(place) Span) *Path {
 				p.Layers[i].Idle = true
 			}
 		}
+		if stage.Bound.Limit == model.CancelOnly && slices.ContainsFunc(p.Layers, func(l Layer) bool { return l.Kind == model.TimeLimit }) {
+			stage.Bound.Limit = model.UnknownLimit // that deadline may be what ends it
+		}
 		p.Layers = append(p.Layers, newLayer(stage, locate(stage.At)))
 	}
 	if r.Protocol == catalog.HTTP || r.Protocol == catalog.GRPC {

@@ -173,7 +173,7 @@ func newRoute(p *model.Path) route {
 		if s.Kind != model.TimeLimit && s.Name != s.Holder {
 			name, library = s.Holder, s.Name
 		}
-		r.Stages = append(r.Stages, stage{s.Kind, name, library, locate(s.Place), s.Bound, s.Waits, s.Idle, s.Spawn != nil && s.Limited == model.No})
+		r.Stages = append(r.Stages, stage{s.Kind, name, library, locate(s.Place), s.Bound, s.Waits, s.Idle, s.Abreast})
 	}
 	for _, g := range p.Guards {
 		r.Guards = append(r.Guards, guard{g.Kind, g.Name, locate(g.Place)})

@@ -10,7 +10,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"github.com/eapache/go-resiliency/retrier"
 	"github.com/failsafe-go/failsafe-go"
-	"github.com/failsafe-go/failsafe-go/bulkhead"
+	"github.com/failsafe-go/failsafe-go/circuitbreaker"
 	"github.com/failsafe-go/failsafe-go/retrypolicy"
 	sethvargo "github.com/sethvargo/go-retry"
 	"github.com/sony/gobreaker/v2"
@@ -55,7 +55,7 @@ func Resiliency(ctx context.Context) error {
 
 func Failsafe(ctx context.Context) error {
 	policy := retrypolicy.NewBuilder[any]().WithMaxRetries(4).WithBackoff(time.Second, 5*time.Second).WithJitterFactor(0.25).Build()
-	return failsafe.With(policy, bulkhead.New[any](4)).Run(func() error { return get(ctx) })
+	return failsafe.With(policy, circuitbreaker.NewBuilder[any]().WithFailureThreshold(100).WithDelay(time.Minute).Build()).Run(func() error { return get(ctx) })
 }
 
 func Kubernetes(ctx context.Context) error {
