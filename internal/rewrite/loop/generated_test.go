@@ -18,7 +18,7 @@ import (
 
 var (
 	firstSeed = flag.Int("seed", 1, "seed of the first generated retry")
-	programs  = flag.Int("programs", 48, "how many retries to generate")
+	programs  = flag.Int("programs", 32, "how many retries to generate")
 )
 
 // TestGeneratedRetries checks that whatever is reported in a generated retry has
@@ -40,6 +40,7 @@ type retry struct {
 	bound   string // none, context, header or body
 	delay   string
 	status  string
+	request string // which further faults it has
 	result  string
 	layout  string // what the if statement after the attempt is for
 	clashes []string
@@ -53,6 +54,7 @@ var retries = rapid.Custom(func(t *rapid.T) retry {
 		bound:   oneOf("bound", "none", "body", "header", "context"),
 		delay:   oneOf("delay", "fixed", "none", "linear", "doubling", "select", "jittered"),
 		status:  oneOf("status", "opaque", "any", "busy", "flattened"),
+		request: oneOf("request", "sound", "sound", "untimed", "unkeyed", "unclosed"),
 		result:  oneOf("result", "error", "value", "named", "bool", "nothing"),
 		layout:  oneOf("layout", "success", "failure", "both"),
 		version: oneOf("version", "", "1.21", "1.18"),
@@ -62,6 +64,9 @@ var retries = rapid.Custom(func(t *rapid.T) retry {
 	}
 	if r.form == "helper" {
 		r.result, r.status = "error", strings.NewReplacer("any", "flattened", "busy", "opaque").Replace(r.status)
+	}
+	if r.request == "unclosed" && (r.status != "any" && r.status != "busy" || r.layout == "both") {
+		r.request = "sound"
 	}
 	if r.bound == "header" && r.form != "for" && r.form != "helper" {
 		r.bound = "body"
@@ -90,9 +95,22 @@ func (r retry) results() (list, succeed, fail string) {
 	return "error", "return nil", "return errGaveUp"
 }
 
+func (r retry) send() string {
+	switch r.request {
+	case "untimed":
+		return "http.Get(url)"
+	case "unkeyed":
+		return `client.Post(url, "text/plain", nil)`
+	}
+	return "client.Get(url)"
+}
+
 // attempt spells one attempt, and the conditions that it has succeeded and failed.
 func (r retry) attempt() (code, succeeded, failed string) {
-	const get = "resp, err := client.Get(url)\nif err == nil {\nresp.Body.Close()\n}"
+	get := "resp, err := " + r.send()
+	if r.request != "unclosed" {
+		get += "\nif err == nil {\nresp.Body.Close()\n}"
+	}
 	switch {
 	case r.status == "any":
 		return get, "err == nil && resp.StatusCode == 200", "err != nil || resp.StatusCode != 200"
@@ -128,6 +146,9 @@ func (r retry) function() string {
 	list, succeed, fail := r.results()
 	attempt, succeeded, failed := r.attempt()
 	succeed = "done()\n" + succeed
+	if r.request == "unclosed" {
+		succeed = "resp.Body.Close()\n" + succeed
+	}
 	returning := func(call string) string {
 		if list == "" {
 			return call + "\nreturn"
@@ -180,7 +201,7 @@ const declarations = `
 var errGaveUp = errors.New("gave up")
 
 func get(client *http.Client, url string) error {
-	resp, err := client.Get(url)
+	resp, err := %s
 	if err != nil {
 		return err
 	}
@@ -224,7 +245,7 @@ func TestProbe(t *testing.T) {
 `
 
 func (r retry) archive(t *testing.T, name string) *txtar.Archive {
-	code := r.function() + declarations
+	code := r.function() + fmt.Sprintf(declarations, r.send())
 	var imports string
 	for _, path := range []string{"context", "errors", "log", "math/rand", "net/http", "time"} {
 		if regexp.MustCompile(`\b` + strings.TrimPrefix(strings.TrimPrefix(path, "math/"), "net/") + `\.[A-Z]`).MatchString(code) {
