@@ -49,7 +49,7 @@ func lint(ctx context.Context, printer *output.Printer, args []string) status {
 
 func newDriver(printer *output.Printer, tags string) *driver.Driver {
 	s := printer.Settings
-	s.Host.WantsSubjects = true
+	s.Host.WantsSubjects, s.Host.EditsAcrossFiles = true, true
 	d := &driver.Driver{Tags: tags, Settings: s.JSON(), Log: printer.Err}
 	var err error
 	if d.CacheDir, err = cacheDir(); err != nil {

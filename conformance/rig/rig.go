@@ -99,7 +99,7 @@ func (r *Rig) read(program *ast.FuncDecl) (layer model.Layer, site *model.Site) 
 		}
 	}
 	for _, s := range r.model.Sites() {
-		if site == nil && source.Within(s.Node, program) {
+		if site == nil && s.OwnsSchedule && source.Within(s.Node, program) {
 			site = s
 		}
 	}

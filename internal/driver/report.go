@@ -40,6 +40,15 @@ type Fix struct {
 	Edits []Edit `json:"edits"`
 }
 
+// ByFile returns the edits of each file.
+func (f Fix) ByFile() map[string][]Edit {
+	edits := make(map[string][]Edit)
+	for _, e := range f.Edits {
+		edits[e.File] = append(edits[e.File], e)
+	}
+	return edits
+}
+
 // An Edit replaces the bytes from Start up to End.
 type Edit struct {
 	File  string `json:"filename"`

@@ -67,9 +67,10 @@ func (f File) Holds(content []byte) bool { return sha256.Sum256(content) == f.su
 
 // Fixable reports whether the report has a fix that changes only its own file, and may.
 func (r *Result) Fixable(report Report) bool {
-	_, editable := r.Files[report.Posn.File]
-	return editable && len(report.Fixes) > 0 &&
-		!slices.ContainsFunc(report.Fixes[0].Edits, func(e Edit) bool { return e.File != report.Posn.File })
+	return len(report.Fixes) > 0 && !slices.ContainsFunc(report.Fixes[0].Edits, func(e Edit) bool {
+		_, editable := r.Files[e.File]
+		return !editable || filepath.Dir(e.File) != filepath.Dir(report.Posn.File)
+	})
 }
 
 func (r *run) collect(units []*unit) *Result {

@@ -126,9 +126,12 @@ func applyHunks(text string, hunks []hunk, newline string) []byte {
 
 // follow moves reports from their lines in before to those in after. One on a
 // changed line goes to the start of what replaces it.
-func follow(reports []driver.Report, before, after []byte) {
+func follow(reports []driver.Report, file string, before, after []byte) {
 	hunks := diffLines(string(before), string(after))
 	for i := range reports {
+		if reports[i].Posn.File != file {
+			continue
+		}
 		line, shift := reports[i].Posn.Line-1, 0
 		for _, h := range hunks {
 			if line < h.end {

@@ -50,7 +50,7 @@ func TestFollowManyFixes(t *testing.T) {
 		fmt.Fprintf(&after, "func f%d() {\n\tprepare()\n\tmended()\n}\n\n", i)
 		reports = append(reports, driver.Report{Posn: driver.Position{Line: 4*i + 2, Column: 2}})
 	}
-	follow(reports, []byte(before.String()), []byte(after.String()))
+	follow(reports, "", []byte(before.String()), []byte(after.String()))
 	for i, r := range reports {
 		if want := (driver.Position{Line: 5*i + 2}); r.Posn != want {
 			t.Fatalf("report %d is at %+v, want %+v", i, r.Posn, want)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/retryvet/retryvet/internal/driver"
@@ -35,6 +36,23 @@ func (p *patch) add(edits []driver.Edit) bool {
 		_, to := p.span(e)
 		*p = slices.Insert(*p, to, e)
 	}
+	return true
+}
+
+// patches holds the patch of each file.
+type patches map[string]patch
+
+// add takes the edits of a fix in all its files, or none.
+func (p patches) add(fix driver.Fix) bool {
+	extended := make(patches)
+	for name, edits := range fix.ByFile() {
+		next := slices.Clone(p[name])
+		if !next.add(edits) {
+			return false
+		}
+		extended[name] = next
+	}
+	maps.Copy(p, extended)
 	return true
 }
 

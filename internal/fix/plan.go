@@ -7,6 +7,7 @@ package fix
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -116,20 +117,30 @@ func (p *Plan) refuse(file, reason string) {
 }
 
 // applyRound applies the fixes of the latest analysis, and reports whether another is needed.
+// A fix that overlaps an earlier one comes up again in the next round.
 func (p *Plan) applyRound(overdue bool) (changed bool) {
-	byFile := make(map[string][]driver.Report)
+	edits, applied := make(patches), make(map[string][]driver.Report)
+	checks := make(map[string]string) // one that edits each file
 	for _, report := range p.After.Reports {
-		if p.After.Fixable(report) {
-			byFile[report.Posn.File] = append(byFile[report.Posn.File], report)
+		if !p.After.Fixable(report) || !edits.add(report.Fixes[0]) {
+			continue
 		}
+		home := report.Fixes[0].Edits[0].File
+		for name := range report.Fixes[0].ByFile() {
+			checks[name] = cmp.Or(checks[name], report.Check())
+			if name == report.Posn.File {
+				home = name
+			}
+		}
+		applied[home] = append(applied[home], report)
 	}
-	for _, name := range slices.Sorted(maps.Keys(byFile)) {
+	for _, name := range slices.Sorted(maps.Keys(edits)) {
 		if p.refused[filepath.Dir(name)] != "" {
 			continue
 		}
-		edited, err := p.fixFile(name, byFile[name])
+		edited, err := p.fixFile(name, edits[name], applied[name])
 		if edited && overdue {
-			err = fmt.Errorf("still has a fix for %s after %d rounds", byFile[name][0].Check(), maxRounds)
+			err = fmt.Errorf("still has a fix for %s after %d rounds", checks[name], maxRounds)
 		}
 		if err != nil {
 			p.refuse(name, fmt.Sprintf("%s %v", filepath.Base(name), err))
@@ -139,8 +150,8 @@ func (p *Plan) applyRound(overdue bool) (changed bool) {
 	return changed
 }
 
-// fixFile applies the fixes that do not overlap. The others come up again in the next round.
-func (p *Plan) fixFile(name string, reports []driver.Report) (edited bool, err error) {
+// fixFile applies the edits to a file, and records the reports that they mend.
+func (p *Plan) fixFile(name string, edits patch, reports []driver.Report) (edited bool, err error) {
 	file, change := p.After.Files[name], p.changes[name]
 	if change == nil {
 		content, err := os.ReadFile(name)
@@ -150,8 +161,6 @@ func (p *Plan) fixFile(name string, reports []driver.Report) (edited bool, err e
 		change = &Change{File: name, Old: content, New: content, pkg: file.Package}
 	}
 
-	var edits patch
-	reports = slices.DeleteFunc(slices.Clone(reports), func(r driver.Report) bool { return !edits.add(r.Fixes[0].Edits) })
 	src, err := edits.apply(change.New)
 	if err == nil {
 		src, err = tidy(name, src, file.ImportNames)
@@ -163,7 +172,7 @@ func (p *Plan) fixFile(name string, reports []driver.Report) (edited bool, err e
 		return false, nil
 	}
 	change.Fixed = append(change.Fixed, reports...)
-	follow(change.Fixed, change.New, src)
+	follow(change.Fixed, name, change.New, src)
 	change.New = src
 	p.changes[name] = change
 	return true, nil

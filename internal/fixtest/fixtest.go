@@ -5,7 +5,8 @@
 // cases, which has the requirements of the module under test. It holds:
 //
 //   - a header that says what the code does; the line "go: 1.19" gives the
-//     case an older Go version, and the line "enable: a/b c" turns on checks
+//     case an older Go version, and the line "enable: a/b c" turns on checks; the line
+//     "host: retryvet" lets its fixes edit across files, as they do in that command
 //   - Go files, in one package or several
 //   - optionally probe_test.go, an external test whose TestProbe must pass on
 //     the fixed code; it can import "cases/faults" (see testdata/faults)
@@ -51,6 +52,7 @@ type testCase struct {
 	name      string
 	goVersion string   // "" for that of the module under test
 	enabled   []string // checks that are off by default
+	across    bool     // a fix may edit any file of its package
 	sources   sources
 	probe     string
 	expected  []string // checks; nil if the header does not say
@@ -127,6 +129,7 @@ func newCase(name string, archive *txtar.Archive) *testCase {
 		if version, ok := strings.CutPrefix(line, "go:"); ok {
 			c.goVersion = strings.TrimSpace(version)
 		}
+		c.across = c.across || strings.TrimSpace(line) == "host: retryvet"
 		if checks, ok := strings.CutPrefix(line, "enable:"); ok {
 			c.enabled = strings.Fields(checks)
 		}

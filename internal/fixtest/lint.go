@@ -42,7 +42,7 @@ type report struct {
 	line  int
 	check string
 	title string
-	edits []edit
+	edits map[string][]edit // by file
 }
 
 func (r report) lacksFix() bool { return len(r.edits) == 0 }
@@ -72,7 +72,7 @@ func (m *module) lint(analyzers []*analysis.Analyzer) map[string]findings {
 	must(m.t, err)
 	for _, action := range graph.Roots {
 		dir, f := folder(action.Package), found[folder(action.Package)]
-		f.add(action, filepath.Join(m.root, dir))
+		f.add(action, filepath.Join(m.root, dir), m.cases[dir] != nil && m.cases[dir].across)
 		found[dir] = f
 	}
 	for _, f := range found {
@@ -91,12 +91,13 @@ func (m *module) configure(analyzers []*analysis.Analyzer) (configured []*analys
 			_, dir, _ := strings.Cut(pass.Pkg.Path(), modulePath+"/")
 			dir, _, _ = strings.Cut(dir, "/")
 			c := m.cases[dir]
-			if c == nil || c.enabled == nil {
+			if c == nil || c.enabled == nil && !c.across {
 				return a.Run(pass)
 			}
 			s, flags := settings.Default(), new(flag.FlagSet)
 			s.Register(flags)
-			if err := flags.Set("enable", strings.Join(c.enabled, ",")); err != nil {
+			s.Host.EditsAcrossFiles = c.across
+			if err := flags.Set("enable", strings.Join(c.enabled, ",")); err != nil && c.enabled != nil {
 				return nil, err
 			}
 			return rule.With(a, s).Run(pass)
@@ -109,39 +110,45 @@ func (m *module) configure(analyzers []*analysis.Analyzer) (configured []*analys
 func folder(pkg *packages.Package) string { return strings.Split(pkg.PkgPath, "/")[1] }
 
 // add records what one analyzer found in a package of the program in dir.
-func (f *findings) add(action *checker.Action, dir string) {
+func (f *findings) add(action *checker.Action, dir string, across bool) {
+	locate := func(pos token.Pos) (*token.File, string) {
+		file := action.Package.Fset.File(pos)
+		return file, filepath.ToSlash(file.Name()[len(dir)+1:])
+	}
 	if action.Err != nil {
 		f.errors = append(f.errors, fmt.Sprintf("%s: %v", action.Analyzer, action.Err))
 	}
 	for _, d := range action.Diagnostics {
-		file := action.Package.Fset.File(d.Pos)
-		name := filepath.ToSlash(file.Name()[len(dir)+1:])
+		file, name := locate(d.Pos)
 		r := report{file: name, line: file.Line(d.Pos), check: action.Analyzer.Name + "/" + d.Category}
 		if slices.Contains(vet, action.Analyzer) {
 			f.errors = append(f.errors, fmt.Sprintf("%s:%d: go vet: %s", r.file, r.line, d.Message))
 			continue
 		}
-		if err := r.setFix(file, d.SuggestedFixes); err != nil {
+		if err := r.setFix(d.SuggestedFixes, locate, across); err != nil {
 			f.errors = append(f.errors, fmt.Sprintf("%v: %v", r, err))
 		}
 		f.reports = append(f.reports, r)
 	}
 }
 
-// setFix takes over the fix of a diagnostic in file, if every host can apply it.
-func (r *report) setFix(file *token.File, fixes []analysis.SuggestedFix) error {
+// setFix takes over the fix of a diagnostic if the host can apply it.
+func (r *report) setFix(fixes []analysis.SuggestedFix, locate func(token.Pos) (*token.File, string), across bool) error {
 	if len(fixes) > 1 {
 		return fmt.Errorf("%d fixes for one report", len(fixes))
 	}
 	for _, fix := range fixes {
-		r.title = fix.Message
+		r.title, r.edits = fix.Message, map[string][]edit{}
 		for _, e := range fix.TextEdits {
-			if int(e.Pos) < file.Base() || int(e.Pos) > file.Base()+file.Size() {
+			file, name := locate(e.Pos)
+			if name != r.file && !across {
 				return fmt.Errorf("the edit %q is in another file", e.NewText)
 			}
-			r.edits = append(r.edits, edit{file.Offset(e.Pos), file.Offset(max(e.Pos, e.End)), string(e.NewText)})
+			r.edits[name] = append(r.edits[name], edit{file.Offset(e.Pos), file.Offset(max(e.Pos, e.End)), string(e.NewText)})
 		}
 	}
-	slices.SortStableFunc(r.edits, byPosition)
+	for _, edits := range r.edits {
+		slices.SortStableFunc(edits, byPosition)
+	}
 	return nil
 }

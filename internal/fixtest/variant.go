@@ -58,7 +58,9 @@ func (c *testCase) vary(applied []report) (first sources) {
 func apply(written sources, reports []report, merge mergeFunc) (sources, error) {
 	fixes := map[string][][]edit{}
 	for _, r := range reports {
-		fixes[r.file] = append(fixes[r.file], r.edits)
+		for file, edits := range r.edits {
+			fixes[file] = append(fixes[file], edits)
+		}
 	}
 	fixed := maps.Clone(written)
 	for file, fixes := range fixes {

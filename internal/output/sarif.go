@@ -3,8 +3,10 @@ package output
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"honnef.co/go/tools/sarif"
@@ -77,7 +79,7 @@ func (p *Printer) SARIF(result *driver.Result, toolVersion string) error {
 			Suppressions: []sarif.Suppression{},
 		}
 		if result.Fixable(r) {
-			found.Fixes = []sarif.Fix{places.fix(r.Fixes[0], r.Posn.File)}
+			found.Fixes = []sarif.Fix{places.fix(r.Fixes[0])}
 		}
 		for i, related := range r.Related {
 			found.RelatedLocations = append(found.RelatedLocations,
@@ -137,13 +139,17 @@ func (s *sarifPlaces) location(start, end driver.Position) sarif.PhysicalLocatio
 	return sarif.PhysicalLocation{ArtifactLocation: s.artifact(start.File), Region: s.region(start, end)}
 }
 
-func (s *sarifPlaces) fix(fix driver.Fix, file string) sarif.Fix {
-	change := sarif.ArtifactChange{ArtifactLocation: s.artifact(file)}
-	for _, e := range fix.Edits {
-		change.Replacements = append(change.Replacements, sarif.Replacement{
-			DeletedRegion:   s.region(s.source.position(file, e.Start), s.source.position(file, e.End)),
-			InsertedContent: sarif.ArtifactContent{Text: e.New},
-		})
+func (s *sarifPlaces) fix(fix driver.Fix) sarif.Fix {
+	result, edits := sarif.Fix{Description: sarifText(fix.Title)}, fix.ByFile()
+	for _, file := range slices.Sorted(maps.Keys(edits)) {
+		change := sarif.ArtifactChange{ArtifactLocation: s.artifact(file)}
+		for _, e := range edits[file] {
+			change.Replacements = append(change.Replacements, sarif.Replacement{
+				DeletedRegion:   s.region(s.source.position(file, e.Start), s.source.position(file, e.End)),
+				InsertedContent: sarif.ArtifactContent{Text: e.New},
+			})
+		}
+		result.ArtifactChanges = append(result.ArtifactChanges, change)
 	}
-	return sarif.Fix{Description: sarifText(fix.Title), ArtifactChanges: []sarif.ArtifactChange{change}}
+	return result
 }

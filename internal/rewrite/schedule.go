@@ -6,7 +6,6 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/model"
-	"github.com/retryvet/retryvet/internal/outcome"
 	"github.com/retryvet/retryvet/internal/rewrite/library"
 	"github.com/retryvet/retryvet/internal/rewrite/loop"
 )
@@ -46,7 +45,10 @@ func (f *Fixer) mend(s *model.Site, part loop.Parts, inLibrary func(*library.Fix
 		}
 	}
 	if i := slices.IndexFunc(s.Attempts, layered); i >= 0 && f.loops().Wants(s, "layeredretry/nested") {
-		if layers, removes := f.oneLayer(s, s.Attempts[i]); removes || layers != nil && fix != nil && overlap(layers.Edits, fix.Edits) {
+		layers, effect := f.oneLayer(s, s.Attempts[i])
+		// A retry that yields all its attempts' failures sees no status any more.
+		moot := effect == yields && fix == nil && part.Has(loop.Stop|loop.RetryAfter) && !slices.ContainsFunc(s.Attempts, needsOuter)
+		if effect == removes || moot || layers != nil && fix != nil && overlap(layers.Edits, fix.Edits) {
 			return layers
 		}
 	}
@@ -59,27 +61,36 @@ func (f *Fixer) OneLayer(s *model.Site, a *model.Attempt) *Fix {
 	return fix
 }
 
-// oneLayer also reports whether the fix removes s itself. That is the first
+// An effect is what the fix for layers does to the outer one.
+type effect uint8
+
+const (
+	keeps effect = iota
+	yields
+	removes
+)
+
+// oneLayer also says what becomes of s itself. To remove it is the first
 // choice, since it changes nothing for other users of the layer beneath, but
 // only if that layer repeats all that is worth repeating.
-func (f *Fixer) oneLayer(s *model.Site, a *model.Attempt) (fix *Fix, removes bool) {
+func (f *Fixer) oneLayer(s *model.Site, a *model.Attempt) (*Fix, effect) {
 	optional := !slices.ContainsFunc(a.Inner, func(layer model.Layer) bool {
 		return !f.loops().Optional(layer) && (layer.Library == nil || !layer.Library.Retry.Selective)
 	})
 	if !optional && !slices.ContainsFunc(s.Attempts, needsOuter) {
 		if fix := f.RemoveRetry(s); fix != nil {
-			return fix, true
+			return fix, removes
 		}
 	}
 	if len(a.Inner) == 1 && a.Inner[0].Library != nil {
 		if fix := f.libraries().SwitchOff(a.Inner[0].Library, a.Inner[0].Node); fix != nil {
-			return (*Fix)(fix), false
+			return (*Fix)(fix), keeps
 		}
 	}
 	if optional {
-		return nil, false
+		return nil, keeps
 	}
-	return offer("Give up on what the inner retry has repeated", enoughAttempts, f.loops().Yield(s)), false
+	return offer("Give up on what the inner retry has repeated", enoughAttempts, f.loops().Yield(s)), yields
 }
 
 const enoughAttempts = "check that the retry that is left makes enough attempts"
@@ -94,12 +105,9 @@ func (f *Fixer) RemoveRetry(s *model.Site) *Fix {
 
 func layered(a *model.Attempt) bool { return len(a.Inner) > 0 }
 
-// transient holds the failures that a fix must go on repeating.
-var transient = outcome.Transport.Union(outcome.Of(429, 500, 502, 503, 504, 14))
-
 // needsOuter reports whether only the outer layer repeats some transient failure of an attempt.
 func needsOuter(a *model.Attempt) bool {
-	return !a.Repeats.Intersect(transient).Without(loop.Beneath(a)).Empty()
+	return !a.Repeats.Intersect(loop.Transient).Without(loop.Beneath(a)).Empty()
 }
 
 func overlap(a, b []analysis.TextEdit) bool {

@@ -65,16 +65,17 @@ func (p *Pass) silenced(file *ast.File, check string, pos token.Pos) (silenced b
 	return silenced
 }
 
-// applies reports whether every host can apply the fix. Some drop an edit in
+// applies reports whether the host can apply the fix. Some drop an edit in
 // another file but keep the rest, and misplace one that follows a //line
 // directive, as all do in the output of cgo.
 func (p *Pass) applies(fix *rewrite.Fix, file *ast.File) bool {
 	if fix == nil || len(fix.Edits) == 0 {
 		return false
 	}
-	name := p.Fset.File(file.FileStart).Name()
 	return !slices.ContainsFunc(fix.Edits, func(e analysis.TextEdit) bool {
-		return !contains(file, e.Pos) || e.End.IsValid() && !contains(file, e.End) || p.Fset.Position(e.Pos).Filename != name
+		edited := p.files.reportedAt(e.Pos)
+		return edited == nil || edited != file && !p.Settings.Host.EditsAcrossFiles ||
+			e.End.IsValid() && !contains(edited, e.End) || p.Fset.Position(e.Pos).Filename != p.Fset.File(e.Pos).Name()
 	})
 }
 

@@ -62,6 +62,8 @@ type Host struct {
 	AppliesNolint bool
 	// WantsSubjects adds to each category a tab, the report's function, a tab and its operation.
 	WantsSubjects bool
+	// EditsAcrossFiles lets a fix edit any file of its package. Some hosts would drop such an edit and keep the rest.
+	EditsAcrossFiles bool
 	// WantsMap asks for the paths through retries, in place of any check.
 	WantsMap bool
 }

@@ -37,6 +37,12 @@ type editor struct {
 	*source.Patch
 }
 
+// inFileOf returns the editor for the file of n, if the fix may edit that.
+func (e editor) inFileOf(n ast.Node) (_ editor, ok bool) {
+	e.Patch = e.In(n, e.Settings)
+	return e, e.Patch != nil
+}
+
 // try returns the edits of the first plan that works in the file of n.
 func (f Fixer) try(n ast.Node, plans ...func(editor)) []analysis.TextEdit {
 	file := source.Open(f.Pass, n)

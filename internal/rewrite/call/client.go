@@ -13,7 +13,11 @@ import (
 
 // limitOwnClient sets the timeout where an http.Client or a net.Dialer is made, if all its calls lack one.
 func (e editor) limitOwnClient(c *model.Call) {
-	if c.Client == nil || !e.Holds(c.Client) {
+	if c.Client == nil {
+		return
+	}
+	e, ok := e.inFileOf(c.Client)
+	if !ok {
 		return
 	}
 	made := withoutAddress(c.Client)

@@ -44,7 +44,8 @@ type closer struct {
 func (r retry) closeAfter(attempt paths.Attempt) {
 	call := attempt[0]
 	i := slices.IndexFunc(paths.Results(r.Info, call), is("*net/http.Response"))
-	if i < 0 || !r.Holds(call) || len(r.targetsOf(call)) <= i {
+	var editable bool
+	if r.editor, editable = r.inFileOf(call); i < 0 || !editable || len(r.targetsOf(call)) <= i {
 		return
 	}
 	c := closer{r, r.lifetime(call), r.walk(attempt), r.Func(call), r.Stmt(call), r.Var(r.targetsOf(call)[i]), make(map[paths.Place]bool)}
@@ -56,7 +57,9 @@ func (r retry) closeAfter(attempt paths.Attempt) {
 	for _, place := range after {
 		c.offer(place, "")
 	}
-	c.closeUnlessLast(after)
+	if r.node != nil && r.Holds(r.node) {
+		c.closeUnlessLast(after)
+	}
 	// The last response is used after the retry, so each is closed once there is to be another.
 	for _, place := range places[:len(places)-len(after)] {
 		c.offer(place, "")
@@ -193,7 +196,7 @@ func (c closer) mentionsBody(n ast.Node) bool {
 	own := c.Stmt(n)
 	for inner := range ast.Preorder(n) {
 		id, ok := inner.(*ast.Ident)
-		if !ok || c.Var(id) != c.resp && !slices.Contains(c.life.holders, c.Var(id)) {
+		if !ok || c.Info.Defs[id] != nil || c.Var(id) != c.resp && !slices.Contains(c.life.holders, c.Var(id)) {
 			continue
 		}
 		if (c.Stmt(id) == own || c.Func(id).Node != c.fn.Node) && c.reachesBody(id, true) {

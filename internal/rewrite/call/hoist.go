@@ -15,16 +15,22 @@ import (
 
 // HoistKey makes the author's key once, ahead of the first attempt.
 func (f Fixer) HoistKey(s *model.Site, a *model.Attempt, key model.Key) []analysis.TextEdit {
+	isHeader := strings.Contains(key.Name, "-") // which a later Set overrides
 	return f.tryRetry(s, a,
 		withKey(key, retry.moveKeyStatements),
 		withKey(key, retry.moveKeyExpression),
 		func(r retry) { r.replaceKey(key) },
 		func(r retry) {
-			if strings.Contains(key.Name, "-") { // a header, which a later Set overrides
+			if isHeader {
 				r.keyEachRequest(key.Name)
 			}
 		},
 		func(r retry) { r.keyAsArgument(key) },
+		func(r retry) {
+			if isHeader {
+				r.keyInAnyFile(key.Name)
+			}
+		},
 	)
 }
 

@@ -21,6 +21,9 @@ func (f Fixer) AddKey(s *model.Site, a *model.Attempt) []analysis.TextEdit {
 	return f.tryRetry(s, a, retry.keyAboveRetry, retry.keySharedRequest,
 		func(r retry) { r.keyEachRequest(keyHeader) },
 		func(r retry) { r.keyAsArgument(model.Key{Name: keyHeader}) },
+		func(r retry) { r.keyInAnyFile(keyHeader) },
+		func(r retry) { r.whereWritten().keySharedRequest() },
+		func(r retry) { r.whereWritten().keyInAnyFile(keyHeader) },
 	)
 }
 
@@ -59,8 +62,19 @@ func (r retry) isRebuilt(req *types.Var) bool {
 
 // keyEachRequest makes a key ahead of the first attempt, and sets it on the request of each.
 func (r retry) keyEachRequest(header string) {
+	if i := slices.IndexFunc(r.path, r.takesHeaders); i >= 0 && r.Holds(r.path[i]) {
+		r.keyInAnyFile(header)
+	}
+}
+
+// keyInAnyFile is keyEachRequest for a request that is sent in any file that the fix may edit.
+func (r retry) keyInAnyFile(header string) {
 	i := slices.IndexFunc(r.path, r.takesHeaders)
-	if r.node == nil || i < 0 || !r.Holds(r.path[i]) {
+	if r.node == nil || i < 0 {
+		return
+	}
+	sender, ok := r.inFileOf(r.path[i])
+	if !ok {
 		return
 	}
 	key := r.declareKey(nil)
@@ -77,6 +91,7 @@ func (r retry) keyEachRequest(header string) {
 	if n := slices.Index(writes, r.attempt.Innermost()); n > 0 {
 		value += "+" + strconv.Quote("-"+strconv.Itoa(n+1))
 	}
+	r.editor = sender
 	r.setHeader(r.path[i], header, value, optional)
 }
 

@@ -63,6 +63,16 @@ func (e editor) retry(s *model.Site, a *model.Attempt) retry {
 	return r.in(closure)
 }
 
+// whereWritten returns the retry as the file that it is written in sees it, if the fix may edit that.
+func (r retry) whereWritten() retry {
+	if r.site.Written != nil && r.attempt.Closure == nil {
+		if e, ok := r.inFileOf(r.site.Written); ok {
+			return e.retry(r.site, r.attempt)
+		}
+	}
+	return r
+}
+
 // in returns the retry whose attempts run node.
 func (r retry) in(node ast.Node) retry {
 	if !r.Holds(node) {

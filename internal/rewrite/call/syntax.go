@@ -275,14 +275,7 @@ func (e editor) check(stmt ast.Stmt, err string) string {
 }
 
 func (e editor) fail(stmt ast.Stmt, err string) string {
-	s, fn := e.At(stmt.Pos()), e.Func(stmt)
-	writer := e.Local(stmt.Pos(), func(v *types.Var) bool { return source.Is(v.Type(), "net/http.ResponseWriter") })
-	if writer == nil || !declaredIn(writer, fn.Type) || fn.Signature.Results().Len() > 0 {
-		return s.Fail(fn, source.Because(err))
-	}
-	// A handler that only returned would answer 200.
-	return s.Call("net/http.Error", writer.Name(), `"internal error"`, s.Ref("net/http.StatusInternalServerError")) +
-		"\n" + s.Fail(fn, source.Because(err))
+	return e.At(stmt.Pos()).Fail(e.Func(stmt), source.Because(err))
 }
 
 func block(header, body string) string { return header + " {\n" + source.Nest(body) + "\n}" }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -19,16 +20,23 @@ func (r retry) thread(key, otherwise string, chain []*ast.CallExpr, goal ast.Nod
 		if source.Within(goal, scope) || slices.ContainsFunc(chain[i+1:], inScope) {
 			continue // it leads back to a function literal, which sees the key
 		}
-		if !r.Holds(call) {
+		e, ok := r.inFileOf(call)
+		if !ok {
 			r.Abandon()
 			break
 		}
-		r.AddArgs(call, source.LoneSlot, key)
-		if decl := r.declaration(call); decl != nil {
-			key, scope = r.keyParameter(decl), decl.Body
-			shared = r.addParameter(decl, source.CalleeName(call), key+" string", otherwise) || shared
-		} else if closure, ok := r.definition(call.Fun).(*ast.FuncLit); ok && len(r.Uses(r.Syntax, r.Var(call.Fun))) == 1 && isAssignment(r.Parent(closure)) {
-			r.AddParams(closure.Type, source.LoneSlot, key+" string")
+		e.AddArgs(call, source.LoneSlot, key)
+		if callee, decl := e.callee(call); decl != nil {
+			key, scope = callee.keyParameter(decl), decl.Body
+			if name := source.CalleeName(call); e.isOnlyUse(name) {
+				callee.AddParams(decl.Type, source.LoneSlot, key+" string")
+			} else {
+				callee.Split(decl, source.LoneSlot, key+" string", otherwise)
+				e.Replace(name, e.InnerName(decl))
+				shared = true
+			}
+		} else if closure, ok := e.definition(call.Fun).(*ast.FuncLit); ok && len(e.Uses(e.Syntax, e.Var(call.Fun))) == 1 && isAssignment(e.Parent(closure)) {
+			e.AddParams(closure.Type, source.LoneSlot, key+" string")
 			scope = closure.Body
 		} else {
 			r.Abandon()
@@ -46,15 +54,14 @@ func isAssignment(n ast.Node) bool {
 	return ok
 }
 
-// addParameter gives a function a parameter for the sake of one use of it, and reports whether it has others.
-func (e editor) addParameter(decl *ast.FuncDecl, use *ast.Ident, parameter, otherwise string) (shared bool) {
-	if e.isOnlyUse(use) {
-		e.AddParams(decl.Type, source.LoneSlot, parameter)
-		return false
+// callee returns the function that a call runs, with the editor of its file, or nil if the fix may not edit that.
+func (e editor) callee(call *ast.CallExpr) (editor, *ast.FuncDecl) {
+	if decl := paths.Declaration(e.Fixer.Pass, call); decl != nil {
+		if callee, ok := e.inFileOf(decl); ok {
+			return callee, decl
+		}
 	}
-	e.Split(decl, source.LoneSlot, parameter, otherwise)
-	e.Replace(use, e.InnerName(decl))
-	return true
+	return e, nil
 }
 
 // bind passes a key to the declared function that a retry helper is given, and returns its name there.

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/outcome"
 	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 	"github.com/retryvet/retryvet/internal/rewrite/spell"
@@ -32,6 +34,7 @@ type closure struct {
 	editor
 	plan
 	op      *source.Func
+	opName  ast.Expr // the argument that names op, if a literal must be put around that
 	graph   *paths.Graph
 	speller spell.Speller
 
@@ -57,29 +60,38 @@ func (x exit) place() paths.Place { return paths.Place{At: paths.Before, Node: x
 // mendClosure has the closure of an attempt stop on permanent failures and obey
 // Retry-After. It does both for all its attempts, so that their fixes are the same.
 func (e editor) mendClosure(p plan, a *model.Attempt) {
-	c, ok := e.open(p, a.Closure)
-	if !ok {
+	switch c, ok := e.open(p, a.Closure); {
+	case !ok:
 		e.Abandon()
-		return
+	case c.opName != nil:
+		c.guardNamed()
+	default:
+		c.guard(nil)
 	}
-	c.guard(nil)
 }
 
 func (e editor) open(p plan, node ast.Node) (*closure, bool) {
-	if node == nil || !e.Holds(node) {
+	if node == nil {
 		return nil, false
 	}
-	c := &closure{editor: e, plan: p, op: e.Func(node), speller: spell.New(e.Patch, e.model, e.settings)}
+	home := source.Open(e.Pass, node)
+	if home == nil {
+		return nil, false
+	}
+	c := &closure{editor: e, plan: p, op: home.Func(node), speller: spell.New(e.Patch, e.model, e.settings)}
 	region := paths.Region{Stmts: c.op.Body.List, ReturnRepeats: true}
 	for _, a := range attemptsIn(p.Site, node) {
 		if i := slices.Index(a.Path, a.Entry); i >= 0 {
 			region.Attempts = append(region.Attempts, a.Path[i:])
 		}
 	}
-	c.graph = paths.Walk(e.File, region)
-	_, declared := node.(*ast.FuncDecl)
-	shared := declared && (ast.IsExported(c.op.Name) || e.Occurrences(c.op.Name) > 2)
-	return c, c.graph != nil && !shared && c.op.ErrorResult() == c.op.Signature.Results().Len()-1
+	c.graph = paths.Walk(home, region)
+	decl, declared := node.(*ast.FuncDecl)
+	if declared && e.call != nil && e.use.Retry.Trigger == catalog.AnyError && c.op.Signature.Results().Len() <= 2 {
+		c.opName = e.Naming(e.call, decl)
+	}
+	shared := !e.Holds(node) || declared && (ast.IsExported(c.op.Name) || e.Occurrences(c.op.Name) > 2)
+	return c, c.graph != nil && (!shared || c.opName != nil) && c.op.ErrorResult() == c.op.Signature.Results().Len()-1
 }
 
 // guard puts guards before the exits. More, if not nil, spells further statements for each.
@@ -95,27 +107,55 @@ func (c *closure) guard(more func(*exit) []string) {
 			x.lines = append(x.lines, more(x)...)
 		}
 	}
-	var first string
-	if c.notBefore != "" {
-		c.Before(c.start(), "var "+c.notBefore+" "+c.in(c.start()).Ref("time.Time")+" // as asked by Retry-After")
-		first = c.waitOut()
-	}
+	first := c.prepare(c.op.Body.Lbrace + 1)
 	for _, x := range exits {
 		if x.lines != nil {
 			c.insert(x, &first)
 		}
 	}
 	if first != "" {
-		c.Prepend(c.op.Body, first)
+		c.Begin(c.op.Body, first)
 	}
+}
+
+// guardNamed puts a literal with a guard in the place of a function's name, and leaves that function to its other callers.
+func (c *closure) guardNamed() {
+	x := &exit{stmt: &ast.ReturnStmt{Return: c.opName.Pos(), Results: []ast.Expr{c.opName}}, err: c.FreshIn(c.opName, "err")}
+	if c.op.Signature.Results().Len() > 1 {
+		x.others = []string{c.FreshIn(c.opName, "result")}
+	}
+	x.returns = slices.DeleteFunc(c.graph.Returns(c.op.Signature), func(ret paths.Return) bool { return ret.Entry == nil || !c.repeats(ret) })
+	for _, a := range attemptsIn(c.Site, c.op.Node) {
+		if guard := c.questions(x, a); guard != "" && x.lines == nil {
+			x.lines = []string{guard}
+		}
+	}
+	if x.lines == nil {
+		return
+	}
+	header, call := c.in(c.opName).Forward(c.opName)
+	names := strings.Join(append(x.others, x.err), ", ")
+	body := []string{c.prepare(c.opName.Pos()), names + " := " + call, x.lines[0], "return " + names}
+	c.Replace(c.opName, block(header, slices.DeleteFunc(body, func(line string) bool { return line == "" })...))
+}
+
+// prepare makes the edits that the guards need outside the closure. It
+// returns the statement, if any, with which an attempt must begin at pos.
+func (c *closure) prepare(pos token.Pos) (first string) {
 	if c.use.Retry.PredicateRules && c.use.Knobs[catalog.Predicate] != nil {
 		c.respectMark()
 	}
+	if c.notBefore == "" {
+		return ""
+	}
+	c.Before(c.start(), "var "+c.notBefore+" "+c.in(c.start()).Ref("time.Time")+" // as asked by Retry-After")
+	e := c.at(pos)
+	return c.sleep(e, e.Call("time.Until", c.notBefore))
 }
 
 // start returns the statement before which the attempts of one retry can share a variable.
 func (c *closure) start() ast.Stmt {
-	stmt := c.Stmt(c.op.Node)
+	stmt := c.Stmt(cmp.Or[ast.Node](c.opName, c.op.Node))
 	if stmt == nil || c.JumpsOver(stmt) {
 		c.Abandon()
 		return c.op.Body
@@ -139,7 +179,8 @@ func (c *closure) exits() (exits []*exit) {
 	for _, x := range exits {
 		c.describe(x)
 		x.mixed = slices.ContainsFunc(c.graph.Returns(c.op.Signature), func(ret paths.Return) bool {
-			return ret.Stmt == x.stmt && ret.Entry != nil && !slices.ContainsFunc(x.returns, func(r paths.Return) bool { return r.Step == ret.Step })
+			fails := c.use.Retry.Trigger == catalog.AnyError && ret.Values[len(ret.Values)-1].NonNil()
+			return ret.Stmt == x.stmt && ret.Entry != nil && !fails && !slices.ContainsFunc(x.returns, func(r paths.Return) bool { return r.Step == ret.Step })
 		})
 	}
 	return exits
@@ -158,7 +199,8 @@ func (c *closure) repeats(ret paths.Return) bool {
 	case catalog.MarkedError:
 		return last != nil && c.is(last, "RetryableError")
 	}
-	return err.Kind != paths.Nil && (last == nil || c.symbol(last) == "" || !c.is(last, dialects[c.use.Library].permanent))
+	mark, ok := last.(*ast.CallExpr)
+	return err.Kind != paths.Nil && !(ok && slices.Contains(c.use.Paths, c.CalleePackage(mark)) && c.is(mark, dialects[c.use.Library].permanent))
 }
 
 // describe works out how an exit names its failure and its other results.
@@ -221,7 +263,12 @@ func (e editor) hasCall(x ast.Expr) bool {
 func (c *closure) errName(x *exit) string {
 	old := c.Lookup(x.stmt.Pos(), "err")
 	outside := slices.ContainsFunc(c.Uses(x.stmt, old), func(id *ast.Ident) bool { return !source.Within(id, x.named) })
-	if outside || c.declaredBeside(old, x.stmt) && !source.Is(old.Type(), "error") {
+	// The guard may have to ask the old error, if the new one only quotes it.
+	v, _ := old.(*types.Var)
+	hides := slices.ContainsFunc(x.returns, func(ret paths.Return) bool {
+		return ret.Of(v).Kind == paths.Cause && c.graph.Eval(x.named, ret.State).Kind == paths.Other
+	})
+	if outside || hides || c.declaredBeside(old, x.stmt) && !source.Is(old.Type(), "error") {
 		return c.Fresh(x.stmt, "failure")
 	}
 	return "err"
@@ -277,7 +324,7 @@ func (c *closure) ask(q spell.Question, x *exit, a *model.Attempt) (answer spell
 		return answer, false, false
 	}
 	name := c.Fresh(x.stmt, "rejected")
-	if source.Within(a.Entry, x.stmt) {
+	if c.opName != nil || source.Within(a.Entry, x.stmt) {
 		answer, ok = c.speller.AskError(q, x.err, origins, a, c.At(x.stmt.Pos()), name)
 	} else {
 		answer, ok = c.speller.Ask(q, c.graph, x.place(), a, name)
@@ -298,6 +345,9 @@ func (c *closure) guardOf(x *exit, a *model.Attempt) string {
 		return ""
 	}
 	done := x.stmt.Results[0]
+	if c.Info.Types[done].Value != nil { // all that leave here ask for another attempt
+		return guard
+	}
 	if test, ok := done.(*ast.BinaryExpr); ok && test.Op == token.EQL {
 		return block("if "+c.Text(test.X)+" != "+c.Text(test.Y), guard)
 	}
@@ -314,7 +364,7 @@ func (c *closure) questions(x *exit, a *model.Attempt) string {
 			c.Abandon()
 		}
 	}
-	if c.IgnoresRetryAfter(a) {
+	if c.IgnoresRetryAfter(a) || futile && a.RetryAfter == model.Unknown && a.Repeats.Meets(outcome.Of(429)) && len(a.Inner) == 0 {
 		answer, concerned, ok := c.ask(spell.HowLong, x, a)
 		if ok {
 			wait = answer
@@ -411,18 +461,12 @@ func (e editor) serverDelay(wait, err string) string {
 	return ""
 }
 
-// waitOut spells the statement that waits for the server's time.
-func (c *closure) waitOut() string {
-	e := c.at(c.op.Body.Lbrace + 1)
-	return c.sleep(e, e.Call("time.Until", c.notBefore))
-}
-
 // sleep spells a wait in the closure, which ends with the context that its attempts use.
 func (c *closure) sleep(e editor, duration string) string {
 	ctx := e.Context()
 	name, _, _ := strings.Cut(ctx, ".")
 	obj := e.Lookup(e.pos, name)
-	if ctx == "" || obj.Pos() < c.op.Node.Pos() && len(c.Uses(c.op.Body, obj)) == 0 && len(c.Uses(c.node, obj)) == 0 {
+	if ctx == "" || !source.Within(source.Span(obj.Pos(), obj.Pos()), c.op.Node) && len(c.Uses(c.op.Body, obj)) == 0 && len(c.Uses(c.node, obj)) == 0 {
 		return e.Call("time.Sleep", duration)
 	}
 	var results []string

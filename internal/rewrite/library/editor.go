@@ -360,6 +360,10 @@ func (e editor) lead(stmt ast.Stmt, lines ...string) {
 		e.Abandon()
 		return
 	}
+	if stmt == e.dropping() { // see tell
+		e.Insert(stmt.Pos(), strings.Join(lines, "\n")+"\n")
+		return
+	}
 	first, size := utf8.DecodeRuneInString(e.Text(stmt))
 	e.Replace(source.Span(stmt.Pos(), stmt.Pos()+token.Pos(size)), strings.Join(lines, "\n")+"\n"+string(first))
 }

@@ -44,6 +44,9 @@ func (e editor) mendHook(p plan, send *ast.CallExpr) {
 	if p.cap {
 		lines = append(lines, block("if "+retries+" >= "+e.retries(), e.Fail(e.Func(stmt), failure)))
 	}
+	if e.use.Library == catalog.RestyV2 {
+		lines = append(lines, resp+".RawBody().Close() // resty does so only after its hooks")
+	}
 	if p.delay {
 		before, after := e.jittered()
 		lines = append(lines, e.waitFor(before+e.doubled(p, retries)+after, ctx, e.Fail(e.Func(stmt), source.Because(ctx+".Err()"))))

@@ -18,7 +18,7 @@ func init() {
 	speak(dialect{makers: []string{"Backoff"}, schedule: editor.scheduleSteps, off: editor.offSteps}, catalog.KubernetesRetry)
 }
 
-func (e editor) stopWait(s *model.Site, _ *model.Attempt) { e.scheduleWait(e.plan(s)) }
+func (e editor) stopWait(s *model.Site, _ *model.Attempt) { e.schedule(e.plan(s)) }
 
 // scheduleWait mends a condition that answers "not yet" to a failure. Its
 // guards and its limit share the same returns, so all are one edit.

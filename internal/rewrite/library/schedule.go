@@ -58,6 +58,9 @@ func (f *Fixer) wants(s *model.Site, check string) bool {
 }
 
 func (e editor) schedule(p plan) {
+	if e.mustTell(p) {
+		defer e.tell()
+	}
 	if mend := dialects[e.use.Library].schedule; mend != nil {
 		mend(e, p)
 	} else {

@@ -63,7 +63,7 @@ func (f *Fixer) Log(s *model.Site) *Fix {
 			return block("func("+params+")", body)
 		})
 		code, closing := log.Declare(e.Patch, stmt)+"\n"+retries+" := 0", ")"
-		if outcome := e.logOutcome(s, log.Name, retries); outcome != "" {
+		if outcome := e.logOutcome(s, log.Name, retries); outcome != "" && !e.mustTell(f.plan(s)) {
 			name := e.name("logOutcome")
 			code, closing = code+"\n"+name+" := "+outcome, "))"
 			e.Insert(e.call.Pos(), name+"(")

@@ -72,6 +72,7 @@ func (p *plan) addWaits(waits []paths.Place, first step) {
 			p.counter = counter{kind: opener, name: p.lasting("attempts")}
 			defer p.put(p.top(), waiting, p.counter.name+"++")
 		}
+		p.waitsFirst = true
 		least := p.least(p.top())
 		setup, length := p.backoff(p.at(p.top()), first, least+1)
 		p.put(p.top(), waiting, when(fmt.Sprintf("%s > %d", p.count(0), least), setup, p.sleep(p.top(), length)))

@@ -237,27 +237,29 @@ func (r *retry) onlyCalls(test *ast.IfStmt) bool {
 	})
 }
 
-// lastAttempt spells the condition that the loop's header allows no further
+// lastByHeader spells the condition that the loop's header allows no further
 // attempt, if the header is as simple as that.
-func (r *retry) lastAttempt(place paths.Place) string {
+func (p *plan) lastByHeader(place paths.Place) string {
 	var c comparison
-	switch loop := r.loop.(type) {
+	switch loop := p.loop.(type) {
 	case *ast.ForStmt:
 		if post, ok := loop.Post.(*ast.IncDecStmt); ok && loop.Cond != nil {
-			if c, _ = r.compares(loop.Cond); c.counter == nil || r.Var(post.X) != c.counter || r.Var(loop.Cond.(*ast.BinaryExpr).X) != c.counter {
+			if c, _ = p.compares(loop.Cond); c.counter == nil || p.Var(post.X) != c.counter || p.Var(loop.Cond.(*ast.BinaryExpr).X) != c.counter {
 				return ""
 			}
 		}
 	case *ast.RangeStmt:
-		if loop.Key != nil && isInteger(r.Info.TypeOf(loop.X)) {
-			c = comparison{r.Var(loop.Key), token.LSS, loop.X}
+		if isInteger(p.Info.TypeOf(loop.X)) {
+			c = comparison{p.Var(loop.Key), token.LSS, loop.X}
 		}
 	}
-	if _, ok := r.counters[c.counter]; !ok || !r.Visible(place.Pos(), c.counter) || !r.Movable(c.limit, place.Pos()) || !r.IsPure(c.limit) {
+	_, counts := p.counters[c.counter]
+	added := c.limit != nil && p.counter.kind == rangeKey && p.counter.used
+	if !added && (!counts || !p.Visible(place.Pos(), c.counter)) || !p.Movable(c.limit, place.Pos()) || !p.IsPure(c.limit) {
 		return ""
 	}
-	limit := r.Text(c.limit)
-	n, constant := r.Int(c.limit)
+	limit := p.Text(c.limit)
+	n, constant := p.Int(c.limit)
 	switch _, literal := c.limit.(*ast.BasicLit); {
 	case c.op == token.LSS && literal && constant:
 		limit = strconv.FormatInt(n-1, 10)
@@ -265,6 +267,9 @@ func (r *retry) lastAttempt(place paths.Place) string {
 		limit += "-1"
 	case c.op != token.LEQ:
 		return ""
+	}
+	if added {
+		return p.counter.name + " == " + limit
 	}
 	return c.counter.Name() + " == " + limit
 }

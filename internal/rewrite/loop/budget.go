@@ -91,7 +91,7 @@ func (p *plan) lowerCap() bool {
 
 // lastAttempt spells the test for the last attempt of a counted loop, whose figure the plan may have lowered.
 func (p *plan) lastAttempt(place paths.Place) string {
-	last := p.retry.lastAttempt(place)
+	last := p.lastByHeader(place)
 	counter, limit, _ := strings.Cut(last, " == ")
 	n, err := strconv.Atoi(limit)
 	switch {

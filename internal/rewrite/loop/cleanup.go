@@ -29,10 +29,11 @@ func (p *plan) cleanup(place paths.Place, block ast.Node, err string) (string, b
 			if p.fn.Signature.Results().Len() > 0 {
 				continue
 			}
-			if err == "" || !source.Is(p.Info.TypeOf(stmt.Chan).Underlying().(*types.Chan).Elem(), "error") || !p.Movable(stmt.Chan, place.Pos()) {
+			result := p.failedResult(place, p.Info.TypeOf(stmt.Chan).Underlying().(*types.Chan).Elem(), err)
+			if result == "" || !p.Movable(stmt.Chan, place.Pos()) {
 				return "", false
 			}
-			line = p.Text(stmt.Chan) + " <- " + err
+			line = p.Text(stmt.Chan) + " <- " + result
 		case *ast.ExprStmt:
 			if p.Callee(stmt.X) == "close" && p.fn.Signature.Results().Len() == 0 {
 				return "", false
@@ -47,6 +48,22 @@ func (p *plan) cleanup(place paths.Place, block ast.Node, err string) (string, b
 		}
 	}
 	return lines(code...), true
+}
+
+// failedResult spells the value of type t that tells of an error, or returns "" if it has none.
+// A struct must have just one other field, since a second may say which work the result is of.
+func (p *plan) failedResult(place paths.Place, t types.Type, err string) string {
+	if err == "" || source.Is(t, "error") {
+		return err
+	}
+	if fields, ok := t.Underlying().(*types.Struct); ok && fields.NumFields() == 2 {
+		for field := range fields.Fields() {
+			if source.Is(field.Type(), "error") && field.Pkg() == p.Pass.Pkg {
+				return p.at(place).Type(t) + "{" + field.Name() + ": " + err + "}"
+			}
+		}
+	}
+	return ""
 }
 
 // around returns the statements that come before and after a place in the blocks around it, up to block.

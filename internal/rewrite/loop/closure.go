@@ -15,15 +15,27 @@ import (
 	"github.com/retryvet/retryvet/internal/rewrite/spell"
 )
 
-// A closure is a function literal that a helper repeats. The helper cannot be
-// changed, so the closure itself waits for the server and ends the retry.
+// A closure is a function that a helper repeats. The helper cannot be changed,
+// so the closure itself waits for the server and ends the retry. A named
+// function may have other callers, so a literal around it does that.
 type closure struct {
 	*source.File
 	statusFaults
 	fixer Fixer
 	site  *model.Site
 	fn    *source.Func
+	value ast.Expr // the literal, or the name
 	graph *paths.Graph
+}
+
+func (c *closure) isNamed() bool { return c.fn.Name != "" }
+
+// exits returns the statements by which the literal returns. That of a new literal stands where the name does.
+func (c *closure) exits() []*ast.ReturnStmt {
+	if c.isNamed() {
+		return []*ast.ReturnStmt{{Return: c.value.Pos(), Results: []ast.Expr{c.value}}}
+	}
+	return slices.Collect(source.All[*ast.ReturnStmt](c.value))
 }
 
 func (c *closure) mend(parts Parts) []analysis.TextEdit {
@@ -37,7 +49,7 @@ func (c *closure) mend(parts Parts) []analysis.TextEdit {
 	}
 	var done Parts
 	captured := ""
-	for stmt := range source.All[*ast.ReturnStmt](c.fn.Node) {
+	for _, stmt := range c.exits() {
 		exit := &closureExit{closure: c, patch: patch, speller: speller, stmt: stmt, captured: &captured}
 		done |= exit.mend(parts)
 	}
@@ -75,7 +87,7 @@ func (e *closureExit) mend(parts Parts) (done Parts) {
 		for _, a := range q.attempts {
 			concerns := e.speller.Concerns(q.question, e.graph, a)
 			if !parts.Has(q.part) || !slices.ContainsFunc(e.graph.Returns(e.fn.Signature), func(r paths.Return) bool {
-				return r.Stmt == e.stmt && concerns(r.Step) && e.repeats(r)
+				return e.takes(r) && concerns(r.Step) && e.repeats(r)
 			}) {
 				continue
 			}
@@ -90,6 +102,10 @@ func (e *closureExit) mend(parts Parts) (done Parts) {
 	}
 	switch {
 	case done == 0:
+	case e.isNamed():
+		names := strings.Join(e.results(), ", ")
+		header, call := e.patch.At(e.value.Pos()).Forward(e.value)
+		e.patch.Replace(e.value, header+" {\n"+source.Nest(source.Format(lines(names+" := "+call, lines(code...), "return "+names)))+"\n}")
 	case e.forwards():
 		names := strings.Join(e.results(), ", ")
 		e.patch.Expand(e.stmt, names+" := ", source.Format(lines(code...))+"\nreturn "+names)
@@ -99,9 +115,12 @@ func (e *closureExit) mend(parts Parts) (done Parts) {
 	return done
 }
 
+// takes reports whether a return of the function leaves by the statement.
+func (e *closureExit) takes(r paths.Return) bool { return e.isNamed() || r.Stmt == e.stmt }
+
 // forwards reports whether the statement returns the results of the attempt as they are.
 func (e *closureExit) forwards() bool {
-	return len(e.stmt.Results) == 1 && slices.ContainsFunc(e.site.Attempts, func(a *model.Attempt) bool { return e.stmt.Results[0] == ast.Expr(a.Entry) })
+	return e.isNamed() || len(e.stmt.Results) == 1 && slices.ContainsFunc(e.site.Attempts, func(a *model.Attempt) bool { return e.stmt.Results[0] == ast.Expr(a.Entry) })
 }
 
 // results spells what the statement returns, as names if it forwards.
@@ -109,9 +128,9 @@ func (e *closureExit) results() (results []string) {
 	for i, v := range slices.Collect(e.fn.Signature.Results().Variables()) {
 		switch {
 		case e.forwards() && i == e.fn.ErrorResult():
-			results = append(results, e.FreshIn(e.fn.Node, "err", "attemptErr"))
+			results = append(results, e.FreshIn(e.value, "err", "attemptErr"))
 		case e.forwards() && i == 0:
-			results = append(results, e.FreshIn(e.fn.Node, "result", "value"))
+			results = append(results, e.FreshIn(e.value, "result", "value"))
 		case len(e.stmt.Results) == 0:
 			results = append(results, v.Name())
 		case len(e.stmt.Results) == e.fn.Signature.Results().Len():
@@ -131,7 +150,7 @@ func (e *closureExit) ask(q spell.Question, a *model.Attempt, name string) (spel
 	var origins []ast.Expr
 	concerns := e.speller.Concerns(q, e.graph, a)
 	for _, r := range e.graph.Returns(e.fn.Signature) {
-		if r.Stmt == e.stmt && concerns(r.Step) {
+		if e.takes(r) && concerns(r.Step) {
 			origins = append(origins, e.graph.Origins(r.Values[e.fn.ErrorResult()])...)
 		}
 	}
@@ -217,11 +236,11 @@ func (e *closureExit) wait(answer spell.Answer) string {
 // returnCaptured declares the variable for a permanent error, and makes it the error of the helper's call.
 func (c *closure) returnCaptured(patch *source.Patch, captured string) {
 	call, ok := c.site.Node.(*ast.CallExpr)
-	if !ok || c.Stmt(call) == nil || c.Func(call).Node != c.Func(c.Parent(c.fn.Node)).Node {
+	if !ok || c.Stmt(call) == nil || c.Func(call).Node != c.Func(c.Parent(c.value)).Node {
 		patch.Abandon()
 		return
 	}
-	stmt, first := c.Stmt(call), c.Stmt(c.Parent(c.fn.Node))
+	stmt, first := c.Stmt(call), c.Stmt(c.Parent(c.value))
 	results := paths.Results(c.Info, call)
 	failed := slices.IndexFunc(results, func(t types.Type) bool { return source.Is(t, "error") })
 	// Any other caller of the closure would take its nil for a success.

@@ -185,21 +185,21 @@ func (p *plan) writeHeader() {
 	counts := p.counter.used && p.counter.kind == header
 	call := p.unnamed()
 	lifts := ok && p.namedError != "" && p.Parent(call) == ast.Node(loop.Cond)
-	init, post := "for ", " {"
+	init, post := "for ", " "
 	if counts {
-		init, post = fmt.Sprintf("for %s := 1; ", p.counter.name), fmt.Sprintf("; %s++ {", p.counter.name)
+		init, post = fmt.Sprintf("for %s := 1; ", p.counter.name), fmt.Sprintf("; %s++ ", p.counter.name)
 	} else if lifts {
 		init = "for"
 	}
 	switch {
 	case lifts:
-		p.patch.Replace(source.Span(loop.Pos(), call.Pos()), init+post+"\n\t"+p.namedError+" := ")
+		p.patch.Replace(source.Span(loop.Pos(), call.Pos()), init+post+"{\n\t"+p.namedError+" := ")
 		p.patch.Replace(source.Span(call.End(), loop.Body.Lbrace+1), "\n"+source.Nest(when(p.namedError+" == nil", "break")))
 	case counts && loop.Cond == nil:
-		p.patch.Replace(source.Span(loop.Pos(), loop.Body.Lbrace+1), init+post)
+		p.patch.Replace(source.Span(loop.Pos(), loop.Body.Lbrace), init+post)
 	case counts:
 		p.patch.Replace(source.Span(loop.Pos(), loop.Cond.Pos()), init)
-		p.patch.Replace(source.Span(loop.Cond.End(), loop.Body.Lbrace+1), post)
+		p.patch.Replace(source.Span(loop.Cond.End(), loop.Body.Lbrace), post)
 	}
 	if p.namedError != "" && !lifts {
 		test := p.Parent(p.Parent(call)).(*ast.IfStmt)

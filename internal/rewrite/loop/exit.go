@@ -2,8 +2,10 @@ package loop
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rewrite/paths"
@@ -190,6 +192,9 @@ func (r *retry) onlyReturnsAfterLoop() bool {
 func (p *plan) afterLoopTells(place paths.Place, steps []*paths.Step) bool {
 	return p.graph.Holder(place, steps, func(v *types.Var, s *paths.Step) bool {
 		result := v.Kind() == types.ResultVar && p.endsWithBareReturn()
+		if source.Is(v.Type(), "[]error") {
+			return p.usedAfter(v) && len(p.writes(v)) > 0
+		}
 		return (paths.IsError(v.Type()) || paths.IsResponse(v.Type())) && s.Of(v).NonNil() && (result || p.usedAfter(v))
 	}) != nil
 }
@@ -211,7 +216,11 @@ func (p *plan) fail(place paths.Place, steps []*paths.Step, failure source.Failu
 		return "", false
 	}
 	cleanup, ok := p.cleanup(place, p.fn.Body, at.Error(failure))
-	return lines(p.closeResponse(place, steps, true), cleanup, at.Fail(p.fn, failure)), ok
+	exit := "return" // whoever receives the error reports it
+	if !strings.Contains(cleanup, " <- ") {
+		exit = at.Fail(p.fn, failure)
+	}
+	return lines(p.closeResponse(place, steps, true), cleanup, exit), ok
 }
 
 // succeedsWithZero reports whether a function with no error result tells of a success by false or nil.
@@ -262,6 +271,19 @@ func (p *plan) nextItem(place paths.Place, outer ast.Stmt) string {
 	return "continue " + name
 }
 
+// mayLeave reports whether the retry can end after a place without a return or another attempt.
+func (r *retry) mayLeave(place paths.Place) bool {
+	if loop, ok := r.loop.(*ast.ForStmt); !ok || loop.Cond != nil {
+		return true
+	}
+	for s := range r.graph.After(place) {
+		if source.IsBranch(s.Place.Node, token.BREAK) || source.IsBranch(s.Place.Node, token.GOTO) {
+			return true
+		}
+	}
+	return false
+}
+
 // closeResponse spells the close of a response that would have been closed after a place.
 func (p *plan) closeResponse(place paths.Place, steps []*paths.Step, returns bool) string {
 	open := paths.Only(steps, func(s *paths.Step) bool { return s.Outcome.Status != 0 && !s.Closed })
@@ -269,7 +291,9 @@ func (p *plan) closeResponse(place paths.Place, steps []*paths.Step, returns boo
 	if resp == nil || !source.Is(resp.Type(), "*net/http.Response") || !returns && p.usedAfter(resp) {
 		return ""
 	}
-	later := !p.inside(resp) && slices.ContainsFunc(p.site.Attempts, func(a *model.Attempt) bool { return !a.Unclosed.Empty() })
+	// The fix that closes failed responses leaves open one that the code after the loop may get.
+	outlives := p.usedAfter(resp) || resp.Pos() < p.fn.Node.Pos() || resp.Kind() == types.ResultVar && len(p.afterLoop()) > 0
+	later := outlives && p.mayLeave(place) && slices.ContainsFunc(p.site.Attempts, func(a *model.Attempt) bool { return !a.Unclosed.Empty() })
 	for s := range p.graph.After(place) {
 		later = later || s.Closed && p.failing(s) && !slices.ContainsFunc(p.graph.At(place), func(t *paths.Step) bool { return t.Outcome == s.Outcome && t.Closed })
 	}

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"go/ast"
 	"slices"
 
@@ -38,32 +39,53 @@ func (f Fixer) helperOf(file *source.File, call *model.Site) *model.Site {
 	return helper
 }
 
+// judgeOf returns the retry that a call of a helper leads to, if that gets the responses and is reported for them itself.
+func (f Fixer) judgeOf(file *source.File, call *model.Site) *model.Site {
+	if call.Form != model.Helper || call.Written == nil || file.Patch().In(call.Written, f.Settings) == nil {
+		return nil
+	}
+	for _, s := range f.Model.Sites() {
+		if s.Node == call.Written && s.Form <= model.Recursion && len(s.Attempts) == 1 && s.Attempts[0].Protocol == catalog.HTTP {
+			return s
+		}
+	}
+	return nil
+}
+
 // mendHelperCall mends what a helper repeats: in the helper if it is at hand, and otherwise in the closure.
 func (f Fixer) mendHelperCall(file *source.File, s *model.Site) (Parts, []analysis.TextEdit) {
 	var faults statusFaults
 	for _, a := range s.Attempts {
 		faults.add(f, s, a, a)
 	}
-	if helper := f.helperOf(file, s); helper != nil {
+	if helper := cmp.Or(f.helperOf(file, s), f.judgeOf(file, s)); helper != nil {
 		if parts, edits := f.Mend(helper); parts&faults.parts() == faults.parts() {
 			return parts, edits
 		}
 	}
 	attempts := slices.Concat(faults.futile, faults.deaf)
-	if len(attempts) == 0 || attempts[0].Closure == nil || !file.Holds(attempts[0].Closure) {
+	if len(attempts) == 0 || attempts[0].Closure == nil {
 		return 0, nil
 	}
-	c := &closure{File: file, statusFaults: faults, fixer: f, site: s, fn: file.Func(attempts[0].Closure)}
-	if _, literal := c.fn.Node.(*ast.FuncLit); !literal || c.fn.ErrorResult() < 0 {
+	home := source.Open(f.Pass, attempts[0].Closure)
+	if home == nil {
+		return 0, nil
+	}
+	c := &closure{File: file, statusFaults: faults, fixer: f, site: s, fn: home.Func(attempts[0].Closure)}
+	c.value, _ = c.fn.Node.(ast.Expr)
+	if call, ok := s.Node.(*ast.CallExpr); ok && c.isNamed() {
+		c.value = file.Naming(call, c.fn.Node.(*ast.FuncDecl))
+	}
+	if c.value == nil || !file.Holds(c.value) || c.fn.ErrorResult() < 0 {
 		return 0, nil
 	}
 	var chains []paths.Attempt
 	for _, a := range s.Attempts {
-		if chain := chainOf(file, c.fn, a); chain != nil {
+		if chain := chainOf(home, c.fn, a); chain != nil {
 			chains = append(chains, chain)
 		}
 	}
-	if c.graph = paths.Walk(file, paths.Region{Stmts: c.fn.Body.List, Attempts: chains, ReturnRepeats: true}); c.graph == nil {
+	if c.graph = paths.Walk(home, paths.Region{Stmts: c.fn.Body.List, Attempts: chains, ReturnRepeats: true}); c.graph == nil {
 		return 0, nil
 	}
 	return most(faults.parts(), c.mend)

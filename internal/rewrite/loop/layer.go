@@ -11,6 +11,7 @@ import (
 	"github.com/retryvet/retryvet/internal/outcome"
 	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
+	"github.com/retryvet/retryvet/internal/rewrite/spell"
 )
 
 // Remove returns the edits that leave one attempt of a retry, or nil.
@@ -40,8 +41,10 @@ func (f Fixer) Yield(s *model.Site) []analysis.TextEdit {
 		return nil
 	}
 	r := f.study(file, s)
-	if r == nil || r.resumes() {
+	if r == nil {
 		return nil
+	} else if r.resumes() {
+		return r.stopOnRetried()
 	}
 	return r.leaveTo(func(step *paths.Step) bool {
 		failure := outcome.Of(step.Outcome.Status)
@@ -53,6 +56,30 @@ func (f Fixer) Yield(s *model.Site) []analysis.TextEdit {
 		})
 	})
 }
+
+// stopOnRetried gives up on the errors of the layer beneath, which it has marked to tell them from the attempt's others.
+func (r *retry) stopOnRetried() []analysis.TextEdit {
+	p := r.plan(0)
+	var mark string
+	var entries []*ast.CallExpr
+	for _, a := range r.site.Attempts {
+		if len(a.Inner) > 0 {
+			mark, entries = p.spell.MarkRetried(a), append(entries, a.Entry)
+			p.require(mark != "" && a.Repeats.Intersect(Transient).Without(Beneath(a)).Empty())
+		}
+	}
+	wanted := func(s *paths.Step) bool { return r.failing(s) && !s.Rounded && slices.Contains(entries, s.Entry) }
+	err := func(place paths.Place) *types.Var { return r.errorAt(place, paths.Only(r.graph.At(place), wanted)) }
+	name := r.local("retried", "retriedErr")
+	p.stopWhen(wanted, func(place paths.Place) bool { return err(place) != nil }, func(place paths.Place) []spell.Answer {
+		return []spell.Answer{{Declare: "var " + name + " " + mark, Value: p.at(place).Call("errors.As", err(place).Name(), "&"+name)}}
+	})
+	p.write()
+	return p.patch.Edits()
+}
+
+// Transient holds the failures that a fix must go on repeating.
+var Transient = outcome.Transport.Union(outcome.Of(429, 500, 502, 503, 504, 14))
 
 // Beneath returns the failures that the layers under an attempt repeat.
 func Beneath(a *model.Attempt) (repeats outcome.Set) {
@@ -117,7 +144,7 @@ func (r *retry) leaveTo(match func(*paths.Step) bool) []analysis.TextEdit {
 	}
 	suits := func(place paths.Place) bool {
 		return len(paths.Only(r.graph.At(place), wanted)) == len(r.graph.At(place)) && p.knowsCause(place) &&
-			!slices.ContainsFunc(rest(place), func(stmt ast.Stmt) bool { return !r.isIdle(stmt) && !r.reenters(stmt) || r.isCapTest(stmt) })
+			!slices.ContainsFunc(rest(place), func(stmt ast.Stmt) bool { return !r.onlyRepeats(stmt) || r.isCapTest(stmt) })
 	}
 	at := func(position paths.Position) []paths.Place {
 		return slices.DeleteFunc(r.graph.Places(), func(place paths.Place) bool { return place.At != position })
@@ -149,6 +176,20 @@ func (r *retry) leaveTo(match func(*paths.Step) bool) []analysis.TextEdit {
 	p.declareState()
 	p.write()
 	return p.patch.Edits()
+}
+
+// onlyRepeats reports whether a statement, with all that is in it, only leads to the next attempt.
+func (r *retry) onlyRepeats(stmt ast.Stmt) bool {
+	switch s := stmt.(type) {
+	case nil:
+		return true
+	case *ast.BlockStmt:
+		return !slices.ContainsFunc(s.List, func(inner ast.Stmt) bool { return !r.onlyRepeats(inner) })
+	case *ast.IfStmt:
+		waits := slices.ContainsFunc(r.waits, func(w *wait) bool { return source.Within(stmt, w.host) })
+		return waits || r.isIdle(s) && r.onlyRepeats(s.Body) && r.onlyRepeats(s.Else)
+	}
+	return r.isIdle(stmt) || r.reenters(stmt)
 }
 
 func (r *retry) reenters(stmt ast.Stmt) bool {

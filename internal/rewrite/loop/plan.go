@@ -30,6 +30,7 @@ type plan struct {
 	parts  Parts
 
 	caps        bool // it adds a cap of its own
+	waitsFirst  bool // it adds a wait before each attempt, which must not use up the attempt's timeout
 	checkpoints []*checkpoint
 	complete    bool // each failure passes a checkpoint
 	counter     counter
@@ -165,7 +166,10 @@ func (p *plan) write() {
 		}
 	}
 	for _, place := range slices.SortedFunc(maps.Keys(p.code), func(a, b paths.Place) int { return cmp.Compare(a.Pos(), b.Pos()) }) {
-		if code := source.Format(lines(slices.Concat(p.code[place][:]...)...)); code != "" {
+		code := source.Format(lines(slices.Concat(p.code[place][:]...)...))
+		if body, ok := p.Parent(place.Node).(*ast.BlockStmt); ok && p.waitsFirst && place == p.top() {
+			p.patch.Begin(body, code)
+		} else if code != "" {
 			write(p.patch, place, code)
 		}
 	}

@@ -5,8 +5,10 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
+	"github.com/retryvet/retryvet/internal/outcome"
 	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 	"github.com/retryvet/retryvet/internal/rewrite/spell"
@@ -34,7 +36,7 @@ func (p *plan) check(c *checkpoint) {
 	}
 	var code string
 	switch {
-	case p.caps:
+	case p.caps && !p.keepsOwnCap(c):
 		code = p.capped(c, &d, answers)
 	case len(answers) > 0:
 		code = p.throttled(c, &d, answers)
@@ -57,6 +59,20 @@ func (p *plan) check(c *checkpoint) {
 	} else {
 		p.put(place, waiting, code)
 	}
+}
+
+// keepsOwnCap reports whether the failures at a checkpoint have a cap of the author's, which the policy's must not override.
+func (p *plan) keepsOwnCap(c *checkpoint) bool {
+	skips := p.site.Bound.Skips
+	if _, shared := p.authorsLimit(); shared || skips.Empty() || skips.Meets(outcome.Transport) {
+		return false
+	}
+	own := func(c *checkpoint) bool {
+		return !slices.ContainsFunc(p.graph.At(c.place), func(s *paths.Step) bool {
+			return p.failing(s) && (s.Outcome.Status == 0 || skips.Meets(outcome.Of(s.Outcome.Status)))
+		})
+	}
+	return own(c) && slices.ContainsFunc(p.checkpoints, func(other *checkpoint) bool { return !own(other) })
 }
 
 // A delay is the wait of a checkpoint, as its code takes shape.
@@ -119,7 +135,9 @@ func (p *plan) throttled(c *checkpoint, d *delay, answers []spell.Answer) string
 	}
 	at, asked := p.at(d.place), p.local("asked", "serverWait")
 	code := asked + " := " + answers[0].Value
-	if answers[0].If != "" {
+	if token.IsIdentifier(answers[0].Value) {
+		asked, code = answers[0].Value, ""
+	} else if answers[0].If != "" {
 		code = lines("var "+asked+" "+at.Ref("time.Duration"), answers[0].Declare, when(answers[0].If, asked+" = "+answers[0].Value))
 	}
 	for _, answer := range answers[1:] {

@@ -36,6 +36,11 @@ func (p *plan) stop() {
 			!slices.ContainsFunc(attempts(place), func(a *model.Attempt) bool { return !p.spell.CanAsk(spell.IsPermanent, p.graph, place, a) })
 	}
 
+	p.stopWhen(wanted, suits, func(place paths.Place) []spell.Answer { return p.ask(spell.IsPermanent, place, attempts(place)) })
+}
+
+// stopWhen has each wanted step pass a place that suits, and give up there if one of the answers holds.
+func (p *plan) stopWhen(wanted func(*paths.Step) bool, suits func(paths.Place) bool, answers func(paths.Place) []spell.Answer) {
 	waited := p.afterWaits()
 	tests := make(map[paths.Place]capTest)
 	var places []paths.Place
@@ -48,7 +53,7 @@ func (p *plan) stop() {
 	p.require(cover.Complete() && len(cover.Places) > 0)
 	for _, place := range cover.Places {
 		var declare, conds []string
-		for _, answer := range p.ask(spell.IsPermanent, place, attempts(place)) {
+		for _, answer := range answers(place) {
 			declare, conds = append(declare, answer.Declare), append(conds, answer.Cond())
 		}
 		if test, ok := tests[place]; ok {

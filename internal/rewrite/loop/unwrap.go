@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -57,7 +58,9 @@ func (r *retry) unwrap() []analysis.TextEdit {
 
 	for _, v := range r.variables(r.loop) {
 		if r.inside(v) && v.Pos() < body.Pos() { // of the header
-			u.require(!slices.ContainsFunc(r.Uses(body, v), func(id *ast.Ident) bool { return !u.patch.Removes(id) }))
+			for _, id := range r.Uses(body, v) {
+				u.require(u.patch.Removes(id) || u.passFirst(id))
+			}
 		}
 	}
 	if label := r.label(); label != nil {
@@ -65,6 +68,18 @@ func (r *retry) unwrap() []analysis.TextEdit {
 	}
 	u.patch.DropUnused(r.fn)
 	return u.patch.Edits()
+}
+
+// passFirst puts the first value of a counter where it, or the next number, is an argument.
+func (u *unwrapper) passFirst(id *ast.Ident) bool {
+	first, counts := u.counters[u.Var(id)]
+	var arg ast.Expr = id
+	if sum, ok := u.Parent(id).(*ast.BinaryExpr); ok && sum.Op == token.ADD && u.Text(sum.Y) == "1" {
+		arg, first.N = sum, first.N+1
+	}
+	_, passed := u.Parent(arg).(*ast.CallExpr)
+	u.patch.Replace(arg, strconv.FormatInt(first.N, 10))
+	return counts && passed && first.N >= 0 && source.Is(u.Info.TypeOf(id), "int")
 }
 
 // finish closes the body, after which control goes on unless it ends.
@@ -146,8 +161,7 @@ func (u *unwrapper) list(stmts []ast.Stmt, tabs int) (ends bool) {
 			u.drop(stmt)
 		case !u.steers(stmt):
 			u.patch.Shift(u.Whole(stmt), tabs)
-			_, ends = stmt.(*ast.ReturnStmt)
-			ends = ends || u.Stops(stmt)
+			ends = u.terminates(stmt)
 		case test != nil && test.Else == nil && !u.jumps(test.Body.List) && !u.isEmpty(test.Body.List):
 			u.patch.Shift(source.Span(u.Whole(test).Pos(), test.Body.Lbrace), tabs)
 			u.list(test.Body.List, tabs)
@@ -156,8 +170,7 @@ func (u *unwrapper) list(stmts []ast.Stmt, tabs int) (ends bool) {
 		case test != nil:
 			return u.branch(test, rest, tabs)
 		default:
-			u.clauses(stmt, rest, tabs)
-			return false
+			return u.clauses(stmt, rest, tabs)
 		}
 	}
 	return ends
@@ -236,20 +249,52 @@ func (u *unwrapper) branch(test *ast.IfStmt, rest []ast.Stmt, tabs int) (ends bo
 	return false
 }
 
-// clauses edits a switch that holds a jump.
-func (u *unwrapper) clauses(stmt ast.Stmt, rest []ast.Stmt, tabs int) {
+// clauses edits a switch that holds a jump, and reports whether it then ends the function.
+func (u *unwrapper) clauses(stmt ast.Stmt, rest []ast.Stmt, tabs int) (ends bool) {
 	cases, ok := stmt.(*ast.SwitchStmt)
 	if !u.require(ok && u.isEmpty(rest)) {
-		return
+		return false
 	}
-	u.jumped = true
+	ends = hasDefault(cases)
 	u.drop(rest...)
 	u.patch.Shift(source.Span(u.Whole(stmt).Pos(), cases.Body.Lbrace), tabs)
 	for _, clause := range cases.Body.List {
 		u.patch.Shift(source.Span(clause.Pos(), clause.(*ast.CaseClause).Colon), tabs)
-		u.list(source.List(clause), tabs)
+		ends = u.list(source.List(clause), tabs) && ends
 	}
 	u.patch.Shift(source.Span(cases.Body.Rbrace, cases.End()), tabs)
+	u.jumped = u.jumped || !ends
+	return ends
+}
+
+// terminates reports whether no path leads past a statement.
+func (u *unwrapper) terminates(stmt ast.Stmt) bool {
+	ends := func(block ast.Stmt) bool {
+		list := source.List(block)
+		return len(list) > 0 && u.terminates(list[len(list)-1])
+	}
+	switch s := stmt.(type) {
+	case *ast.ReturnStmt:
+		return true
+	case *ast.BranchStmt:
+		return s.Tok == token.FALLTHROUGH
+	case *ast.BlockStmt:
+		return ends(s)
+	case *ast.IfStmt:
+		return s.Else != nil && ends(s.Body) && u.terminates(s.Else)
+	case *ast.SwitchStmt:
+		for jump := range source.All[*ast.BranchStmt](s) {
+			if jump.Tok == token.BREAK {
+				return false
+			}
+		}
+		return hasDefault(s) && !slices.ContainsFunc(s.Body.List, func(clause ast.Stmt) bool { return !ends(clause) })
+	}
+	return u.Stops(stmt)
+}
+
+func hasDefault(s *ast.SwitchStmt) bool {
+	return slices.ContainsFunc(s.Body.List, func(clause ast.Stmt) bool { return clause.(*ast.CaseClause).List == nil })
 }
 
 func (u *unwrapper) negate(cond ast.Expr) {

@@ -111,6 +111,8 @@ func (w *walker) through(call, inner *ast.CallExpr, attempts []Attempt, endings 
 			}
 			switch {
 			case !IsError(t):
+			case v.Kind == Unknown && ret.Outcome.Status != 0 && slices.Contains(ret.Values, Value{Kind: Number, N: int64(ret.Outcome.Status)}):
+				v.Kind = Nil // it leaves the status to its caller
 			case v.NonNil(), v.Kind != Nil && ret.Outcome.failure():
 				v.Kind = Cause
 			default:

@@ -130,6 +130,10 @@ func (w *walker) call(call *ast.CallExpr, s State) []Value {
 		return []Value{{Kind: Other, made: call}}
 	case strings.HasSuffix(name, ").StatusCode"):
 		return []Value{w.eval(call.Fun, s)}
+	case strings.HasSuffix(name, "Response).IsError") && s.Outcome.Status != 0:
+		return []Value{truth(s.Outcome.Status >= 400)}
+	case strings.HasSuffix(name, "Response).IsSuccess") && s.Outcome.Status != 0:
+		return []Value{truth(s.Outcome.Status/100 == 2)}
 	}
 	given := slices.ContainsFunc(args, func(v Value) bool { return v.Kind == Response })
 	if results := w.follow(call, args, s); results != nil {

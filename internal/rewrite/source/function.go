@@ -40,6 +40,39 @@ func (fn *Func) ErrorResult() int {
 	return -1
 }
 
+// Forward spells the header of a function literal that can stand for a named
+// function or method, and the call that it makes. The function may take a context.
+func (s Scope) Forward(value ast.Expr) (header, call string) {
+	signature := s.Info.TypeOf(value).Underlying().(*types.Signature)
+	var param, arg string
+	if params := signature.Params(); params.Len() > 0 {
+		arg = s.FreshIn(value, "ctx")
+		param = arg + " " + s.Ref("context.Context")
+		if params.Len() > 1 || !Is(params.At(0).Type(), "context.Context") {
+			s.Abandon()
+		}
+	}
+	var results []string
+	for v := range signature.Results().Variables() {
+		results = append(results, s.Type(v.Type()))
+	}
+	list := strings.Join(results, ", ")
+	if len(results) > 1 {
+		list = "(" + list + ")"
+	}
+	return "func(" + param + ") " + list, s.Text(value) + "(" + arg + ")"
+}
+
+// Naming returns the argument of a call that names a declared function or method, or nil.
+func (f *File) Naming(call *ast.CallExpr, decl *ast.FuncDecl) ast.Expr {
+	for _, arg := range call.Args {
+		if name := CalleeName(&ast.CallExpr{Fun: arg}); name != nil && f.IsPure(arg) && f.Info.Uses[name] == f.Info.Defs[decl.Name] {
+			return arg
+		}
+	}
+	return nil
+}
+
 // A Failure is a reason to give up, in the terms of fmt.Errorf.
 type Failure struct {
 	Format string // not quoted

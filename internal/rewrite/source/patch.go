@@ -22,6 +22,9 @@ type Patch struct {
 	edits     []analysis.TextEdit
 	imports   map[string]string // the path of each name that a Scope made up
 	abandoned bool
+
+	whole *Patch   // the fix, if this is its part for another file
+	parts []*Patch // see [Patch.In]
 }
 
 // Patch begins a fix to the file.
@@ -85,6 +88,16 @@ func (p *Patch) Prepend(block ast.Node, code string) {
 	p.putLines(p.nextLine(open), p.Indent(block.Pos())+"\t", code)
 }
 
+// Begin is like [Patch.Prepend], but its statements also come before those of any lane.
+func (p *Patch) Begin(block *ast.BlockStmt, code string) {
+	brace := Span(block.Lbrace, block.Lbrace+1)
+	if p.LineEnd(brace.End()) != brace.End() {
+		p.Prepend(block, code)
+		return
+	}
+	p.put(brace, indented("{\n"+code, p.Indent(block.Rbrace)+"\t"))
+}
+
 // Append puts statements at the end of a block or case.
 func (p *Patch) Append(block ast.Node, code string) {
 	list := List(block)
@@ -100,7 +113,7 @@ func (p *Patch) Append(block ast.Node, code string) {
 // AtEnd puts a declaration at the end of the file. Drivers repeat an edit that
 // several fixes share if another lies at the same place, so each kind of
 // declaration has one of four slots, in and around the last two characters.
-// A fifth is just before the last declaration.
+// Two more are just before the last declaration.
 func (p *Patch) AtEnd(slot int, code string) {
 	end := p.Syntax.FileEnd
 	last := p.LineEnd(p.LineStart(end - 1))
@@ -108,6 +121,9 @@ func (p *Patch) AtEnd(slot int, code string) {
 	case slot == 4:
 		start := p.LineStart(p.commentAbove(p.Syntax.Decls[len(p.Syntax.Decls)-1]))
 		p.put(Span(p.endOfLineAbove(start), start), "\n"+code+"\n\n")
+	case slot == 5:
+		start := p.commentAbove(p.Syntax.Decls[len(p.Syntax.Decls)-1])
+		p.put(Span(start, start), code+"\n\n")
 	case slot == 0 && last != end:
 		p.put(Span(end, end), "\n"+code+"\n")
 	case slot == 1 && last != end:
@@ -174,9 +190,20 @@ func (p *Patch) put(r analysis.Range, text string) {
 // Edits ends the patch. It returns the edits in order, with those that add the
 // imports that they need and remove the ones that they orphan. It returns nil
 // if the patch is empty or was abandoned, or if two of its edits overlap.
-func (p *Patch) Edits() []analysis.TextEdit {
+func (p *Patch) Edits() (edits []analysis.TextEdit) {
+	for _, part := range append([]*Patch{p}, p.parts...) {
+		more, ok := part.end()
+		if !ok {
+			return nil
+		}
+		edits = append(edits, more...)
+	}
+	return edits
+}
+
+func (p *Patch) end() (_ []analysis.TextEdit, ok bool) {
 	if p.abandoned {
-		return nil
+		return nil, false
 	}
 	p.mendImports()
 	slices.SortStableFunc(p.edits, func(a, b analysis.TextEdit) int {
@@ -187,10 +214,10 @@ func (p *Patch) Edits() []analysis.TextEdit {
 	})
 	for i := 1; i < len(edits); i++ {
 		if edits[i].Pos < edits[i-1].End {
-			return nil
+			return nil, false
 		}
 	}
-	return edits
+	return edits, true
 }
 
 // Removes reports whether an edit so far replaces or deletes n.

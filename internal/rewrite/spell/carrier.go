@@ -118,16 +118,18 @@ func (s Speller) foreign(q Question, a *model.Attempt, at source.Scope) (carrier
 	return c, true
 }
 
-// extend gives the response to a type of this file whose literals are the origins.
+// extend gives the response to a type of this package whose literals are the origins.
 func (s Speller) extend(c *carrier, t types.Type, origins []ast.Expr) bool {
 	pointer, _ := t.(*types.Pointer)
 	if pointer == nil { // values may be compared
 		return false
 	}
 	var fields *ast.StructType
-	for spec := range source.All[*ast.TypeSpec](s.Syntax) {
-		if s.Info.Defs[spec.Name].Type() == pointer.Elem() {
-			fields, _ = spec.Type.(*ast.StructType)
+	for _, file := range s.Pass.Files {
+		for spec := range source.All[*ast.TypeSpec](file) {
+			if _, ok := s.in(spec); ok && s.Info.Defs[spec.Name].Type() == pointer.Elem() {
+				fields, _ = spec.Type.(*ast.StructType)
+			}
 		}
 	}
 	const name = "resp"
@@ -150,8 +152,10 @@ func (s Speller) extend(c *carrier, t types.Type, origins []ast.Expr) bool {
 			return false
 		}
 	}
+	s, _ = s.in(fields)
 	s.AddField(fields, name+" *"+s.At(fields.Pos()).Ref("net/http.Response"))
 	for _, e := range origins {
+		s, _ := s.in(e)
 		element := s.response(e).Name()
 		if !isPositional(literal(e)) {
 			element = name + ": " + element
@@ -171,9 +175,10 @@ func isPositional(lit *ast.CompositeLit) bool {
 	return !keyed
 }
 
-// response returns the variable that holds the response where e stands in this file, or nil.
+// response returns the variable that holds the response where e stands, or nil if there is none that the fix can use.
 func (s Speller) response(e ast.Expr) *types.Var {
-	if !s.Holds(e) {
+	s, ok := s.in(e)
+	if !ok {
 		return nil
 	}
 	return s.Local(e.Pos(), func(v *types.Var) bool { return source.Is(v.Type(), "*net/http.Response") })
@@ -187,6 +192,7 @@ func (s Speller) wrap(origins []ast.Expr) (carrier, bool) {
 	name := s.declare(statusError)
 	c := carrier{typ: "*" + name, response: "resp"}
 	for _, e := range origins {
+		s, _ := s.in(e)
 		s.Insert(e.Pos(), "&"+name+"{")
 		s.Insert(e.End(), ", "+s.response(e).Name()+"}")
 		c.nullable = c.nullable || !s.inspects(e, s.response(e))
@@ -210,6 +216,10 @@ func (s Speller) inspects(e ast.Expr, resp *types.Var) bool {
 
 // wrappable reports whether no caller can tell e from an error that wraps it, short of its type.
 func (s Speller) wrappable(e ast.Expr) bool {
+	s, ok := s.in(e)
+	if !ok {
+		return false
+	}
 	switch parent := s.Parent(e).(type) {
 	case *ast.ReturnStmt:
 		if i := s.Func(e).ErrorResult(); i < 0 || parent.Results[i] != e {
@@ -259,11 +269,12 @@ var verb = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
 // has a response to keep instead. It reports whether it did.
 func (s Speller) rewrap(e ast.Expr) bool {
 	call, _ := e.(*ast.CallExpr)
-	if call == nil || !s.Holds(call) || s.Callee(call) != "fmt.Errorf" || s.response(call) != nil {
+	if call == nil || s.Callee(call) != "fmt.Errorf" || s.response(call) != nil {
 		return false
 	}
+	s, editable := s.in(call)
 	format, ok := call.Args[0].(*ast.BasicLit)
-	if !ok {
+	if !ok || !editable {
 		return false
 	}
 	verbs := slices.DeleteFunc(verb.FindAllStringIndex(format.Value, -1), func(at []int) bool { return format.Value[at[1]-1] == '%' })

@@ -1,10 +1,8 @@
 package spell
 
 import (
+	"cmp"
 	"go/ast"
-	"go/build"
-	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,7 +27,9 @@ func (s Speller) declare(h helper) string {
 		return name
 	}
 	names := h.names
-	if suffix := s.suffix(h); suffix != "" {
+	if home := s.home(h); home != nil {
+		s.Patch = home
+	} else if suffix := s.suffix(h); suffix != "" {
 		names = []string{names[0] + suffix}
 	}
 	name := s.FreshInPackage(names...)
@@ -42,7 +42,7 @@ func (s Speller) existing(h helper) string {
 	for _, file := range s.Pass.Files {
 		for _, comment := range file.Comments {
 			name, doc, _ := strings.Cut(strings.TrimPrefix(comment.List[0].Text, "// "), " ")
-			if strings.TrimSpace(doc) == h.doc && s.unshadowed(name) && (file == s.Syntax || s.alwaysBuilt(file)) {
+			if strings.TrimSpace(doc) == h.doc && s.unshadowed(name) && (file == s.Syntax || s.AlwaysBuilt(file)) {
 				return name
 			}
 		}
@@ -62,22 +62,41 @@ func (s Speller) unshadowed(name string) bool {
 	return s.Pass.Pkg.Scope().Lookup(name) != nil
 }
 
+// home returns the one file to which all fixes of the package add a helper, or nil if the host has each keep to its own.
+func (s Speller) home(h helper) (home *source.Patch) {
+	if !s.settings.Host.EditsAcrossFiles || !s.AlwaysBuilt(s.Syntax) {
+		return nil
+	}
+	for _, site := range s.model.Sites() {
+		if !s.needs(site, h) {
+			continue
+		}
+		part := cmp.Or(s.In(cmp.Or(site.Written, site.Node), s.settings), s.In(site.Node, s.settings))
+		if part != nil && (home == nil || s.BaseName(part.Syntax) < s.BaseName(home.Syntax)) {
+			home = part
+		}
+	}
+	return home
+}
+
+// needs reports whether a fix to a site may add a helper.
+func (s Speller) needs(site *model.Site, h helper) bool {
+	return slices.ContainsFunc(site.Attempts, func(a *model.Attempt) bool {
+		if h.needs != nil {
+			return h.needs(a)
+		}
+		return site.IgnoresRetryAfter(a) || !site.Futile(a, s.settings.RetryableStatuses).Empty()
+	})
+}
+
 // suffix returns what tells the helpers of this file from those that fixes may
 // be adding to other files. It is "" for the first file that may need any.
 func (s Speller) suffix(h helper) string {
-	needs := func(site *model.Site) bool {
-		return slices.ContainsFunc(site.Attempts, func(a *model.Attempt) bool {
-			if h.needs != nil {
-				return h.needs(a)
-			}
-			return site.IgnoresRetryAfter(a) || !site.Futile(a, s.settings.RetryableStatuses).Empty()
-		})
-	}
-	own := s.baseName(s.Syntax)
-	first := s.alwaysBuilt(s.Syntax)
+	own := s.BaseName(s.Syntax)
+	first := s.AlwaysBuilt(s.Syntax)
 	for _, file := range s.Pass.Files {
-		holds := func(site *model.Site) bool { return source.Within(site.Node, file) && needs(site) }
-		if s.baseName(file) < own && s.alwaysBuilt(file) && slices.ContainsFunc(s.model.Sites(), holds) {
+		holds := func(site *model.Site) bool { return source.Within(site.Node, file) && s.needs(site, h) }
+		if s.BaseName(file) < own && s.AlwaysBuilt(file) && slices.ContainsFunc(s.model.Sites(), holds) {
 			first = false
 		}
 	}
@@ -90,23 +109,6 @@ func (s Speller) suffix(h helper) string {
 		suffix += string(unicode.ToUpper(letters[0])) + string(letters[1:])
 	}
 	return suffix
-}
-
-func (s Speller) baseName(file *ast.File) string {
-	return filepath.Base(s.Pass.Fset.File(file.Package).Name())
-}
-
-// alwaysBuilt reports whether a file is part of its package on every platform, with tests or without.
-func (s Speller) alwaysBuilt(file *ast.File) bool {
-	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
-		return io.NopCloser(strings.NewReader("package p")), nil
-	}}
-	name := s.baseName(file)
-	matches, _ := nowhere.MatchFile("", name) // the reader cannot fail
-	constrained := slices.ContainsFunc(file.Comments, func(group *ast.CommentGroup) bool {
-		return slices.ContainsFunc(group.List, func(c *ast.Comment) bool { return strings.HasPrefix(c.Text, "//go:build") })
-	})
-	return matches && !constrained && !strings.HasSuffix(name, "_test.go")
 }
 
 // called reports whether an earlier fix has put a call of one of the helpers in n.

@@ -4,6 +4,7 @@ package spell
 
 import (
 	"fmt"
+	"go/ast"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,12 @@ type Speller struct {
 
 // New returns a Speller for a patch.
 func New(p *source.Patch, m *model.Model, s settings.Settings) Speller { return Speller{p, m, s} }
+
+// in returns the Speller for the file of n, if the fix may edit that.
+func (s Speller) in(n ast.Node) (_ Speller, ok bool) {
+	s.Patch = s.In(n, s.settings)
+	return s, s.Patch != nil
+}
 
 // RetryAfter spells the wait that an *http.Response, which may be nil, asks for.
 func (s Speller) RetryAfter(resp string) string { return s.declare(retryAfter) + "(" + resp + ")" }

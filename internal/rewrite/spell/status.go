@@ -86,7 +86,9 @@ func (s Speller) Ask(q Question, g *paths.Graph, place paths.Place, a *model.Att
 	err := g.Holder(place, steps, func(v *types.Var, step *paths.Step) bool {
 		return paths.IsError(v.Type()) && step.Of(v).Kind == paths.Cause
 	})
-	if err == nil {
+	if err == nil && q == HowLong {
+		return s.askCallee(place, a)
+	} else if err == nil {
 		return Answer{}, false
 	}
 	var origins []ast.Expr
