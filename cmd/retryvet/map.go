@@ -92,12 +92,13 @@ func (o *mapOptions) run(ctx context.Context, printer *output.Printer) (status, 
 		return failed, err
 	}
 	m := atlas.Map(o.settings, printer.Dir)
-	switch o.format {
-	case "json":
+	switch {
+	case len(m.Paths) == 0 && len(failures) > 0: // an empty map would say that nothing retries
+	case o.format == "json":
 		err = m.JSON(printer.Out)
-	case "mermaid":
+	case o.format == "mermaid":
 		err = m.Mermaid(printer.Out)
-	case "html":
+	case o.format == "html":
 		err = m.HTML(printer.Out)
 	default:
 		err = printer.Map(m)

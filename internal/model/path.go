@@ -81,8 +81,9 @@ type Chart struct {
 	Paths []*Path
 	// Calls holds the functions that it was seen to run, each with the entry that led there.
 	Calls [][2]string
-	// Quiet reports that it was followed, and makes no operation after all.
+	// Quiet reports that it was followed, and sends nothing after all, unless one of the functions in Unless does.
 	Quiet, TooLarge bool
+	Unless          []string
 }
 
 // Charts returns the chart of each declaration that may reach an operation, other than in tests.
@@ -126,7 +127,16 @@ func (m *Model) chart(root ir.Root) *Chart {
 	}
 	trace := m.program.Trace(root)
 	c, chart := charter{m, m.pkg.Names()}, &Chart{Root: root, TooLarge: trace.TooLarge}
-	chart.Quiet = !trace.TooLarge && !slices.ContainsFunc(trace.Routes, func(r *flow.Route) bool { return r.Start.Node == root.Node })
+	chart.Quiet = !trace.TooLarge
+	for _, r := range trace.Routes {
+		switch beyond := c.beyond(r); {
+		case r.Start.Node != root.Node, r.Protocol == catalog.Opaque && r.Retries == 0 && m.makesClient(root.Node):
+		case beyond.Func != "":
+			chart.Unless = append(chart.Unless, beyond.Func)
+		default:
+			chart.Quiet = false
+		}
+	}
 	for call := range maps.Keys(trace.Entered) {
 		chart.Calls = append(chart.Calls, [2]string{c.names[call[0]], c.names[call[1]]})
 	}
@@ -160,6 +170,16 @@ func (m *Model) chart(root ir.Root) *Chart {
 	return chart
 }
 
+// makesClient reports whether a declaration returns an HTTP client or transport, whose dialer runs only later.
+func (m *Model) makesClient(n ast.Node) bool {
+	decl, ok := n.(*ast.FuncDecl)
+	if !ok || decl.Type.Results.NumFields() == 0 {
+		return false
+	}
+	pkg, name := nameOf(m.info.TypeOf(decl.Type.Results.List[0].Type))
+	return pkg == "net/http" && slices.Contains([]string{"Client", "Transport", "RoundTripper"}, name)
+}
+
 // incidental reports whether a route ends in a call that cannot be seen into, beside
 // one that is seen to leave the process: it is a hook or a codec, more likely than a dependency.
 func incidental(r *flow.Route, all []*flow.Route) bool {
@@ -173,12 +193,17 @@ func (c charter) place(s flow.Step) Place {
 	return Place{ir.Spot{Func: c.names[s.Code], Instr: s.Instr}, s.Node, s.Code.Name, ir.PackageOf(c.names[s.Code], s.Code), s.Module}
 }
 
+// beyond returns the function of this module that a route stops at, if it does.
+func (c charter) beyond(r *flow.Route) Place {
+	if r.Beyond == nil || r.Beyond.Module != c.pkg.Module || r.Retries != 0 {
+		return Place{}
+	}
+	return Place{Spot: ir.Spot{Func: r.Beyond.Name, Instr: ir.Whole}, Package: r.Callee.Pkg, Module: r.Beyond.Module}
+}
+
 // path returns nil if there is no retry on the route, and none can lie beyond it.
 func (c charter) path(r *flow.Route) *Path {
-	p := &Path{Operation: r.Name, Limit: r.Timeout}
-	if r.Beyond != nil && r.Beyond.Module == c.pkg.Module && r.Retries == 0 {
-		p.Beyond = Place{Spot: ir.Spot{Func: r.Beyond.Name, Instr: ir.Whole}, Package: r.Callee.Pkg, Module: r.Beyond.Module}
-	}
+	p := &Path{Operation: r.Name, Limit: r.Timeout, Beyond: c.beyond(r)}
 	if p.Beyond.Func == "" && r.Retries == 0 && !slices.ContainsFunc(r.Within(nil), func(cycle *flow.Cycle) bool { return c.retries(cycle, r.Op) }) {
 		return nil
 	}

@@ -56,7 +56,7 @@ func (s *sources) lines(name string) []string {
 		}
 		s.files[name] = nil
 		if content, err := os.ReadFile(path); err == nil {
-			s.files[name] = strings.Split(strings.ToValidUTF8(string(content), "\uFFFD"), "\n")
+			s.files[name] = strings.Split(strings.TrimSuffix(strings.ToValidUTF8(string(content), "\uFFFD"), "\n"), "\n")
 		}
 	}
 	return s.files[name]

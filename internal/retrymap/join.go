@@ -15,7 +15,7 @@ type Atlas struct {
 	packages map[string]bool
 	routes   map[string][]route // by their entry
 	spans    map[string]Span
-	quiet    map[string]bool
+	quiet    map[string][]string
 	joined   map[string][]route
 
 	// These are only of the packages that were asked for.
@@ -27,7 +27,7 @@ type Atlas struct {
 func NewAtlas() *Atlas {
 	return &Atlas{
 		packages: make(map[string]bool), routes: make(map[string][]route), spans: make(map[string]Span),
-		quiet: make(map[string]bool), entered: make(map[string][]string),
+		quiet: make(map[string][]string), entered: make(map[string][]string),
 	}
 }
 
@@ -39,9 +39,7 @@ func (a *Atlas) Add(report string, asked bool) error {
 	}
 	a.packages[s.Package], a.joined = true, make(map[string][]route)
 	maps.Copy(a.spans, s.Spans)
-	for _, fn := range s.Quiet {
-		a.quiet[fn] = true
-	}
+	maps.Copy(a.quiet, s.Quiet)
 	for _, r := range s.Routes {
 		if a.routes[r.Func] = append(a.routes[r.Func], r); s.Entered[r.Func] == nil {
 			s.Entered[r.Func] = []string{}
@@ -134,13 +132,23 @@ func (a *Atlas) from(fn string) []route {
 			}
 		}
 		for _, r := range whole {
-			if shape := r.shape(); r.retried() && !a.quiet[r.Beyond] && !seen[shape] {
+			if shape := r.shape(); r.retried() && !seen[shape] && !a.silent(r.Beyond, make(map[string]bool)) {
 				seen[shape], routes = true, append(routes, r)
 			}
 		}
 	}
 	a.joined[fn] = routes
 	return routes
+}
+
+// silent reports whether a function only seemed to send, as do all that it calls.
+func (a *Atlas) silent(fn string, asked map[string]bool) bool {
+	if asked[fn] {
+		return true
+	}
+	asked[fn] = true
+	callees, quiet := a.quiet[fn]
+	return quiet && !slices.ContainsFunc(callees, func(callee string) bool { return !a.silent(callee, asked) })
 }
 
 // then returns the route that goes on from the end of r.

@@ -46,8 +46,8 @@ type Sheet struct {
 	Entered map[string][]string
 	// Spans holds the package's functions, loops and calls, by the keys of places.
 	Spans map[string]Span
-	// Quiet holds the functions that their callers take to send, though they do not.
-	Quiet []string
+	// Quiet holds the functions that their callers take to send, though they do not, unless one of these callees does.
+	Quiet map[string][]string
 	// Skipped holds the functions that were too large to follow.
 	Skipped []Span
 }
@@ -116,7 +116,7 @@ func newSheet(pass *analysis.Pass) Sheet {
 		start := pass.Fset.Position(n.Pos())
 		return Span{start.Filename, start.Line, start.Column, pass.Fset.Position(n.End()).Line}
 	}
-	s := Sheet{Package: pass.Pkg.Path(), Entered: make(map[string][]string), Spans: make(map[string]Span)}
+	s := Sheet{Package: pass.Pkg.Path(), Entered: make(map[string][]string), Quiet: make(map[string][]string), Spans: make(map[string]Span)}
 	s.ForTests = slices.ContainsFunc(pass.Pkg.Imports(), func(p *types.Package) bool { return p.Path() == "testing" })
 	m := pass.ResultOf[model.Analyzer].(*model.Model)
 	for spot, node := range m.Spots() {
@@ -127,7 +127,7 @@ func newSheet(pass *analysis.Pass) Sheet {
 			s.Skipped = append(s.Skipped, span(chart.Node))
 		}
 		if chart.Quiet {
-			s.Quiet = append(s.Quiet, chart.Symbol.Name)
+			s.Quiet[chart.Symbol.Name] = chart.Unless
 		}
 		for _, call := range chart.Calls {
 			s.Entered[call[1]] = append(s.Entered[call[1]], call[0])
