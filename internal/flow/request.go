@@ -110,6 +110,14 @@ func (v *value) isReader() bool {
 	return v.kind == object && (v.class == ir.Reader || v.typ != nil && v.typ.Symbol() == "bytes.Buffer")
 }
 
+// holdsBody reports whether v is the body of the response on trial, in at most so many wrappers.
+func (m *machine) holdsBody(st *state, v *value, wrappers int) bool {
+	return slices.ContainsFunc(m.possible(st, v), func(v *value) bool {
+		return v.response || wrappers > 0 && v.kind == object &&
+			slices.ContainsFunc(st.record(v).cells, func(c cell) bool { return m.holdsBody(st, c.v, wrappers-1) })
+	})
+}
+
 // bodies returns the readers that a request may send.
 func (m *machine) bodies(st *state, request *value) []*value {
 	if request == nil {

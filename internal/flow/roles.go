@@ -98,7 +98,7 @@ func (m *machine) perform(st *state, c *call, t *target) *value {
 		m.shield(st, c.args[0])
 		return c.args[0]
 	case catalog.Close:
-		if slices.ContainsFunc(m.possible(st, c.args[0]), func(v *value) bool { return v.response }) {
+		if m.holdsBody(st, c.args[0], 2) {
 			st.marks |= Closed
 		}
 		return m.results(st, c)

@@ -172,8 +172,7 @@ func (m *machine) absorb(st *state, s *sending, lib *catalog.Library, r *record)
 	case len(on) > 0, r.open && lib != catalog.GRPCLibrary && !catalog.NetworkedDriver(lib.Name):
 		s.doubtful = true
 	}
-	// A dialer of the user's may put deadlines on its connections.
-	if dialer := m.single(st, r.knob(catalog.Dialer)); !dialer.isAbsent() && (dialer.callee == nil || dialer.callee.Pkg != "net") {
+	if dialer := m.single(st, r.knob(catalog.Dialer)); !dialer.isAbsent() && !dialsPlainly(dialer) {
 		s.doubtful = true
 	}
 	s.streaming = s.streaming || !off(m.single(st, r.knob(catalog.Stream)))
@@ -182,6 +181,28 @@ func (m *machine) absorb(st *state, s *sending, lib *catalog.Library, r *record)
 	} else if s.request == nil && s.protocol != catalog.SQL {
 		s.address = cmp.Or(s.address, m.single(st, r.knob(catalog.URL)).text)
 	}
+}
+
+// dialsPlainly reports whether a dial function hands on a remote connection of package net as it is.
+// Any other may put deadlines on its connections, or go to a local socket.
+func dialsPlainly(dial *value) bool {
+	if dial.fn == nil {
+		return dial.callee != nil && dial.callee.Pkg == "net"
+	}
+	return !slices.ContainsFunc(dial.fn.Captures, func(c ir.Capture) bool { return c.Class == ir.String }) &&
+		!slices.ContainsFunc(dial.fn.Code, func(in ir.Instr) bool {
+			switch in.Op {
+			case ir.Const:
+				return catalog.IsLocalNetwork(in.Sym) || catalog.IsLoopback(in.Sym)
+			case ir.Load, ir.Global:
+				return in.Class == ir.String
+			case ir.Alloc:
+				return in.Type != nil && in.Type.Pkg != "" && !catalog.Standard(in.Type.Pkg)
+			case ir.Call, ir.Go, ir.Defer:
+				return strings.HasSuffix(in.Callee.Name, "Deadline") || !in.Callee.Is(ir.Std) && !slices.Equal(in.Callee.Results, []ir.Class{ir.Option})
+			}
+			return false
+		})
 }
 
 // intercept sends through interceptors, and then through a transport.

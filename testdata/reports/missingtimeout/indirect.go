@@ -1,6 +1,7 @@
 package missingtimeout
 
 import (
+	"context"
 	"net"
 	"net/http"
 	"sync"
@@ -48,4 +49,25 @@ func StaysOpenByItsHeader(url string) {
 	req, _ := http.NewRequest(http.MethodGet, url, nil)
 	req.Header = http.Header{"Accept": {"text/event-stream"}}
 	http.DefaultClient.Do(req)
+}
+
+func OwnDialers(url, socket string) {
+	var d net.Dialer
+	via := func(dial func(context.Context, string, string) (net.Conn, error)) *http.Client {
+		return &http.Client{Transport: &http.Transport{DialContext: dial}}
+	}
+	plain := via(func(ctx context.Context, _, addr string) (net.Conn, error) { return d.DialContext(ctx, "tcp4", addr) })
+	plain.Get(url) // want `no timeout and no context`
+
+	local := via(func(ctx context.Context, _, _ string) (net.Conn, error) { return d.DialContext(ctx, "unix", socket) })
+	local.Get(url)
+
+	limited := via(func(ctx context.Context, network, addr string) (net.Conn, error) {
+		conn, err := d.DialContext(ctx, network, addr)
+		if err == nil {
+			err = conn.SetDeadline(time.Now().Add(time.Minute))
+		}
+		return conn, err
+	})
+	limited.Get(url)
 }

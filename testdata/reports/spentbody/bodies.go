@@ -253,3 +253,16 @@ func AsAFunction(next http.RoundTripper) http.RoundTripper {
 		return resp, err
 	})
 }
+
+type counted struct{ io.ReadCloser }
+
+func ClosesThroughAWrapper(c *http.Client, url string) {
+	for range 3 {
+		resp, err := c.Get(url)
+		if err != nil || resp.StatusCode < 500 {
+			return
+		}
+		resp.Body = &counted{resp.Body}
+		resp.Body.Close()
+	}
+}
