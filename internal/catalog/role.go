@@ -27,6 +27,7 @@ const (
 	Is
 	As
 	Unwrap
+	Cause    // takes off the wrappers that JoinErrors made
 	StatusOf // returns the HTTP status or gRPC code of its first operand
 	Status   // returns the gRPC status of an error
 	Between  // reports whether its receiver's status is from Base to Ceiling in Row.Set

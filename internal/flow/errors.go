@@ -292,6 +292,15 @@ func (m *machine) unwrap(st *state, err *value) *value {
 	})
 }
 
+func (m *machine) cause(st *state, err *value) *value {
+	return m.lift(st, err, func(err *value) *value {
+		if err.kind == wrapper && err.role == catalog.JoinErrors && len(err.elems) > 0 {
+			return m.nonNull(st, m.cause(st, err.elems[0]))
+		}
+		return err
+	})
+}
+
 // statusOf returns the HTTP status of a response, or the gRPC code of an error.
 func (m *machine) statusOf(st *state, v *value) []result {
 	const unknownCode = 2

@@ -139,6 +139,9 @@ func (m *machine) store(st *state, base *value, c cell, origin string) {
 		if owner.kind != object {
 			m.outlives(st, c.v)
 		}
+		if owner.response && c.name == bodyKnob && !m.holdsBody(st, c.v, mostWrappers) { // whoever replaces it has dealt with it
+			st.marks |= Closed
+		}
 		c := c
 		if len(choices) > 1 {
 			c.v = m.either(owner.when, c.v, m.not(owner.when), st.record(owner.value).get(c.name))

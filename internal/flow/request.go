@@ -110,6 +110,8 @@ func (v *value) isReader() bool {
 	return v.kind == object && (v.class == ir.Reader || v.typ != nil && v.typ.Symbol() == "bytes.Buffer")
 }
 
+const mostWrappers = 2
+
 // holdsBody reports whether v is the body of the response on trial, in at most so many wrappers.
 func (m *machine) holdsBody(st *state, v *value, wrappers int) bool {
 	return slices.ContainsFunc(m.possible(st, v), func(v *value) bool {

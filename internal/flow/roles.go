@@ -66,6 +66,8 @@ func (m *machine) perform(st *state, c *call, t *target) *value {
 		return m.mark(st, c, role)
 	case catalog.Unwrap:
 		return m.unwrap(st, c.args[0])
+	case catalog.Cause:
+		return m.cause(st, c.args[0])
 
 	case catalog.Sleep:
 		m.pause(st, c.args[len(c.args)-1], c.place(), c.operand(ir.Context) == nil)
@@ -98,7 +100,7 @@ func (m *machine) perform(st *state, c *call, t *target) *value {
 		m.shield(st, c.args[0])
 		return c.args[0]
 	case catalog.Close:
-		if m.holdsBody(st, c.args[0], 2) {
+		if m.holdsBody(st, c.args[0], mostWrappers) {
 			st.marks |= Closed
 		}
 		return m.results(st, c)

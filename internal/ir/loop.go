@@ -98,7 +98,7 @@ func (p *Package) foreignTicker(e ast.Expr) bool {
 func (p *Package) overItems(s *ast.RangeStmt) bool {
 	if class := p.classes.of(p.info.TypeOf(s.X)); class == Timer {
 		return false
-	} else if class == Map || class == Channel || class == Signal {
+	} else if class == Map || class == Channel || class == Signal || class == Slice && p.listsItems(s.X) {
 		return true
 	}
 	for _, e := range []ast.Expr{s.Key, s.Value} {
@@ -109,7 +109,7 @@ func (p *Package) overItems(s *ast.RangeStmt) bool {
 	return false
 }
 
-// countsItems reports whether s counts up to the length of a list, and takes one of its items in each round.
+// countsItems reports whether s has one round for each item of a list, however it picks them.
 func (p *Package) countsItems(s *ast.ForStmt) bool {
 	cond, _ := s.Cond.(*ast.BinaryExpr)
 	step, _ := s.Post.(*ast.IncDecStmt)
@@ -117,18 +117,15 @@ func (p *Package) countsItems(s *ast.ForStmt) bool {
 		return false
 	}
 	length, _ := cond.Y.(*ast.CallExpr)
-	if length == nil || types.ExprString(length.Fun) != "len" {
+	if length == nil || types.ExprString(length.Fun) != "len" || !p.listsItems(length.Args[0]) {
 		return false
 	}
-	list, count := types.ExprString(length.Args[0]), types.ExprString(step.X)
-	picks := false
-	for n := range ast.Preorder(s.Body) {
+	count := types.ExprString(step.X)
+	for n := range ast.Preorder(s.Body) { // it may step back, to repeat an item
 		switch n := n.(type) {
-		case *ast.IndexExpr:
-			picks = picks || types.ExprString(n.X) == list && !p.paces(p.info.TypeOf(n))
 		case *ast.IncDecStmt:
 			if types.ExprString(n.X) == count {
-				return false // it may step back, to repeat an item
+				return false
 			}
 		case *ast.AssignStmt:
 			if types.ExprString(n.Lhs[0]) == count {
@@ -136,7 +133,13 @@ func (p *Package) countsItems(s *ast.ForStmt) bool {
 			}
 		}
 	}
-	return picks
+	return true
+}
+
+// listsItems reports whether e is a slice or an array of something other than delays or blanks.
+func (p *Package) listsItems(e ast.Expr) bool {
+	list, ok := p.info.TypeOf(e).Underlying().(interface{ Elem() types.Type })
+	return ok && !p.paces(list.Elem()) && !types.Identical(list.Elem(), types.NewStruct(nil, nil))
 }
 
 // picksItem reports whether the body of a loop uses its variable to pick something other than a delay.

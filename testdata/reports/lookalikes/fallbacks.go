@@ -85,3 +85,18 @@ func UntilThereAreNames(z Zones) []string {
 		}
 	}
 }
+
+// One round for each host is a failover, whatever picks the host.
+func OncePerHost(hosts []string, next func() string) (err error) {
+	for i := 0; i < len(hosts); i++ {
+		if _, err = get(next()); err == nil {
+			break
+		}
+	}
+	for range hosts {
+		if _, err = get(next()); err == nil {
+			break
+		}
+	}
+	return err
+}

@@ -92,3 +92,24 @@ func Interruptible(op Op, kicks chan int) {
 		}
 	}
 }
+
+func fetchChecked(req *http.Request, size func() int64, want *int64) error {
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	if want != nil && size() != *want {
+		return errors.New("the file is damaged")
+	}
+	return nil
+}
+
+// A download that fails its check goes round too, yet a good one ends the loop.
+func ChecksWhatItGot(req *http.Request, size func() int64, want *int64) {
+	for range 5 { // want `runs again at once`
+		if fetchChecked(req, size, want) == nil {
+			return
+		}
+	}
+}

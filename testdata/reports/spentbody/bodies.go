@@ -266,3 +266,19 @@ func ClosesThroughAWrapper(c *http.Client, url string) {
 		resp.Body.Close()
 	}
 }
+
+func rebuffer(body *io.ReadCloser) {
+	text, _ := io.ReadAll(*body)
+	*body = io.NopCloser(bytes.NewReader(text))
+}
+
+func ClosesTheReplacement(c *http.Client, url string) {
+	for range 3 {
+		resp, err := c.Get(url)
+		if err != nil || resp.StatusCode < 500 {
+			return
+		}
+		rebuffer(&resp.Body)
+		resp.Body.Close()
+	}
+}
