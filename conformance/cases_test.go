@@ -30,7 +30,12 @@ import (
 
 func TestLight(t *testing.T) { prove(t, "testdata/light") }
 
-func prove(t *testing.T, dir string) {
+func TestStrict(t *testing.T) { prove(t, "testdata/strict", "all") }
+
+func TestBreakers(t *testing.T) { prove(t, "testdata/breakers", "missingbreaker") }
+
+// prove runs the tables in dir, with some further checks turned on.
+func prove(t *testing.T, dir string, enable ...string) {
 	tables, err := filepath.Glob(filepath.Join(dir, "*.txtar"))
 	if err != nil || len(tables) == 0 {
 		t.Fatalf("no tables in %s: %v", dir, err)
@@ -50,6 +55,9 @@ func prove(t *testing.T, dir string) {
 				t.Fatalf("%s: %v", name, err)
 			}
 			c := &txtar.Archive{Comment: []byte("report:" + checks + "\n"), Files: []txtar.File{{Name: "p.go", Data: source}}}
+			if enable != nil {
+				c.Comment = fmt.Appendln(c.Comment, "enable:", strings.Join(enable, " "))
+			}
 			if behaviour != "" {
 				c.Files = append(c.Files, txtar.File{Name: "probe_test.go", Data: probe(name, strings.Fields(behaviour))})
 			}

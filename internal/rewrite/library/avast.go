@@ -9,7 +9,7 @@ import (
 
 func init() {
 	speak(dialect{makers: []string{"New", "NewWithData"}, schedule: editor.scheduleAvast, off: editor.offAvast, permanent: "Unrecoverable",
-		hasBudget: true, takesContext: true, notify: editor.notifyAvast},
+		hasBudget: true, takesContext: true, notify: editor.notifyAvast, notifiesEarly: true},
 		catalog.AvastV3, catalog.AvastV4, catalog.AvastV5)
 }
 

@@ -37,6 +37,8 @@ type dialect struct {
 	hasBudget, takesContext bool
 	// notify spells the argument that installs a hook.
 	notify func(editor, listener) string
+	// notifiesEarly reports that the hook hears of a failure before the library decides on a retry and its delay.
+	notifiesEarly bool
 	// stop ends the retry on permanent failures, in its settings.
 	stop func(editor, *model.Site, *model.Attempt)
 	// permanent names the function with which a retried closure gives up.
@@ -102,7 +104,11 @@ func (f *Fixer) Schedule(s *model.Site) *Fix {
 		return nil
 	}
 	title, review := p.title()
-	return f.write(s.Library, s.Node, title, review, func(e editor) { e.schedule(p) })
+	return f.write(s.Library, s.Node, title, review, func(e editor) {
+		if e.schedule(p); p.log {
+			e.log(p, f.settings.Policy.MaxAttempts)
+		}
+	})
 }
 
 // StopOnPermanent ends a library's retry on the statuses that will not change, and has it obey Retry-After.

@@ -24,6 +24,7 @@ type faults struct {
 	listen     bool // end the waits with the context
 	delay      bool // install a delay that grows, with jitter and a ceiling
 	ceiling    bool // the delay is otherwise sound
+	log        bool // log each decision, along with a new cap
 	retryAfter bool // only for a client, whose delay function must read it
 }
 
@@ -86,6 +87,9 @@ func (p plan) title() (title, review string) {
 	}
 	if p.retryAfter {
 		parts = append(parts, "obey Retry-After")
+	}
+	if p.log {
+		parts = append(parts, "log each decision")
 	}
 	title = strings.Join(parts, " and ")
 	return strings.ToUpper(title[:1]) + title[1:], review

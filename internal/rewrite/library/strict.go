@@ -25,6 +25,7 @@ func (f *Fixer) tighten(p *plan) {
 	p.listen = d.takesContext && f.wants(s, "missingbudget/deaf-wait") && s.DeafWait()
 	p.cap = p.cap || p.fewer
 	p.delay = p.delay || f.wants(s, "missingbackoff/no-growth") && s.NoGrowth()
+	p.log = p.cap && f.wants(s, "silentretry/unlogged") && s.Unlogged() && f.logAlone(*p, f.settings.Policy.MaxAttempts) != nil
 }
 
 // Mends reports whether [Fixer.Schedule] does something about a check of missingbudget.
@@ -43,51 +44,65 @@ func (e editor) lowerCount(p plan) {
 }
 
 // Log has the library's hook log each retry, and logs how the last attempt ends.
+// The log must know which attempt is the last, so it comes with any new cap.
 func (f *Fixer) Log(s *model.Site) *Fix {
-	notify := dialects[s.Library.Library].notify
-	if notify == nil || s.Form != model.Library || len(s.Attempts) == 0 {
-		return nil
+	p := f.plan(s)
+	if p.log {
+		if fix := f.Schedule(s); fix != nil {
+			return fix
+		}
 	}
-	return f.write(s.Library, s.Node, "Log each decision", "", func(e editor) {
-		stmt := e.step(e.node)
-		if stmt == nil || e.call.Ellipsis.IsValid() {
-			return
+	return f.logAlone(p, s.Bound.Attempts)
+}
+
+func (f *Fixer) logAlone(p plan, attempts int) *Fix {
+	return f.write(p.Library, p.Node, "Log each decision", "", func(e editor) { e.log(p, attempts) })
+}
+
+// log logs a retry that makes so many attempts, which is 0 if that is no constant.
+func (e editor) log(p plan, attempts int) {
+	s, d := p.Site, dialects[e.use.Library]
+	if d.notify == nil || s.Form != model.Library || len(s.Attempts) == 0 {
+		return
+	}
+	stmt := e.step(e.node)
+	if stmt == nil || e.call.Ellipsis.IsValid() || d.notifiesEarly && attempts == 0 && s.Bound.Limit == model.Capped {
+		return
+	}
+	log := spell.Log{Name: e.name("logRetry"), Site: s, Context: e.in(stmt).Context(), Budget: strconv.FormatInt(s.Total().Milliseconds(), 10), NoDelay: d.notifiesEarly}
+	retries := e.name("retries")
+	hook := d.notify(e, func(params, delay string) string {
+		body := retries + "++\n" + log.Call(spell.Retry, retries, delay, "err")
+		if d.notifiesEarly && attempts > 0 {
+			body = block("if "+retries+" < "+number(attempts-1), body)
 		}
-		log := spell.Log{Name: e.name("logRetry"), Site: s, Context: e.in(stmt).Context(), Budget: strconv.FormatInt(s.Total().Milliseconds(), 10)}
-		retries := e.name("retries")
-		hook := notify(e, func(params, delay string) string {
-			body := retries + "++\n" + method(log.Name, spell.Retry, retries, delay, "err")
-			if delay == "0" && s.Bound.Attempts > 0 { // it is told of the last failure too
-				body = block("if "+retries+" < "+number(s.Bound.Attempts-1), body)
-			}
-			return block("func("+params+")", body)
-		})
-		code, closing := log.Declare(e.Patch, stmt)+"\n"+retries+" := 0", ")"
-		if outcome := e.logOutcome(s, log.Name, retries); outcome != "" && !e.mustTell(f.plan(s)) {
-			name := e.name("logOutcome")
-			code, closing = code+"\n"+name+" := "+outcome, "))"
-			e.Insert(e.call.Pos(), name+"(")
-		}
-		e.Lead(source.SecondLane, stmt, source.Format(code))
-		// Other fixes insert before the bracket, and must stay ahead of the hook.
-		if last := e.call.Args[len(e.call.Args)-1]; e.LineStart(last.End()) == e.LineStart(e.call.Rparen) {
-			hook = ", " + hook
-		} else {
-			hook = source.Nest(hook) + ",\n"
-		}
-		e.Replace(source.Span(e.call.Rparen, e.call.End()), hook+closing)
+		return block("func("+params+")", body)
 	})
+	code, closing := log.Declare(e.Patch, stmt)+"\n"+retries+" := 0", ")"
+	if outcome := e.logOutcome(s, log, retries, attempts); outcome != "" && !e.mustTell(p) {
+		name := e.name("logOutcome")
+		code, closing = code+"\n"+name+" := "+outcome, "))"
+		e.Insert(e.call.Pos(), name+"(")
+	}
+	e.Lead(source.SecondLane, stmt, source.Format(code))
+	// Other fixes insert before the bracket, and must stay ahead of the hook.
+	if last := e.call.Args[len(e.call.Args)-1]; e.LineStart(last.End()) == e.LineStart(e.call.Rparen) {
+		hook = ", " + hook
+	} else {
+		hook = source.Nest(hook) + ",\n"
+	}
+	e.Replace(source.Span(e.call.Rparen, e.call.End()), hook+closing)
 }
 
 // logOutcome spells a function that logs the last failure and passes on the
 // results of the retry, or "" if nothing tells why it has ended.
-func (e editor) logOutcome(s *model.Site, log, retries string) string {
-	body := method(log, spell.Escalate, retries+"+1", "0", "err")
+func (e editor) logOutcome(s *model.Site, log spell.Log, retries string, attempts int) string {
+	body := log.Call(spell.Escalate, retries+"+1", "0", "err")
 	if e.stopsEarly(s) {
-		if s.Bound.Attempts == 0 {
+		if attempts == 0 {
 			return ""
 		}
-		body = block("if "+retries+"+1 < "+number(s.Bound.Attempts), method(log, spell.Stop, retries+"+1", "0", "err")) + block(" else", body)
+		body = block("if "+retries+"+1 < "+number(attempts), log.Call(spell.Stop, retries+"+1", "0", "err")) + block(" else", body)
 	}
 	params, results, names := "err error", "error", "err"
 	if list := paths.Results(e.Info, e.call); len(list) == 2 {
@@ -130,5 +145,5 @@ func (e editor) notifyAvast(hook listener) string {
 	if !e.Info.TypeOf(e.call.Fun).(*types.Signature).Variadic() {
 		e.Abandon()
 	}
-	return e.fn("OnRetry", hook("_ uint, err error", "0"))
+	return e.fn("OnRetry", hook("_ uint, err error", ""))
 }

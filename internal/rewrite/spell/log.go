@@ -23,27 +23,37 @@ const (
 
 // A Log is a local function that logs the decisions of one retry:
 //
-//	logRetry(decision, attempt, delay, [resp,] err)
+//	logRetry(decision, attempt, [delay,] [resp,] err)
 type Log struct {
 	Name     string
 	Site     *model.Site
 	Context  string // "" if there is none
 	Budget   string // in milliseconds
 	Response bool   // it takes an *http.Response, which may be nil
+	NoDelay  bool   // the delay cannot be known
+}
+
+// Call spells a call of the function, if it takes no response.
+func (l Log) Call(decision, attempt, delay, err string) string {
+	if l.NoDelay {
+		return l.Name + "(" + decision + ", " + attempt + ", " + err + ")"
+	}
+	return l.Name + "(" + decision + ", " + attempt + ", " + delay + ", " + err + ")"
 }
 
 // Declare spells the statement that declares the function before n.
 func (l Log) Declare(patch *source.Patch, n ast.Node) string {
 	at := patch.At(n.Pos())
 	a := l.Site.Attempts[0]
-	attrs := []string{
-		`"dependency", ` + strconv.Quote(a.Name), `"attempt", attempt`, `"delayMs", ` + milliseconds(at, "delay"),
-		`"timeoutMs", ` + timeout(at, n, a), `"totalBudgetMs", ` + l.Budget, `"decision", decision`,
+	params, attrs := "decision string, attempt int", []string{`"dependency", ` + strconv.Quote(a.Name), `"attempt", attempt`}
+	if !l.NoDelay {
+		params, attrs = params+", delay "+at.Ref("time.Duration"), append(attrs, `"delayMs", `+milliseconds(at, "delay"))
 	}
+	attrs = append(attrs, `"timeoutMs", `+timeout(at, n, a), `"totalBudgetMs", `+l.Budget, `"decision", decision`)
 	if id := correlationID(at, n); id != "" {
 		attrs = append(attrs, `"correlationId", `+id)
 	}
-	params, list := "decision string, attempt int, delay "+at.Ref("time.Duration"), "[]any"
+	list := "[]any"
 	if !at.AtLeast("go1.18") {
 		list = "[]interface{}"
 	}

@@ -53,7 +53,12 @@ func Logged(call func()) (records []Record) {
 
 // Logs checks that each failed attempt is logged once, with its number, its
 // cause and what follows, and that a success is not.
-func (s Subject) Logs(t *testing.T) {
+func (s Subject) Logs(t *testing.T) { s.logs(t, true) }
+
+// LogsNoDelay is Logs for a library that does not tell its delays, which must not be made up.
+func (s Subject) LogsNoDelay(t *testing.T) { s.logs(t, false) }
+
+func (s Subject) logs(t *testing.T, delays bool) {
 	s.eachFailure(t, "logs", func(t *testing.T, fail Step) {
 		if records := Logged(func() { s.succeed(t, fail, s.OK) }); len(records) != 1 || records[0]["decision"] != "retry" {
 			t.Errorf("one failure is logged as %v", records)
@@ -68,6 +73,9 @@ func (s Subject) Logs(t *testing.T) {
 			want := Record{"attempt": float64(i + 1), "decision": "escalate", "delayMs": 0.0}
 			if i+1 < len(attempts) {
 				want["decision"], want["delayMs"] = "retry", float64(gaps(attempts)[i].Milliseconds())
+			}
+			if !delays {
+				want["delayMs"] = nil
 			}
 			if attempts[i].Err == nil {
 				want["status"] = float64(fail.Status)
