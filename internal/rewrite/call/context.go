@@ -231,8 +231,13 @@ func (e editor) ownCheck(call *ast.CallExpr, stmt ast.Stmt) analysis.Range {
 	if len(targets) != 2 || e.Text(targets[1]) != "err" || e.Parent(call) != stmt || i+1 == len(list) {
 		return nil
 	}
-	test, ok := list[i+1].(*ast.IfStmt)
-	if !ok || test.Init != nil || e.Text(test.Cond) != "err != nil" || !e.Leaves(test.Body) {
+	next := list[i+1]
+	elapsed := e.stopwatch(next)
+	if elapsed != nil && i+2 < len(list) {
+		next = list[i+2]
+	}
+	test, ok := next.(*ast.IfStmt)
+	if !ok || test.Init != nil || e.Text(test.Cond) != "err != nil" || !e.Leaves(test.Body) || elapsed != nil && len(e.Uses(test.Body, elapsed)) > 0 {
 		return nil
 	}
 	if ret, ok := test.Body.List[len(test.Body.List)-1].(*ast.ReturnStmt); ok && ret.Results == nil && e.Func(call).Signature.Results().Len() > 0 ||
@@ -240,6 +245,20 @@ func (e editor) ownCheck(call *ast.CallExpr, stmt ast.Stmt) analysis.Range {
 		return nil
 	}
 	return source.Span(test.Body.List[0].Pos(), test.Body.List[len(test.Body.List)-1].End())
+}
+
+// stopwatch returns the variable that a statement declares, if all it does is read the clock.
+func (e editor) stopwatch(stmt ast.Stmt) *types.Var {
+	assign, ok := stmt.(*ast.AssignStmt)
+	if !ok || assign.Tok != token.DEFINE || len(assign.Lhs) != 1 {
+		return nil
+	}
+	for call := range source.All[*ast.CallExpr](assign) {
+		if e.CalleePackage(call) != "time" {
+			return nil
+		}
+	}
+	return e.Var(assign.Lhs[0])
 }
 
 // requestInPlace builds the request in a literal, so that its error goes where that of the call did.
