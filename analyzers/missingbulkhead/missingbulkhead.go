@@ -27,8 +27,8 @@ func checkSwarms(p *rule.Pass) {
 			continue
 		}
 		p.Report(rule.Finding{
-			Category: "fan-out", At: rule.Head(s.Spawn.Fun), Operation: s.Name,
-			Message: "a goroutine for each item retries " + s.Name + " with no limit on how many run at once, so a large batch floods the dependency",
+			Category: "fan-out", At: rule.Head(s.Spawn.Fun), Operation: s.Task(),
+			Message: "a goroutine for each item retries " + s.Task() + " with no limit on how many run at once, so a large batch floods the dependency",
 			Advice:  "limit them with errgroup's SetLimit or a semaphore",
 			Related: []rule.Related{{Node: s.Loop, Message: "the loop"}}, Fix: p.Fixer.Limit(s, earlier(spawns, s)),
 		})

@@ -114,3 +114,18 @@ var shedding = regexp.MustCompile(`limit|throttl|shed|inflight|concurren|bulkhea
 
 // MayShed reports whether a function that cannot be seen is named like a middleware that turns requests away.
 func MayShed(symbol string) bool { return shedding.MatchString(fold(path.Base(symbol))) }
+
+var (
+	sessionWords = strings.Fields("connect reconnect serve listen watch subscribe loop")
+	recordWords  = strings.Fields("log trace record observe track emit")
+)
+
+// OpensSession reports whether a function is named like one whose caller goes on for as long as a connection does.
+func OpensSession(name string) bool { return beginsWith(name, sessionWords) }
+
+// Records reports whether a function is named like one that writes a log or a metric.
+func Records(name string) bool { return beginsWith(name, recordWords) }
+
+func beginsWith(name string, verbs []string) bool {
+	return slices.Contains(verbs, strings.ToLower(word.FindString(name[strings.LastIndex(name, ".")+1:])))
+}

@@ -163,6 +163,10 @@ func (s *Site) Unlogged() bool {
 		switch n := n.(type) {
 		case *ast.SendStmt:
 			return false
+		case *ast.ExprStmt: // a logger of the author's own may end in a channel or a buffer
+			if call, ok := n.X.(*ast.CallExpr); ok && catalog.Records(types.ExprString(call.Fun)) {
+				return false
+			}
 		case *ast.IncDecStmt:
 			if s.model.isMetric(n.X) {
 				return false

@@ -25,7 +25,7 @@ type Drop struct {
 // syntax. Any doubt counts as a use of it.
 func (s *Site) Dropped() *Drop {
 	fn := s.model.enclosing(s.Node)
-	if fn == nil || s.Supervisor || s.Form == Client || s.Bound.Limit < Budgeted && s.Form <= Recursion {
+	if fn == nil || s.Supervisor || s.Form == Client || s.Unbounded() || s.Bound.Limit < Budgeted && s.Form <= Recursion {
 		return nil
 	}
 	t := &trail{Model: s.model, site: s, fn: fn, span: s.Node, carriers: make(map[*types.Var]bool)}
@@ -34,6 +34,9 @@ func (s *Site) Dropped() *Drop {
 			return nil
 		}
 		t.entries = append(t.entries, a.Entry)
+		if a.Closure != nil && within(a.Closure, fn.body) && !within(a.Closure, s.Node) && (s.Form == Helper || s.Form == Library) {
+			t.span = a.Closure
+		}
 	}
 	if label, ok := s.Node.(*ast.LabeledStmt); ok {
 		rest := append([]ast.Stmt{label}, t.after(label)...)
@@ -168,7 +171,7 @@ func (t *trail) calls(call *ast.CallExpr, packages ...string) bool {
 
 // unread returns the drop of a call whose results nothing reads.
 func (t *trail) unread() *Drop {
-	if !t.site.OwnsAttempts || !fails(t.info.TypeOf(t.site.Node.(ast.Expr))) || t.told() || t.site.conduct().told {
+	if t.returnsCarrier() || !t.site.OwnsAttempts || !fails(t.info.TypeOf(t.site.Node.(ast.Expr))) || t.told() || t.site.conduct().told {
 		return nil
 	}
 	switch stmt := t.parent(t.site.Node).(type) {
@@ -209,7 +212,7 @@ func (t *trail) lost() *Drop {
 	}
 	returnsError := fails(t.fn.Results())
 	switch {
-	case !gaveUp, returnsError && t.carriers[t.fn.Results().At(t.fn.Results().Len()-1)]:
+	case !gaveUp, t.returnsCarrier():
 		return nil
 	case exit != nil && returnsError && t.isFinal(exit):
 		return &Drop{Exit: exit, Shared: shared}
@@ -217,6 +220,12 @@ func (t *trail) lost() *Drop {
 		return nil
 	}
 	return &Drop{}
+}
+
+// returnsCarrier reports whether the error result of the function is named, and is given the error.
+func (t *trail) returnsCarrier() bool {
+	results := t.fn.Results()
+	return fails(results) && t.carriers[results.At(results.Len()-1)]
 }
 
 // givingUp returns the statements that run when a test finds the attempts or the time used up.

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/flow"
@@ -74,7 +75,9 @@ func (m *Model) Swarms() (swarms []Swarm) {
 			inner := p.Stages[i+1:]
 			retry := slices.IndexFunc(inner, func(s Stage) bool { return s.Kind == Retry })
 			call, _ := s.Spawn.Node.(*ast.CallExpr)
+			paced := s.Waits.Unknown // the loop itself waits
 			limited[s.Node] = limited[s.Node] || s.Limited != No || p.Guarded(catalog.Limiter) ||
+				m.gated(s.Node) || paced || p.opensSession() ||
 				slices.ContainsFunc(inner[:max(retry, 0)], func(s Stage) bool { return s.Kind == Service || m.overChannel(s.Node) })
 			if retry >= 0 && call != nil {
 				swarms = append(swarms, Swarm{p, s.Node.(ast.Stmt), call})
@@ -82,6 +85,59 @@ func (m *Model) Swarms() (swarms []Swarm) {
 		}
 	}
 	return slices.DeleteFunc(swarms, func(s Swarm) bool { return limited[s.Loop] })
+}
+
+// Task names what each goroutine calls.
+func (s Swarm) Task() string {
+	for _, place := range s.Calls {
+		if call, ok := place.Node.(*ast.CallExpr); ok && within(call, s.Spawn) {
+			_, literal := call.Fun.(*ast.FuncLit)
+			if name := types.ExprString(call.Fun); !literal && !strings.HasSuffix(name, ".Go") {
+				return name
+			}
+		}
+	}
+	return s.Operation
+}
+
+// opensSession reports whether the operation begins work that may last for good, and keep its slot.
+func (p *Path) opensSession() bool {
+	return p.Protocol == catalog.Connect || p.Streaming || catalog.OpensSession(p.Operation)
+}
+
+// gated reports whether a loop seems to take and give back a place in a semaphore
+// of the author's own: it makes two different plain calls on what holds a channel.
+func (m *Model) gated(loop ast.Node) bool {
+	called := make(map[string]types.Object)
+	for n := range ast.Preorder(loop) {
+		call, ok := n.(*ast.CallExpr)
+		if !ok || slices.ContainsFunc(call.Args, m.isWork) {
+			continue
+		}
+		method, ok := call.Fun.(*ast.SelectorExpr)
+		if !ok || m.info.Selections[method] == nil || !holdsChannel(m.info.TypeOf(method.X)) {
+			continue
+		}
+		gate, fn := types.ExprString(method.X), m.info.Uses[method.Sel]
+		if other := called[gate]; other != nil && other != fn {
+			return true
+		}
+		called[gate] = fn
+	}
+	return false
+}
+
+// isWork reports whether an argument is more than a context or a weight.
+func (m *Model) isWork(arg ast.Expr) bool {
+	return m.info.Types[arg].Value == nil && m.info.TypeOf(arg).String() != "context.Context"
+}
+
+func holdsChannel(t types.Type) bool {
+	isChannel := func(t types.Type) bool { _, ok := t.Underlying().(*types.Chan); return ok }
+	if fields, ok := pointee(t).Underlying().(*types.Struct); ok {
+		return slices.ContainsFunc(slices.Collect(fields.Fields()), func(v *types.Var) bool { return isChannel(v.Type()) })
+	}
+	return isChannel(pointee(t))
 }
 
 // overItems reports whether n is a loop over a collection or a channel. One that counts makes a pool of that size.

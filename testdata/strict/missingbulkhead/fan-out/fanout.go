@@ -2,7 +2,9 @@ package fanout
 
 import (
 	"context"
+	"net"
 	"sync"
+	"time"
 
 	"github.com/retryvet/retryvet/testdata/strict/missingbreaker/dependency/api"
 	"golang.org/x/sync/errgroup"
@@ -95,4 +97,50 @@ func InTurn(urls []string) {
 			api.Retried(url)
 		}
 	}()
+}
+
+type pool struct{ places chan struct{} }
+
+func (p *pool) Add()  { p.places <- struct{}{} }
+func (p *pool) Done() { <-p.places }
+
+func OwnSemaphore(p *pool, urls []string) {
+	for _, url := range urls {
+		p.Add()
+		go func() {
+			defer p.Done()
+			api.Retried(url)
+		}()
+	}
+}
+
+func Paced(urls []string) {
+	for _, url := range urls {
+		go api.Retried(url)
+		time.Sleep(time.Second)
+	}
+}
+
+func Sessions(hosts []string, serve func(net.Conn)) {
+	for _, host := range hosts {
+		go func() {
+			for range 3 {
+				if conn, err := net.DialTimeout("tcp", host, time.Second); err == nil {
+					serve(conn)
+					return
+				}
+			}
+		}()
+	}
+}
+
+func ThroughHelper(urls []string, showProgress func()) {
+	go showProgress()
+	for _, url := range urls {
+		start(url)
+	}
+}
+
+func start(url string) {
+	go api.Retried(url) // want `for each item retries api.Retried with`
 }

@@ -143,3 +143,38 @@ func Ignored(client *http.Client) {
 		return err
 	})
 }
+
+func NamedResult(client *http.Client) (resp *http.Response, err error) {
+	head := func() error {
+		resp, err = client.Head("https://shop.example")
+		return err
+	}
+	Returns(head)
+	return
+}
+
+func NamedResultInline(client *http.Client) (resp *http.Response, err error) {
+	Returns(func() error {
+		resp, err = client.Head("https://shop.example")
+		return err
+	})
+	return
+}
+
+func ReadLater(client *http.Client) error {
+	var err error
+	head := func() error {
+		_, err = client.Head("https://shop.example")
+		return err
+	}
+	Returns(head)
+	return err
+}
+
+func IgnoredByName(client *http.Client) {
+	head := func() error {
+		_, err := client.Head("https://shop.example")
+		return err
+	}
+	Returns(head) // want `drops the last error`
+}

@@ -142,3 +142,18 @@ func Channel(op func() error, errs chan<- error) error {
 		time.Sleep(rand.N(time.Second << attempt))
 	}
 }
+
+type journal struct{ lines chan int }
+
+func (j *journal) traceFailure(attempt int) { j.lines <- attempt }
+
+func OwnLogger(op func() error, j *journal) error {
+	for attempt := 1; ; attempt++ {
+		err := op()
+		if err == nil || attempt == 4 {
+			return err
+		}
+		j.traceFailure(attempt)
+		time.Sleep(rand.N(time.Second << attempt))
+	}
+}
