@@ -7,7 +7,7 @@
 //   - a header that says what the code does; the line "go: 1.19" gives the
 //     case an older Go version, and the line "enable: a/b c" turns on checks; the line
 //     "host: retryvet" lets its fixes edit across files, as they do in that command
-//   - Go files, in one package or several
+//   - Go files, in one package or several; an empty go.mod makes its folder another module
 //   - optionally probe_test.go, an external test whose TestProbe must pass on
 //     the fixed code; it can import "cases/faults" (see testdata/faults)
 //   - want: each report with the title of its fix, then the diff of all fixes

@@ -64,7 +64,8 @@ func (m *module) lint(analyzers []*analysis.Analyzer) map[string]findings {
 			f.errors = append(f.errors, strings.TrimPrefix(err.Error(), filepath.Join(m.root, dir)+string(filepath.Separator)))
 		}
 		found[dir] = f
-		if !pkg.IllTyped && dir != "faults" {
+		dependency := strings.Count(pkg.Module.Path, "/") > 1
+		if !pkg.IllTyped && dir != "faults" && !dependency {
 			sound = append(sound, pkg)
 		}
 	}

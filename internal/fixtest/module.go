@@ -59,13 +59,23 @@ func (m *module) add(c *testCase, dir string, files sources) {
 	m.cases[dir] = c
 	path := modulePath + "/" + dir
 	for name, text := range files {
-		m.write(dir+"/"+name, strings.ReplaceAll(text, `"`+modulePath+"/"+c.name+"/", `"`+path+"/"))
+		if folder, ok := strings.CutSuffix(name, "/go.mod"); ok {
+			m.nest(dir+"/"+folder, m.goMod.Go.Version)
+		} else {
+			m.write(dir+"/"+name, strings.ReplaceAll(text, `"`+modulePath+"/"+c.name+"/", `"`+path+"/"))
+		}
 	}
 	if c.goVersion != "" {
-		m.write(dir+"/go.mod", "module "+path+"\n\ngo "+c.goVersion+"\n")
-		must(m.t, m.goMod.AddRequire(path, "v0.0.0"))
-		must(m.t, m.goMod.AddReplace(path, "", "./"+dir, ""))
+		m.nest(dir, c.goVersion)
 	}
+}
+
+// nest makes a folder a module of its own, and requires it.
+func (m *module) nest(dir, goVersion string) {
+	path := modulePath + "/" + dir
+	m.write(dir+"/go.mod", "module "+path+"\n\ngo "+goVersion+"\n")
+	must(m.t, m.goMod.AddRequire(path, "v0.0.0"))
+	must(m.t, m.goMod.AddReplace(path, "", "./"+dir, ""))
 }
 
 // seal writes go.mod, once all programs have been added.

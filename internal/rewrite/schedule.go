@@ -106,9 +106,7 @@ func (f *Fixer) RemoveRetry(s *model.Site) *Fix {
 func layered(a *model.Attempt) bool { return len(a.Inner) > 0 }
 
 // needsOuter reports whether only the outer layer repeats some transient failure of an attempt.
-func needsOuter(a *model.Attempt) bool {
-	return !a.Repeats.Intersect(loop.Transient).Without(loop.Beneath(a)).Empty()
-}
+func needsOuter(a *model.Attempt) bool { return !loop.Unrepeated(a).Empty() }
 
 func overlap(a, b []analysis.TextEdit) bool {
 	return slices.ContainsFunc(a, func(x analysis.TextEdit) bool {

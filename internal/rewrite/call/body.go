@@ -17,7 +17,7 @@ import (
 func (f Fixer) RebuildBody(s *model.Site, a *model.Attempt) []analysis.TextEdit {
 	plans := []func(retry){retry.moveReader, retry.renewReader, retry.rewindRequest}
 	for _, plan := range plans {
-		plans = append(plans, func(r retry) { plan(r.inLocalFunction()) })
+		plans = append(plans, func(r retry) { plan(r.inLocalFunction()) }, func(r retry) { plan(r.whereWritten()) })
 	}
 	return f.tryRetry(s, a, plans...)
 }

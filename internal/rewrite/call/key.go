@@ -147,7 +147,11 @@ func (r retry) successes() []paths.Place {
 	if _, loops := r.node.(ast.Stmt); !loops {
 		return nil
 	}
-	graph := r.walk(r.attempt.Path[len(r.above):])
+	chain := r.attempt.Path[len(r.above):]
+	graph := r.walk(chain)
+	if graph == nil { // the callee has too many paths, and its results tell enough
+		graph = r.walk(chain[:1])
+	}
 	if graph == nil {
 		r.Abandon()
 		return nil

@@ -53,6 +53,8 @@ func (p *plan) backOff() {
 		}
 	}
 	switch {
+	case p.site.NoDelay() && p.graph.Cover(p.failing, hosts...).Complete():
+		p.addWaits(mended, p.defaultStep()) // the calls that can wait do not always
 	case p.site.NoDelay():
 		p.addWaits(hosts, p.defaultStep())
 	case p.site.NoJitter() && !p.graph.Cover(p.failing, mended...).Complete() && (len(p.grown) == 0 || len(mended) < len(hosts)):
@@ -106,6 +108,9 @@ func (p *plan) mendWait(w *wait) bool {
 		return false
 	}
 	lengths := p.ownLengths(w.length)
+	if len(lengths) == 0 && p.site.NoJitter() && !p.hasJitter(w.length) {
+		return p.stretch(w)
+	}
 	for _, e := range lengths {
 		_, fixed := p.Int(e)
 		bare := !p.hasJitter(w.length) && (p.site.Delay.Jitter == model.No || fixed)
@@ -133,6 +138,18 @@ func (p *plan) mendWait(w *wait) bool {
 		p.put(place, computing, setup)
 	}
 	return len(lengths) > 0 || !p.isOwn(w.length, 0)
+}
+
+// stretch adds jitter to a growing wait that another function works out. That
+// may be the server's, so it never becomes shorter.
+func (p *plan) stretch(w *wait) bool {
+	if p.site.Delay.Grows != model.Yes || p.Var(w.length) == nil {
+		return false
+	}
+	setup, extra := p.jitter(p.at(w.place()), p.text(w.length), false)
+	p.put(w.place(), computing, setup)
+	p.values[w.length], p.grown[w] = p.text(w.length)+" + "+extra, true
+	return true
 }
 
 // runsAway reports whether the author's delay needs a ceiling, or would be minutes long within its cap.

@@ -26,6 +26,10 @@ type closure struct {
 	fn    *source.Func
 	value ast.Expr // the literal, or the name
 	graph *paths.Graph
+
+	// declared holds the code that goes before each statement. It is one edit, because drivers repeat
+	// insertions that several fixes share if there are two at one place.
+	declared map[ast.Stmt]string
 }
 
 func (c *closure) isNamed() bool { return c.fn.Name != "" }
@@ -39,13 +43,28 @@ func (c *closure) exits() []*ast.ReturnStmt {
 }
 
 func (c *closure) mend(parts Parts) []analysis.TextEdit {
-	if parts == 0 || parts.Has(^c.parts()) {
+	if parts == 0 || parts.Has(^(c.parts() | Backoff)) {
 		return nil
 	}
 	patch := c.Patch()
+	c.declared = make(map[ast.Stmt]string)
+	if parts.Has(Backoff) {
+		c.pause(patch)
+	}
+	if parts.Has(Stop|RetryAfter) && !c.mendStatuses(patch, parts&^Backoff) {
+		return nil
+	}
+	for stmt, code := range c.declared {
+		patch.Before(stmt, code)
+	}
+	return patch.Edits()
+}
+
+// mendStatuses reports whether it could add all the parts.
+func (c *closure) mendStatuses(patch *source.Patch, parts Parts) bool {
 	speller := spell.New(patch, c.fixer.Model, c.fixer.Settings)
 	if parts.Has(Stop) && speller.Asked(spell.IsPermanent, c.fn.Node) || parts.Has(RetryAfter) && speller.Asked(spell.HowLong, c.fn.Node) {
-		return nil
+		return false
 	}
 	var done Parts
 	captured := ""
@@ -53,13 +72,10 @@ func (c *closure) mend(parts Parts) []analysis.TextEdit {
 		exit := &closureExit{closure: c, patch: patch, speller: speller, stmt: stmt, captured: &captured}
 		done |= exit.mend(parts)
 	}
-	if done != parts {
-		return nil
-	}
 	if captured != "" {
 		c.returnCaptured(patch, captured)
 	}
-	return patch.Edits()
+	return done == parts
 }
 
 // A closureExit is a return statement of a closure.
@@ -150,7 +166,7 @@ func (e *closureExit) ask(q spell.Question, a *model.Attempt, name string) (spel
 	var origins []ast.Expr
 	concerns := e.speller.Concerns(q, e.graph, a)
 	for _, r := range e.graph.Returns(e.fn.Signature) {
-		if e.takes(r) && concerns(r.Step) {
+		if e.takes(r) && concerns(r.Step) && r.Values[e.fn.ErrorResult()].Kind != paths.Nil {
 			origins = append(origins, e.graph.Origins(r.Values[e.fn.ErrorResult()])...)
 		}
 	}
@@ -249,7 +265,7 @@ func (c *closure) returnCaptured(patch *source.Patch, captured string) {
 		patch.Abandon()
 		return
 	}
-	patch.Before(first, "var "+captured+" error")
+	c.declared[first] = lines(c.declared[first], "var "+captured+" error")
 	prefer := func(err string) string { return when(captured+" != nil", err+" = "+captured) }
 	switch parent := c.Parent(call).(type) {
 	case *ast.AssignStmt:

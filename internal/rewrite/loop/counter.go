@@ -130,9 +130,12 @@ func (p *plan) count(less int64) string {
 
 // mostRetries returns a limit on the number of waits, or 0 if there is none.
 func (p *plan) mostRetries() int {
-	if _, kept := p.keptLimit(); p.caps && !kept || p.parts.Has(Fewer) {
-		return p.policy.MaxAttempts
-	} else if p.site.Bound.Limit == model.Capped && p.site.Bound.Skips.Empty() {
+	if p.caps || p.parts.Has(Fewer) {
+		if _, kept := p.keptLimit(); !kept {
+			return p.policy.MaxAttempts
+		}
+	}
+	if p.site.Bound.Limit == model.Capped && p.site.Bound.Skips.Empty() {
 		return p.site.Bound.Attempts
 	}
 	return 0

@@ -123,7 +123,7 @@ func (p *plan) canBreak(place paths.Place) bool {
 
 // isIdle reports whether a statement only serves the next attempt.
 func (r *retry) isIdle(stmt ast.Stmt) bool {
-	if slices.ContainsFunc(r.waits, func(w *wait) bool { return source.Within(stmt, w.host) }) {
+	if r.inWait(stmt) {
 		return true
 	}
 	if r.attemptsIn(stmt) {

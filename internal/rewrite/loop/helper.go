@@ -63,21 +63,34 @@ func (f Fixer) mendHelperCall(file *source.File, s *model.Site) (Parts, []analys
 			return parts, edits
 		}
 	}
-	attempts := slices.Concat(faults.futile, faults.deaf)
+	c := &closure{File: file, statusFaults: faults, fixer: f, site: s}
+	var wanted Parts
+	if c.follow() {
+		wanted = faults.parts()
+	}
+	if s.NoDelay() && f.Wants(s, "missingbackoff/no-delay") || s.NoJitter() && f.Wants(s, "missingbackoff/no-jitter") {
+		wanted |= Backoff
+	}
+	return most(wanted, c.mend)
+}
+
+// follow finds the function whose statuses are mishandled, and reports whether its paths can be followed.
+func (c *closure) follow() bool {
+	s, file, attempts := c.site, c.File, slices.Concat(c.futile, c.deaf)
 	if len(attempts) == 0 || attempts[0].Closure == nil {
-		return 0, nil
+		return false
 	}
-	home := source.Open(f.Pass, attempts[0].Closure)
+	home := source.Open(c.Pass, attempts[0].Closure)
 	if home == nil {
-		return 0, nil
+		return false
 	}
-	c := &closure{File: file, statusFaults: faults, fixer: f, site: s, fn: home.Func(attempts[0].Closure)}
+	c.fn = home.Func(attempts[0].Closure)
 	c.value, _ = c.fn.Node.(ast.Expr)
 	if call, ok := s.Node.(*ast.CallExpr); ok && c.isNamed() {
 		c.value = file.Naming(call, c.fn.Node.(*ast.FuncDecl))
 	}
 	if c.value == nil || !file.Holds(c.value) || c.fn.ErrorResult() < 0 {
-		return 0, nil
+		return false
 	}
 	var chains []paths.Attempt
 	for _, a := range s.Attempts {
@@ -85,8 +98,6 @@ func (f Fixer) mendHelperCall(file *source.File, s *model.Site) (Parts, []analys
 			chains = append(chains, chain)
 		}
 	}
-	if c.graph = paths.Walk(home, paths.Region{Stmts: c.fn.Body.List, Attempts: chains, ReturnRepeats: true}); c.graph == nil {
-		return 0, nil
-	}
-	return most(faults.parts(), c.mend)
+	c.graph = paths.Walk(home, paths.Region{Stmts: c.fn.Body.List, Attempts: chains, ReturnRepeats: true})
+	return c.graph != nil
 }

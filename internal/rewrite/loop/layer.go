@@ -46,6 +46,10 @@ func (f Fixer) Yield(s *model.Site) []analysis.TextEdit {
 	} else if r.resumes() {
 		return r.stopOnRetried()
 	}
+	var seen outcome.Set
+	for _, step := range r.graph.Steps(r.failing) {
+		seen = seen.Union(outcome.Of(step.Outcome.Status))
+	}
 	return r.leaveTo(func(step *paths.Step) bool {
 		failure := outcome.Of(step.Outcome.Status)
 		if step.Outcome.Err {
@@ -53,6 +57,9 @@ func (f Fixer) Yield(s *model.Site) []analysis.TextEdit {
 		}
 		return slices.ContainsFunc(s.Attempts, func(a *model.Attempt) bool {
 			return a.Entry == step.Entry && len(a.Inner) > 0 && Beneath(a).Union(outcome.Permanent).Meets(failure)
+		}) && !slices.ContainsFunc(s.Attempts, func(a *model.Attempt) bool {
+			// An error also stands for the statuses that cannot be told from it.
+			return a.Entry == step.Entry && step.Outcome.Err && !Unrepeated(a).Without(seen).Empty()
 		})
 	})
 }
@@ -65,7 +72,7 @@ func (r *retry) stopOnRetried() []analysis.TextEdit {
 	for _, a := range r.site.Attempts {
 		if len(a.Inner) > 0 {
 			mark, entries = p.spell.MarkRetried(a), append(entries, a.Entry)
-			p.require(mark != "" && a.Repeats.Intersect(Transient).Without(Beneath(a)).Empty())
+			p.require(mark != "" && Unrepeated(a).Empty())
 		}
 	}
 	wanted := func(s *paths.Step) bool { return r.failing(s) && !s.Rounded && slices.Contains(entries, s.Entry) }
@@ -87,6 +94,11 @@ func Beneath(a *model.Attempt) (repeats outcome.Set) {
 		repeats = repeats.Union(layer.Repeats)
 	}
 	return repeats
+}
+
+// Unrepeated returns the transient failures of an attempt that no layer under it repeats.
+func Unrepeated(a *model.Attempt) outcome.Set {
+	return a.Repeats.Intersect(Transient).Without(Beneath(a))
 }
 
 // Optional reports whether a layer is set up on only some paths through the function that makes it.
@@ -186,8 +198,7 @@ func (r *retry) onlyRepeats(stmt ast.Stmt) bool {
 	case *ast.BlockStmt:
 		return !slices.ContainsFunc(s.List, func(inner ast.Stmt) bool { return !r.onlyRepeats(inner) })
 	case *ast.IfStmt:
-		waits := slices.ContainsFunc(r.waits, func(w *wait) bool { return source.Within(stmt, w.host) })
-		return waits || r.isIdle(s) && r.onlyRepeats(s.Body) && r.onlyRepeats(s.Else)
+		return r.inWait(stmt) || r.isIdle(s) && r.onlyRepeats(s.Body) && r.onlyRepeats(s.Else)
 	}
 	return r.isIdle(stmt) || r.reenters(stmt)
 }

@@ -93,11 +93,20 @@ func (f Fixer) Mend(s *model.Site) (Parts, []analysis.TextEdit) {
 	if s.Form == model.Helper || s.Form == model.Library {
 		return f.mendHelperCall(file, s)
 	}
-	r := f.study(file, s)
-	if r == nil {
-		return 0, nil
+	var parts Parts
+	var edits []analysis.TextEdit
+	if r := f.study(file, s); r != nil {
+		if parts, edits = most(r.wanted(), r.mend); !(r.wanted() &^ parts).Has(Cap | Backoff) {
+			return parts, edits
+		}
 	}
-	return most(r.wanted(), r.mend)
+	// What a callee does can blur the paths, and a cap or a wait needs only its results.
+	if r := f.studyTo(1, file, s); r != nil {
+		if more, theirs := most(r.wanted()&^(Stop|RetryAfter), r.mend); more != parts && more&parts == parts {
+			return more, theirs
+		}
+	}
+	return parts, edits
 }
 
 // most returns the edits for as many of the wanted parts as can be had together.

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"math"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -36,7 +37,10 @@ type retry struct {
 }
 
 // study returns the retry of a site, or nil if its paths cannot be followed.
-func (f Fixer) study(file *source.File, s *model.Site) *retry {
+func (f Fixer) study(file *source.File, s *model.Site) *retry { return f.studyTo(math.MaxInt, file, s) }
+
+// studyTo follows no more than depth calls of each attempt, and takes the last by its results.
+func (f Fixer) studyTo(depth int, file *source.File, s *model.Site) *retry {
 	r := &retry{File: file, fixer: f, site: s, fn: file.Func(s.Node)}
 	r.assigns = make(map[*types.Var][]ast.Node)
 	for n := range ast.Preorder(r.fn.Body) {
@@ -51,7 +55,7 @@ func (f Fixer) study(file *source.File, s *model.Site) *retry {
 	var attempts []paths.Attempt
 	for _, a := range r.attempts() {
 		if chain := chainOf(file, r.fn, a); chain != nil {
-			attempts, r.entries = append(attempts, chain), append(r.entries, chain[0])
+			attempts, r.entries = append(attempts, chain[:min(depth, len(chain))]), append(r.entries, chain[0])
 		}
 	}
 	r.counters = r.findCounters()

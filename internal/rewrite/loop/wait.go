@@ -100,6 +100,11 @@ func (r *retry) hostOf(stmt ast.Stmt) ast.Stmt {
 	return r.hostOf(test)
 }
 
+// inWait reports whether a statement is part of a wait. A select that also makes the attempt is more than that.
+func (r *retry) inWait(stmt ast.Stmt) bool {
+	return slices.ContainsFunc(r.waits, func(w *wait) bool { return source.Within(stmt, w.host) && !r.attemptsIn(w.host) })
+}
+
 // isShared reports whether more than failures wait at w, so that it must stay as it is.
 func (r *retry) isShared(w *wait) bool {
 	if r.site.Supervisor || r.loop == nil && w.host != w.stmt {

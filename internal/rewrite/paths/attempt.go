@@ -97,7 +97,7 @@ func (w *walker) through(call, inner *ast.CallExpr, attempts []Attempt, endings 
 	callee.run(body.List, State{})
 	returns := callee.graph.Returns(signature)
 	for _, ret := range returns {
-		if ret.Entry == nil || ret.erred && !ret.Outcome.Err {
+		if ret.Entry == nil || ret.erred && !ret.Outcome.Err || rejectsSuccess(ret, returns, results) {
 			continue // like any other error, which has an ending already
 		}
 		ret.Values = slices.Clone(ret.Values)
@@ -125,6 +125,14 @@ func (w *walker) through(call, inner *ast.CallExpr, attempts []Attempt, endings 
 		}
 	}
 	return endings
+}
+
+// rejectsSuccess reports whether a return makes an error, such as "not found", of an outcome that is otherwise a success.
+func rejectsSuccess(ret Return, returns []Return, results []types.Type) bool {
+	i := slices.IndexFunc(results, IsError)
+	return i >= 0 && !ret.Outcome.failure() && ret.Values[i].NonNil() && slices.ContainsFunc(returns, func(other Return) bool {
+		return other.Entry == ret.Entry && other.Outcome == ret.Outcome && !other.Values[i].NonNil()
+	}) && slices.ContainsFunc(returns, func(other Return) bool { return other.Outcome.Err && other.Values[i].NonNil() })
 }
 
 // holder returns the innermost function of the package that holds n.
