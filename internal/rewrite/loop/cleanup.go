@@ -26,7 +26,7 @@ func (p *plan) cleanup(place paths.Place, block ast.Node, err string) (string, b
 		line := ""
 		switch stmt := stmt.(type) {
 		case *ast.SendStmt:
-			if p.fn.Signature.Results().Len() > 0 {
+			if p.fn.Signature.Results().Len() > 0 || sends(code, p.Text(stmt.Chan)) {
 				continue
 			}
 			result := p.failedResult(place, p.Info.TypeOf(stmt.Chan).Underlying().(*types.Chan).Elem(), err)
@@ -34,6 +34,14 @@ func (p *plan) cleanup(place paths.Place, block ast.Node, err string) (string, b
 				return "", false
 			}
 			line = p.Text(stmt.Chan) + " <- " + result
+		case *ast.SelectStmt:
+			send := p.errorSend(stmt)
+			if send == nil || err == "" || p.fn.Signature.Results().Len() > 0 || sends(code, p.Text(send.Chan)) {
+				continue
+			}
+			if line = p.offer(stmt, send, place, err); line == "" {
+				return "", false
+			}
 		case *ast.ExprStmt:
 			if p.Callee(stmt.X) == "close" && p.fn.Signature.Results().Len() == 0 {
 				return "", false
@@ -48,6 +56,43 @@ func (p *plan) cleanup(place paths.Place, block ast.Node, err string) (string, b
 		}
 	}
 	return lines(code...), true
+}
+
+func sends(code []string, channel string) bool {
+	return slices.ContainsFunc(code, func(line string) bool {
+		return strings.HasPrefix(line, channel+" <- ") || strings.Contains(line, "case "+channel+" <- ")
+	})
+}
+
+// errorSend returns the case of a select that sends an error, or nil.
+func (r *retry) errorSend(stmt *ast.SelectStmt) *ast.SendStmt {
+	for _, clause := range stmt.Body.List {
+		send, ok := clause.(*ast.CommClause).Comm.(*ast.SendStmt)
+		if ok && source.Is(r.Info.TypeOf(send.Chan).Underlying().(*types.Chan).Elem(), "error") {
+			return send
+		}
+	}
+	return nil
+}
+
+// offer spells a select like the author's that sends err, or returns "" if theirs does more than send or drop it.
+func (r *retry) offer(stmt *ast.SelectStmt, send *ast.SendStmt, place paths.Place, err string) string {
+	code := "select {"
+	for _, clause := range stmt.Body.List {
+		switch clause := clause.(*ast.CommClause); {
+		case len(clause.Body) > 0:
+			return ""
+		case clause.Comm == nil:
+			code = lines(code, "default:")
+		case clause.Comm == send && r.Movable(send.Chan, place.Pos()):
+			code = lines(code, "case "+r.Text(send.Chan)+" <- "+err+":")
+		case clause.Comm != send && r.Movable(clause.Comm, place.Pos()):
+			code = lines(code, "case "+r.Text(clause.Comm)+":")
+		default:
+			return ""
+		}
+	}
+	return lines(code, "}")
 }
 
 // failedResult spells the value of type t that tells of an error, or returns "" if it has none.
