@@ -232,7 +232,7 @@ func (m *machine) descend(st *state, c *call, f *frame, captures []*value) []res
 		if m.muffles(f, r) {
 			r.st.marks &^= Noticed
 		}
-		m.blameAnswer(f, r)
+		m.noteRejection(f, r)
 	}
 	if len(results) == 1 && results[0].st.cond != never && len(m.questions) > asked && m.incidental(f, m.questions[asked:]) {
 		results[0].st.cond, results[0].v = before, unconditional(results[0].v)
@@ -252,26 +252,6 @@ func (m *machine) muffles(f *frame, r result) bool {
 	}
 	last := len(results) - 1
 	return results[last].Class != ir.Error || m.single(r.st, m.nth(r.st, r.v, last, len(results))).kind == null
-}
-
-// blameAnswer ties an error that a function returns after a success to what was
-// answered. Its tests, such as that of a checksum, may not show this.
-func (m *machine) blameAnswer(f *frame, r result) {
-	last := len(f.fn.Results) - 1
-	if m.trial == nil || !m.trial.path[f.id] || r.st.round != m.trial.round || !r.st.outcomes.Meets(plainSuccess) || last < 0 || f.fn.Results[last].Class != ir.Error {
-		return
-	}
-	rejected, accepted := never, never
-	for _, c := range m.choices(r.st.cond, m.nth(r.st, r.v, last, last+1)) {
-		if c.isPresent() {
-			rejected = m.or(rejected, c.when)
-		} else {
-			accepted = m.or(accepted, c.when)
-		}
-	}
-	if rejected != never && accepted != never {
-		r.st.cond = m.or(accepted, m.and(rejected, m.ask(r.st, m.trial.op.id, question{deps: answer}).yes))
-	}
 }
 
 // incidental reports whether the questions that a call asked are of no use to its

@@ -19,7 +19,7 @@ type question struct {
 	round int
 	order bool    // it compares the size of numbers
 	span  float64 // the largest figure that it involves
-	event bool    // it is about what arrives on a channel
+	event bool    // it is about a chance event, such as what arrives on a channel
 	fixed bool    // one side is a constant
 }
 

@@ -60,6 +60,9 @@ func (p Place) Beside(q Place) bool {
 	return p.frame != nil && q.frame != nil && p.frame.id == q.frame.id
 }
 
+// InTransit reports whether the place is in code that passes an operation on.
+func (p Place) InTransit() bool { return p.frame != nil && p.frame.sending != nil }
+
 // Depth returns the number of calls from the surveyed function to the place.
 func (p Place) Depth() int { return p.frame.depth }
 

@@ -82,6 +82,7 @@ type trial struct {
 
 	laps    []Lap
 	exits   []Lap    // of successes
+	rejects cond     // holds wherever a success was turned into an error
 	strayed bool     // some path went round without the operation
 	sends   int      // the most that any path has made
 	again   []*state // of a recursion
@@ -170,7 +171,8 @@ func (c *Cycle) Try(op *Op) Trial {
 			result.Repeats = result.Repeats.Union(part.outcomes)
 		}
 	}
-	result.SuccessEnds = m.successEnds(m.project(cmp.Or(failed, always), func(q question) bool { return q.deps&answer == 0 }))
+	failed = m.project(cmp.Or(failed, always), func(q question) bool { return q.deps&answer == 0 })
+	result.SuccessEnds = m.successEnds(failed) || t.rejects != never && m.successEnds(m.and(failed, m.not(t.rejects)))
 	return result
 }
 
@@ -203,6 +205,27 @@ func (m *machine) successEnds(failed cond) bool {
 		}
 		return !exit.outcomes.Empty() && m.meet(failed, exit.when)
 	})
+}
+
+// noteRejection sets apart the paths on which a function returns an error after a
+// success. Its tests, such as that of a checksum, may not show that they are about the answer.
+func (m *machine) noteRejection(f *frame, r result) {
+	last := len(f.fn.Results) - 1
+	if m.trial == nil || m.trial.cycle.Forever || !m.trial.path[f.id] || r.st.round != m.trial.round || !r.st.outcomes.Meets(plainSuccess) || last < 0 || f.fn.Results[last].Class != ir.Error {
+		return
+	}
+	rejected, accepted := never, never
+	for _, c := range m.choices(r.st.cond, m.nth(r.st, r.v, last, last+1)) {
+		if c.isPresent() {
+			rejected = m.or(rejected, c.when)
+		} else {
+			accepted = m.or(accepted, c.when)
+		}
+	}
+	if rejected != never && accepted != never {
+		m.trial.rejects = m.answer(nameID("rejects"), question{event: true}, 0)
+		r.st.cond = m.or(accepted, m.and(rejected, m.trial.rejects))
+	}
 }
 
 // leave notes that a state has left the cycle on trial.

@@ -82,7 +82,7 @@ func (a *Attempt) addKey(key flow.Key) {
 	if i := slices.IndexFunc(a.Keys, func(k Key) bool { return k.Name == key.Name }); i >= 0 {
 		a.Keys[i].Fresh = a.Keys[i].Fresh || key.Fresh
 	} else {
-		a.Keys = append(a.Keys, Key{key.Name, key.Fresh, key.Made.Expr(), key.Field})
+		a.Keys = append(a.Keys, Key{key.Name, key.Fresh, key.Made.Expr(), key.Field, key.Made.InTransit()})
 	}
 }
 

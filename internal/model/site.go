@@ -173,6 +173,8 @@ type Key struct {
 	Fresh bool     // each attempt has a new value
 	Value ast.Expr // the call that makes the value, if in this package
 	Field string   // the struct field that the value is first stored in, if any
+	// InTransit reports that a transport or an interceptor makes it, beneath the retry.
+	InTransit bool
 }
 
 // A Layer is a retry beneath another.

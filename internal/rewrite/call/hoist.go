@@ -15,6 +15,12 @@ import (
 
 // HoistKey makes the author's key once, ahead of the first attempt.
 func (f Fixer) HoistKey(s *model.Site, a *model.Attempt, key model.Key) []analysis.TextEdit {
+	if key.InTransit {
+		return nil // it would replace any key that is set here
+	}
+	if lit := factory(s, a); lit != nil {
+		return f.tryRetry(s, a, inFactory(lit, withKey(key, retry.moveKeyStatements)), inFactory(lit, withKey(key, retry.moveKeyExpression)))
+	}
 	isHeader := strings.Contains(key.Name, "-") // which a later Set overrides
 	return f.tryRetry(s, a,
 		withKey(key, retry.moveKeyStatements),

@@ -18,6 +18,9 @@ const keyHeader = "Idempotency-Key"
 
 // AddKey sends one random key with all attempts of a call.
 func (f Fixer) AddKey(s *model.Site, a *model.Attempt) []analysis.TextEdit {
+	if lit := factory(s, a); lit != nil {
+		return f.tryRetry(s, a, inFactory(lit, retry.keyBuiltRequest))
+	}
 	return f.tryRetry(s, a, retry.keyAboveRetry, retry.keySharedRequest,
 		func(r retry) { r.keyEachRequest(keyHeader) },
 		func(r retry) { r.keyAsArgument(model.Key{Name: keyHeader}) },

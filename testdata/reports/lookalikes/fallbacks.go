@@ -1,6 +1,7 @@
 package lookalikes
 
 import (
+	"errors"
 	"net"
 	"strings"
 	"time"
@@ -99,4 +100,23 @@ func OncePerHost(hosts []string, next func() string) (err error) {
 		}
 	}
 	return err
+}
+
+var errGone = errors.New("gone")
+
+func pull(url string, current func() bool) error {
+	if _, err := get(url); err != nil {
+		return err
+	}
+	if !current() {
+		return errGone
+	}
+	return nil
+}
+
+// A good answer goes round as a failure does. Only one that is rejected ends the loop.
+func PullsUntilOutdated(url string, current func() bool) {
+	for !errors.Is(pull(url, current), errGone) {
+		time.Sleep(time.Second)
+	}
 }
