@@ -60,6 +60,7 @@ const (
 	Peek       // looks at a reader without changing it
 	Close
 	Receive // reads from, or accepts on, a connection
+	Pump    // copies its second argument to its first, to the end
 	HeaderSet
 	HeaderGet
 

@@ -52,6 +52,7 @@ var (
 	})
 	_ = plain("io io/ioutil", map[string]Role{
 		"NopCloser TeeReader LimitReader": WrapReader, "Closer.Close": Close, "Reader.Read": Receive, "NewSectionReader": NewReader,
+		"Copy CopyBuffer": Pump,
 	})
 	_ = plain("bufio", map[string]Role{
 		"NewReader": WrapReader, "Scanner.Scan Reader.Read Reader.ReadString Reader.ReadBytes Reader.ReadLine": Receive,

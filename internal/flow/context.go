@@ -97,6 +97,8 @@ func (m *machine) childContext(st *state, c *call, role catalog.Role) *value {
 		child.deps = volatile
 	case parent.context == Deadline, parent.context == UnknownContext:
 		child = parent
+	case parent.context == Background && c.callee.Pkg == "context" && c.f.fn.OnlyDefers(c.in, 1):
+		child = parent // nothing cancels it while it is in use
 	}
 	cancel := &value{kind: function, class: ir.Function, id: c.id.with(1), variable: child, native: func(st *state, _ *call) []result {
 		return []result{{st, nullValue}}

@@ -106,6 +106,11 @@ func (m *machine) perform(st *state, c *call, t *target) *value {
 		return m.results(st, c)
 	case catalog.Receive:
 		return m.read(st, c)
+	case catalog.Pump:
+		if m.trial != nil && m.trial.op.Protocol == catalog.Connect && m.single(st, c.args[1]).deps&answer != 0 {
+			st.marks |= Held
+		}
+		return m.guess(st, c)
 	case catalog.HeaderSet:
 		m.setHeader(st, c.args[0], c.args[1], c.args[2])
 		return nullValue

@@ -32,6 +32,7 @@ const fewAttempts = 10
 // NoCeiling reports whether the delay grows out of all proportion.
 func (s *Site) NoCeiling() bool {
 	few := s.Bound.Limit == UnknownLimit || s.Bound.Limit == Capped && s.Bound.Attempts <= fewAttempts && !s.Bound.Many
+	few = few || !s.Bound.Skips.Empty() // what is not counted does not lengthen the delay either
 	return s.OwnsSchedule && !few && (s.Delay.Ceiling == No || s.Delay.Overflows)
 }
 

@@ -114,9 +114,22 @@ func (e editor) limitRetryable(c *model.Call) {
 	if lit := literal(c.Client); lit != nil {
 		e.addFields(lit, "HTTPClient: &"+e.Ref("net/http.Client")+"{Timeout: "+timeout+"}")
 	} else if holder, stmt := e.holder(c.Client); holder != "" {
+		for later := range source.All[*ast.AssignStmt](e.Parent(stmt)) {
+			if later.Pos() > stmt.Pos() && e.Text(later.Lhs[0]) == holder+".HTTPClient" {
+				e.limitReplacement(later.Rhs[0], timeout)
+				return
+			}
+		}
 		e.Trail(stmt, holder+".HTTPClient.Timeout = "+timeout)
 	} else {
 		e.wrap(c.Client, "func() *"+e.ref("Client")+" {\n\tclient := ", "\n\tclient.HTTPClient.Timeout = "+timeout+"\n\treturn client\n}()")
+	}
+}
+
+// limitReplacement limits an inner client of the author's, unless others may share it.
+func (e editor) limitReplacement(client ast.Expr, timeout string) {
+	if lit := literal(client); lit != nil {
+		e.addFields(lit, "Timeout: "+timeout)
 	}
 }
 

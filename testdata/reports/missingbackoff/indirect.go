@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"time"
@@ -110,6 +111,28 @@ func ChecksWhatItGot(req *http.Request, size func() int64, want *int64) {
 	for range 5 { // want `runs again at once`
 		if fetchChecked(req, size, want) == nil {
 			return
+		}
+	}
+}
+
+func RelaysAStream(addr string, out io.Writer) {
+	for {
+		if conn, err := net.DialTimeout("tcp", addr, time.Second); err == nil {
+			io.Copy(out, conn)
+			conn.Close()
+		}
+		time.Sleep(time.Second) // want `supervisor of net.DialTimeout waits a fixed 1s`
+	}
+}
+
+// Errors are not counted, which is the fault. The four that are counted need no ceiling.
+func DoublesOnlyWhileItCounts(c *http.Client, url string) {
+	for n := 0; n < 4; {
+		time.Sleep(rand.N(time.Second << n))
+		if resp, err := c.Get(url); err == nil && resp.StatusCode < 500 {
+			return
+		} else if err == nil {
+			n++
 		}
 	}
 }

@@ -71,3 +71,27 @@ func OwnDialers(url, socket string) {
 	})
 	limited.Get(url)
 }
+
+func sendIn(ctx context.Context, url string) {
+	req, _ := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	http.DefaultClient.Do(req)
+}
+
+func CancelledOnlyAfterwards(url string) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	sendIn(ctx, url) // want `gets a background context`
+}
+
+func CancelledWhileItWaits(url string, onStop func(func())) {
+	ctx, cancel := context.WithCancel(context.Background())
+	onStop(cancel)
+	sendIn(ctx, url)
+}
+
+func CancelledWhenItsStarterReturns(url string, stop chan struct{}) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	go sendIn(ctx, url)
+	<-stop
+}
