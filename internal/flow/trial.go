@@ -67,6 +67,7 @@ type Trial struct {
 	Repeats outcome.Set
 	// SuccessEnds reports that a success may leave the cycle where a failure would go round.
 	SuccessEnds bool
+	Cost        int // in steps
 }
 
 // A trial is the run of a cycle that is in progress.
@@ -164,7 +165,7 @@ func (c *Cycle) Try(op *Op) Trial {
 			failed = m.or(failed, lap.cond)
 		}
 	}
-	result, whenAny := Trial{Laps: t.laps}, m.project(failed, flag)
+	result, whenAny := Trial{Laps: t.laps, Cost: m.steps + m.work}, m.project(failed, flag)
 	for _, part := range m.partition(t.laps) {
 		when := m.project(part.when, flag)
 		if part.outcomes.Meets(outcome.Failure) && !slices.ContainsFunc(m.support(part.when), doubt) && m.or(when, whenAny) == when {

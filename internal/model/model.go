@@ -52,7 +52,8 @@ type Model struct {
 	// outside, but easily lost among all that a call does with its reply.
 	glanced   map[retriedCall]bool
 	charts    map[*ir.Symbol]*Chart
-	addsUp    bool // a chart has one path for those that follow each other
+	uncounted map[ir.Spot]int // costly paths in a row; nil unless it makes the map
+	addsUp    bool            // a chart has one path for those that follow each other
 	schedules map[written]*Site
 	sites     []*Site
 	calls     []*Call

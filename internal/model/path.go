@@ -95,7 +95,7 @@ func (m *Model) Charts() []*Chart {
 	defer m.mu.Unlock()
 	// A program of their own spares the surveys that only the rules need, and is dropped after each.
 	var charts []*Chart
-	own := &Model{pkg: m.pkg, info: m.info, program: flow.NewProgram(m.pkg), addsUp: true}
+	own := &Model{pkg: m.pkg, info: m.info, program: flow.NewProgram(m.pkg), addsUp: true, uncounted: make(map[ir.Spot]int)}
 	for _, root := range m.pkg.Roots() {
 		if !root.Test {
 			own.studies = make(map[trialKey]*study)
@@ -161,6 +161,9 @@ func (m *Model) chart(root ir.Root) *Chart {
 	for _, r := range routes {
 		if paths[r] != nil {
 			chart.Paths = append(chart.Paths, paths[r])
+			for i := range paths[r].Stages { // which would keep the whole run alive
+				paths[r].Stages[i].scope, paths[r].Stages[i].deadline = nil, flow.Place{}
+			}
 		}
 	}
 	if m.charts == nil {

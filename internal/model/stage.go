@@ -118,9 +118,7 @@ func (c charter) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope) St
 	case c.retries(cycle, r.Op):
 		tried := c.study(cycle, r.Op)
 		s.Kind, s.repeats = Retry, outcomes(tried.failures)
-		tried = tried.abridged()
-		s.Bound = bound(c.paced([]*study{tried}))
-		s.Waits = waits(tried, s.Bound.Attempts)
+		s.Bound, s.Waits = c.figures(s.Spot, tried)
 		return s
 	case c.study(cycle, r.Op).nature == supervisor:
 		s.Kind = Service
@@ -163,27 +161,6 @@ func items(scope *flow.Scope, op *flow.Op, laps []flow.Lap) int {
 		most = max(most, cmp.Or(scope.Cycle.Follow(op, lap, 0).Attempts, trips))
 	}
 	return min(trips, cmp.Or(most, trips))
-}
-
-// abridged spares following each entry of a long table of statuses, once the first shows
-// that the count cannot be told. It keeps 429, and one failure for each way of going round.
-func (s *study) abridged() *study {
-	const long = 6
-	if len(s.failures) <= long || len(s.courses) > 0 {
-		return s
-	}
-	short := *s
-	short.failures = s.failures[:1:1]
-	if b := bound([]*study{&short}, nil); b.Attempts > 0 || b.Limit <= CancelOnly {
-		return s
-	}
-	for _, lap := range s.failures {
-		alike := func(kept flow.Lap) bool { return kept.Marks == lap.Marks && kept.Wait.Same(lap.Wait) }
-		if lap.Outcomes.Meets(outcome.Of(429)) || !slices.ContainsFunc(short.failures, alike) {
-			short.failures = append(short.failures, lap)
-		}
-	}
-	return &short
 }
 
 // add accounts for a wait that happens so many times.

@@ -1,0 +1,55 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/ir"
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+// Following one costly retry on each of hundreds of paths would take minutes. If on
+// so many in a row it cannot be counted, it is unknown on the rest.
+const (
+	mostUncounted = 4
+	costly        = 2_000 // steps of one trial
+)
+
+// figures returns the bound and the waits of the retry at a spot.
+func (c charter) figures(at ir.Spot, s *study) (Bound, Waits) {
+	watched := c.uncounted != nil && s.Cost > costly
+	if watched && c.uncounted[at] >= mostUncounted {
+		return Bound{Limit: UnknownLimit}, Waits{Unknown: true}
+	}
+	s = s.abridged()
+	b := bound(c.paced([]*study{s}))
+	if watched && b.uncounted() {
+		c.uncounted[at]++
+	} else if watched {
+		c.uncounted[at] = 0
+	}
+	return b, waits(s, b.Attempts)
+}
+
+func (b Bound) uncounted() bool { return b.Attempts == 0 && b.Limit > CancelOnly }
+
+// abridged spares following each entry of a long table of statuses, once the first shows
+// that the count cannot be told. It keeps 429, and one failure for each way of going round.
+func (s *study) abridged() *study {
+	const long = 6
+	if len(s.failures) <= long || len(s.courses) > 0 {
+		return s
+	}
+	short := *s
+	short.failures = s.failures[:1:1]
+	if !bound([]*study{&short}, nil).uncounted() {
+		return s
+	}
+	for _, lap := range s.failures {
+		alike := func(kept flow.Lap) bool { return kept.Marks == lap.Marks && kept.Wait.Same(lap.Wait) }
+		if lap.Outcomes.Meets(outcome.Of(429)) || !slices.ContainsFunc(short.failures, alike) {
+			short.failures = append(short.failures, lap)
+		}
+	}
+	return &short
+}
