@@ -46,7 +46,7 @@ func TestHugeFunctions(t *testing.T) {
 			if cmd.ProcessState.ExitCode() != int(reported) || !bytes.Contains(out, []byte("a.go:5:")) {
 				t.Fatalf("%v\n%s", err, out)
 			}
-			if name == "branches" && !bytes.Contains(out, []byte("notice: Huge is too large to analyse")) {
+			if name == "loops" && !bytes.Contains(out, []byte("notice: Huge is too large to analyse")) {
 				t.Errorf("there is no notice in\n%s", out)
 			}
 			if megabytes := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10; megabytes > 640 {

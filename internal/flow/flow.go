@@ -24,6 +24,7 @@ const (
 	originSteps = 3_000     // nor does the run of a function that sets a field
 	trialSteps  = 200_000   // after these a trial gives up
 	mostSteps   = 2_000_000 // after these a survey does
+	totalSteps  = 8_000_000 // after these, in all the trials of one function, the rest give up
 	mostWork    = 150_000   // or after building so many conditions
 	deepest     = 14        // calls
 )
@@ -48,9 +49,11 @@ func NewProgram(pkg *ir.Package) *Program {
 type Survey struct {
 	Ops    []*Op
 	Cycles []*Cycle // those that hold an operation
-	// TooLarge reports that the function was given up on.
-	TooLarge bool
+	m      *machine // nil if it was too much work
 }
+
+// TooLarge reports whether the function was given up on, at once or in its trials so far.
+func (s *Survey) TooLarge() bool { return s.m == nil || s.m.overdrawn() }
 
 // A Depth says which calls a survey follows to their operations, besides those
 // in which the surveyed function may have a say.
@@ -71,9 +74,9 @@ func (p *Program) Survey(root ir.Root, depth Depth) *Survey {
 	m.runUncalled()
 	m.sendThroughConfigured()
 	if m.exhausted() {
-		return &Survey{TooLarge: true}
+		return new(Survey)
 	}
-	s := &Survey{Ops: m.ops}
+	s := &Survey{Ops: m.ops, m: m}
 	for _, op := range m.ops {
 		for c := range op.enclosing() {
 			if len(c.Ops) == 0 {
@@ -91,6 +94,7 @@ type machine struct {
 	*Program
 	conds
 	steps int
+	total int // of the runs before this one
 	depth int // of the calls in progress
 
 	reach     Depth
@@ -117,8 +121,10 @@ func (p *Program) newMachine() *machine {
 }
 
 func (m *machine) exhausted() bool {
-	return m.steps > mostSteps || m.trial != nil && m.steps > trialSteps || m.spent()
+	return m.steps > mostSteps || m.trial != nil && m.steps > trialSteps || m.spent() || m.overdrawn()
 }
+
+func (m *machine) overdrawn() bool { return m.total > totalSteps }
 
 // start runs a function with unknown arguments.
 func (m *machine) start(s *ir.Symbol) []result {

@@ -113,6 +113,7 @@ func (c *Cycle) begin(op *Op, outcomes outcome.Set) *trial {
 	if c.courses == nil {
 		c.courses = make(map[id]Course)
 	}
+	c.m.total += c.m.steps + c.m.work
 	c.m.trial, c.m.steps, c.m.work = t, 0, 0
 	return t
 }

@@ -125,7 +125,7 @@ func (m *Model) Skipped() []ast.Node {
 	m.once.Do(m.build)
 	var nodes []ast.Node
 	for _, fn := range m.functions {
-		if fn.TooLarge {
+		if fn.TooLarge() {
 			nodes = append(nodes, fn.Node)
 		}
 	}
