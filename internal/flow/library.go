@@ -2,7 +2,6 @@ package flow
 
 import (
 	"cmp"
-	"go/ast"
 	"maps"
 	"slices"
 	"strings"
@@ -308,62 +307,4 @@ func (m *machine) steady(st *state, policy *value) bool {
 		return v.kind != object || v.lib == nil || !knobs(catalog.Jitter).Off() || !knobs(catalog.Budget).Off() || !knobs(catalog.Base).On() ||
 			knobs(catalog.Retries).State != catalog.Absent || knobs(catalog.Context).State != catalog.Absent
 	})
-}
-
-// A configured is a client whose knobs the surveyed function turns, as it last left them.
-type configured struct {
-	v  *value
-	st *state
-	at Place
-}
-
-// sends reports whether v is a client, not just an option for one.
-func (v *value) sends() bool { return v.lib != nil && v.lib.Protocol == catalog.HTTP }
-
-// keep puts a library's record in the heap, after code at a place has changed it.
-func (m *machine) keep(st *state, r *record, at Place) {
-	st.put(r)
-	v := r.owner
-	if m.trial != nil || m.watcher != nil || m.hasty || v.lib == nil || v.lib.Retry == nil || v.lib.Protocol == catalog.Opaque {
-		return
-	}
-	if i := slices.IndexFunc(m.configured, func(c configured) bool { return c.v.id == v.id }); i >= 0 {
-		m.configured[i].st = st.copy()
-	} else if at.Own() {
-		m.configured = append(m.configured, configured{v, st.copy(), at})
-	}
-}
-
-// sendThroughConfigured imagines a call through each client that the surveyed
-// function sets up, so that it can be judged even if it is only handed on.
-func (m *machine) sendThroughConfigured() {
-	var judged []ast.Node
-	for _, client := range slices.Clone(m.configured) {
-		r, lib := client.st.record(client.v), client.v.lib
-		// A request has its client's settings, which are not judged again.
-		known := len(judged)
-		for _, c := range r.cells {
-			if c.at.Own() && schedules(catalog.Knob(c.name)) && !slices.Contains(judged[:known], c.at.Node) {
-				judged = append(judged, c.at.Node)
-			}
-		}
-		if len(judged) == known {
-			continue
-		}
-		callee := &ir.Callee{Text: lib.Name, Results: []ir.Class{ir.Other, ir.Error}}
-		if lib.Protocol == catalog.HTTP {
-			callee.Results[0] = ir.Response
-		}
-		c := &call{f: client.at.frame, in: &ir.Instr{}, id: client.v.id.with(0), callee: callee}
-		s := &sending{call: c, protocol: lib.Protocol, lib: lib, client: client.v, request: unknownValue(ir.Other, c.id, volatile), imagined: true}
-		m.through(client.st, s, lib, r)
-	}
-}
-
-// schedules reports whether a knob bears on when or what a library repeats.
-func schedules(k catalog.Knob) bool {
-	return !slices.Contains([]catalog.Knob{
-		catalog.Request, catalog.Method, catalog.URL, catalog.BaseURL, catalog.Body, catalog.Header, catalog.HeaderName,
-		catalog.Context, catalog.Timeout, catalog.Transport, catalog.Operation, catalog.Notify,
-	}, k) && k[0] != '.'
 }
