@@ -6,7 +6,6 @@
 package catalog
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/retryvet/retryvet/internal/outcome"
@@ -72,9 +71,6 @@ func register(lib *Library) *Library {
 	libraries = append(libraries, lib)
 	return lib
 }
-
-// All returns every library.
-func All() []*Library { return slices.Clone(libraries) }
 
 // Find returns the library that has the package, or nil. An exact path wins over a pattern.
 func Find(path string) *Library {
