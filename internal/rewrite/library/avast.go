@@ -2,6 +2,7 @@ package library
 
 import (
 	"go/ast"
+	"slices"
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
@@ -19,8 +20,13 @@ func (e editor) scheduleAvast(p plan) {
 	if p.cap && !e.replaceUntilSucceeded(e.attempts()) {
 		changes = append(changes, change{catalog.Attempts, "Attempts", e.attempts()})
 	}
+	needsCeiling := p.ceiling || p.delay && !e.keepsCeiling(p)
 	if p.delay && e.mustKeepDelayFunc(p) {
 		e.addJitter(p, 0)
+		// MaxDelay would also cut short the function's other results, such as the server's wait.
+		if fn := e.body(e.knob(catalog.DelayFunc)); fn != nil && e.endsFixed(p, fn, 0) && len(slices.Collect(source.All[*ast.ReturnStmt](fn.Body))) > 1 {
+			needsCeiling = false
+		}
 	} else if p.delay {
 		// A delay function of the author's own does not read the option.
 		if e.use.Policy.Base.Off() || e.hasOwnDelayFunc() && p.Delay.First != e.duration(e.use.Knobs[catalog.Base]) {
@@ -34,7 +40,7 @@ func (e editor) scheduleAvast(p plan) {
 		}
 		changes = append(changes, more...)
 	}
-	if p.ceiling || p.delay && !e.keepsCeiling(p) {
+	if needsCeiling {
 		changes = append(changes, change{catalog.Ceiling, "MaxDelay", e.ceiling(p)})
 	}
 	options = append(e.options(e.apply(changes)), options...)

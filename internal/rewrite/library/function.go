@@ -154,13 +154,19 @@ func (e editor) addJitter(p plan, attemptParam int) {
 	}
 	c, wait := callback{e.in(last), fn, []string{"attempt", "_", "attempt", "_"}}, last.Results[0]
 	before, after := c.jittered()
-	if p.Delay.Grows == model.No && c.HasBuiltin("min") && source.Is(e.Info.TypeOf(wait), "time.Duration") {
+	if e.endsFixed(p, fn, attemptParam) && c.HasBuiltin("min") && source.Is(e.Info.TypeOf(wait), "time.Duration") {
 		after = "<<min(" + c.param(attemptParam) + ", 3)" + after
 		if _, ok := wait.(*ast.BinaryExpr); ok {
 			before, after = before+"(", ")"+after
 		}
 	}
 	e.wrap(wait, before, after)
+}
+
+// endsFixed reports whether the last result of a delay function is the same for every attempt.
+func (e editor) endsFixed(p plan, fn *source.Func, attemptParam int) bool {
+	last := fn.Body.List[len(fn.Body.List)-1]
+	return p.Delay.Grows == model.No && len(e.Uses(last, fn.Signature.Params().At(attemptParam))) == 0
 }
 
 // jittered spells what goes around a duration to give it full jitter.
