@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/outcome"
 	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 	"github.com/retryvet/retryvet/internal/rewrite/spell"
@@ -163,6 +164,15 @@ func (r retry) successes() []paths.Place {
 	if !graph.Any(func(s *paths.Step) bool {
 		return succeeded(s) && s.Repeats && s.Rounded && source.Within(s.Place.Node, r.region)
 	}) {
+		return nil
+	}
+	if graph.Any(func(s *paths.Step) bool {
+		return succeeded(s) && s.Repeats && s.Outcome.Status >= 400 && r.attempt.MayRepeat.Meets(outcome.Of(s.Outcome.Status))
+	}) {
+		// The test of the status cannot be decided. A loop that counts its attempts is taken to end on a success.
+		if r.site.Bound.Limit != model.Capped {
+			r.Abandon()
+		}
 		return nil
 	}
 	places := graph.Places()
