@@ -15,6 +15,7 @@ import (
 // key otherwise for them; shared then reports that the key can be that.
 func (r retry) thread(key, otherwise string, chain []*ast.CallExpr, goal ast.Node) (name string, shared bool) {
 	scope := r.region
+	var inner []string // Send and send would both become sendAttempt
 	for i, call := range chain {
 		inScope := func(later *ast.CallExpr) bool { return source.Within(later, scope) }
 		if source.Within(goal, scope) || slices.ContainsFunc(chain[i+1:], inScope) {
@@ -31,6 +32,10 @@ func (r retry) thread(key, otherwise string, chain []*ast.CallExpr, goal ast.Nod
 			if name := source.CalleeName(call); e.isOnlyUse(name) {
 				callee.AddParams(decl.Type, source.LoneSlot, key+" string")
 			} else {
+				if slices.Contains(inner, e.InnerName(decl)) {
+					r.Abandon()
+				}
+				inner = append(inner, e.InnerName(decl))
 				callee.Split(decl, source.LoneSlot, key+" string", otherwise)
 				e.Replace(name, e.InnerName(decl))
 				shared = true
