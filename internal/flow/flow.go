@@ -49,11 +49,11 @@ func NewProgram(pkg *ir.Package) *Program {
 type Survey struct {
 	Ops    []*Op
 	Cycles []*Cycle // those that hold an operation
-	m      *machine // nil if it was too much work
+	gaveUp bool
 }
 
 // TooLarge reports whether the function was given up on, at once or in its trials so far.
-func (s *Survey) TooLarge() bool { return s.m == nil || s.m.overdrawn() }
+func (s *Survey) TooLarge() bool { return s.gaveUp || len(s.Cycles) > 0 && s.Cycles[0].m.overdrawn() }
 
 // A Depth says which calls a survey follows to their operations, besides those
 // in which the surveyed function may have a say.
@@ -74,9 +74,9 @@ func (p *Program) Survey(root ir.Root, depth Depth) *Survey {
 	m.runUncalled()
 	m.sendThroughConfigured()
 	if m.exhausted() {
-		return new(Survey)
+		return &Survey{gaveUp: true}
 	}
-	s := &Survey{Ops: m.ops, m: m}
+	s := &Survey{Ops: m.ops}
 	for _, op := range m.ops {
 		for c := range op.enclosing() {
 			if len(c.Ops) == 0 {

@@ -232,7 +232,9 @@ func (p *Package) spreadReach() {
 					low[fn] = min(low[fn], l)
 				}
 			}
-			if s := p.Symbol(name); s != nil {
+			if s := p.Symbol(name); s != nil && s.Mute {
+				fn.Reach |= s.Reach &^ Hears
+			} else if s != nil {
 				fn.Reach |= s.Reach
 			}
 		}

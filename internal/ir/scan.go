@@ -35,6 +35,12 @@ func (p *Package) scan(fn *function) []change {
 		}
 		return true
 	})
+	if fn.obj != nil {
+		sig := fn.obj.Signature()
+		fn.Mute = sig.Results().Len() == 0 && !slices.ContainsFunc(slices.Collect(sig.Params().Variables()), func(v *types.Var) bool {
+			return p.classes.of(v.Type()) == Function
+		})
+	}
 	if s.turns {
 		for _, origin := range s.mentions {
 			s.changes = append(s.changes, change{origin, fn})
@@ -257,7 +263,7 @@ func (c *Callee) Reach() Reach {
 		return Waits
 	case catalog.Unlisted:
 		if c.Opaque() {
-			return CallsOpaque
+			return CallsOpaque | Hears
 		}
 	}
 	return 0

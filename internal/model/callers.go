@@ -76,7 +76,7 @@ func (m *Model) references(fn *function) (refs []reference, complete bool) {
 func (m *Model) callersSetDeadline(fn *function, node ast.Node, budgeted func(*flow.Cycle) bool, seen []*function) bool {
 	refs, complete := m.references(fn)
 	return complete && !slices.Contains(seen, fn) && all(refs, func(ref reference) bool {
-		views := slices.DeleteFunc(slices.Clone(ref.in.Cycles), func(c *flow.Cycle) bool {
+		views := slices.DeleteFunc(m.survey(ref.in.Root).Cycles, func(c *flow.Cycle) bool {
 			return c.At.Node != node && !slices.ContainsFunc(c.At.Path(), func(call *ast.CallExpr) bool { return call == node }) ||
 				!slices.ContainsFunc(c.At.Path(), func(call *ast.CallExpr) bool { return within(ref.name, call.Fun) })
 		})

@@ -57,12 +57,12 @@ type Model struct {
 	schedules map[written]*Site
 	sites     []*Site
 	calls     []*Call
+	skipped   []ast.Node
 }
 
 // A function is one that may reach an operation.
 type function struct {
 	ir.Root
-	*flow.Survey
 	full *flow.Survey // that follows every call, once asked for
 }
 
@@ -123,13 +123,7 @@ func (m *Model) Calls() []*Call {
 // Skipped returns the declarations that were too large to analyse.
 func (m *Model) Skipped() []ast.Node {
 	m.once.Do(m.build)
-	var nodes []ast.Node
-	for _, fn := range m.functions {
-		if fn.TooLarge() {
-			nodes = append(nodes, fn.Node)
-		}
-	}
-	return nodes
+	return m.skipped
 }
 
 func (m *Model) build() {
@@ -139,17 +133,31 @@ func (m *Model) build() {
 	m.program, m.studies = flow.NewProgram(m.pkg), make(map[trialKey]*study)
 	m.schedules, m.glanced = make(map[written]*Site), make(map[retriedCall]bool)
 	for _, root := range m.pkg.Roots() {
-		fn := function{Root: root, Survey: m.program.Survey(root, flow.Glance)}
-		if len(slices.DeleteFunc(slices.Clone(fn.Cycles), m.promising)) < len(fn.Cycles) { // each is asked
-			fn.Survey = m.program.Survey(root, flow.InCycles)
+		m.functions = append(m.functions, function{Root: root})
+		if !root.Reaches(ir.Sends | ir.Configures | ir.Hears) {
+			continue
 		}
-		m.functions, m.calls = append(m.functions, fn), append(m.calls, ownCalls(fn.Survey)...)
-		for _, cycle := range fn.Cycles {
+		clear(m.studies) // so that only a site keeps a run in memory
+		survey := m.survey(root)
+		m.calls = append(m.calls, ownCalls(survey)...)
+		for _, cycle := range survey.Cycles {
 			if site := m.site(cycle); site != nil && !slices.ContainsFunc(m.sites, site.same) {
 				m.sites = append(m.sites, site)
 			}
 		}
+		if survey.TooLarge() {
+			m.skipped = append(m.skipped, root.Node)
+		}
 	}
 	slices.SortStableFunc(m.sites, func(a, b *Site) int { return cmp.Compare(a.Node.Pos(), b.Node.Pos()) })
 	m.consultCallers()
+}
+
+// survey runs a function as deeply as its retries need.
+func (m *Model) survey(root ir.Root) *flow.Survey {
+	survey := m.program.Survey(root, flow.Glance)
+	if len(slices.DeleteFunc(slices.Clone(survey.Cycles), m.promising)) < len(survey.Cycles) { // each is asked
+		return m.program.Survey(root, flow.InCycles)
+	}
+	return survey
 }
