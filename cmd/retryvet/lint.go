@@ -17,6 +17,7 @@ import (
 	"github.com/retryvet/retryvet/internal/driver"
 	"github.com/retryvet/retryvet/internal/fix"
 	"github.com/retryvet/retryvet/internal/output"
+	"github.com/retryvet/retryvet/internal/settings"
 )
 
 // A linter is one run of the main job.
@@ -106,7 +107,17 @@ func (l *linter) analyze(ctx context.Context, req driver.Request) (*driver.Resul
 	return result, err
 }
 
+// warnOfUnreadSettings names the settings files of a workspace's modules that the run passes over.
+func (l *linter) warnOfUnreadSettings(result *driver.Result) {
+	for _, dir := range result.ModuleDirs() {
+		if file := settings.FileFor(dir); l.config == "" && file != "" && file != settings.FileFor(l.print.Dir) {
+			l.print.Errorf("warning: %s is not read from this folder; run in its module, or name it with -config", file)
+		}
+	}
+}
+
 func (l *linter) report(result *driver.Result) (s status, err error) {
+	l.warnOfUnreadSettings(result)
 	switch {
 	case l.json:
 		err = l.print.JSON(result.Reports)

@@ -31,7 +31,7 @@ func (o *mapOptions) flags() *flag.FlagSet {
 			flags.Var(f.Value, f.Name, f.Usage)
 		}
 	})
-	flags.StringVar(&o.format, "format", formatText, "print the map as `text`, json, mermaid or html")
+	flags.StringVar(&o.format, "format", formatText, "the `format` of the map: text, json, mermaid or html")
 	flags.Func("max-requests", "exit 1 if a path is unbounded, or sends more than this `number` of requests", func(text string) (err error) {
 		if o.maxRequests, err = strconv.Atoi(text); err != nil || o.maxRequests < 1 {
 			return errors.New("want a number of at least 1")

@@ -33,7 +33,7 @@ func (o *options) flags() *flag.FlagSet {
 	flags := flag.NewFlagSet("retryvet", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.BoolVar(&o.json, "json", false, "print reports and their fixes as JSON, and exit 0 even if there are some")
-	flags.StringVar(&o.format, "format", formatText, "print reports as `text`, sarif or github")
+	flags.StringVar(&o.format, "format", formatText, "the `format` of reports: text, sarif or github")
 	flags.BoolVar(&o.fix, "fix", false, "apply the fixes")
 	flags.BoolVar(&o.diff, "diff", false, "print the fixes as a unified diff, and write nothing")
 	flags.StringVar(&o.baseline, "baseline", "", "leave out the reports that this `file` records")

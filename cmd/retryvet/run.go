@@ -43,6 +43,9 @@ func run(ctx context.Context, args []string) status {
 			return sub.run(ctx, printer, args[1:])
 		}
 	}
+	if len(args) == 1 && (args[0] == "help" || args[0] == "version") { // as the go command has them
+		args = []string{"-" + args[0]}
+	}
 	return lint(ctx, printer, args)
 }
 

@@ -52,7 +52,7 @@ func parse(text string) (verb string, names []string, err error) {
 		names, err = parseIgnore(strings.Join(words[1:], " "))
 	case Retries:
 		if n, bad := strconv.Atoi(append(words, "")[1]); bad != nil || n <= 0 {
-			err = errors.New("it needs a number, as in " + prefix + "retries 3")
+			err = errors.New("it needs a number above 0, as in " + prefix + "retries 3")
 		}
 	default:
 		err = spelling.Check("directive", verb, Ignore, Idempotent, Retries)

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -164,3 +165,6 @@ func (r *run) overlaid(u *unit) []string {
 	}
 	return files
 }
+
+// ModuleDirs returns the folders of the main modules that the run came upon.
+func (r *Result) ModuleDirs() []string { return slices.Sorted(maps.Values(r.modules)) }

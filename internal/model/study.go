@@ -83,7 +83,10 @@ func repaired(lap flow.Lap) bool {
 func (s *study) classify() nature {
 	reconnects := (s.op.Protocol == catalog.Connect || s.op.Streaming) && all(s.successes, func(l flow.Lap) bool { return !l.Has(flow.Strayed) }) &&
 		slices.ContainsFunc(s.successes, func(l flow.Lap) bool { return l.Has(flow.Held) && !l.Moved })
-	ends := s.SuccessEnds && !(reconnects && s.cycle.Forever)
+	// A loop that may go round without an opaque call, and never waits for it, is working through commands or items.
+	dispatches := s.op.Protocol == catalog.Opaque && slices.ContainsFunc(s.successes, func(l flow.Lap) bool { return l.Has(flow.Strayed) }) &&
+		all(s.failures, func(l flow.Lap) bool { return !l.Wait.Seen() })
+	ends := s.SuccessEnds && !(reconnects && s.cycle.Forever) && !dispatches
 	plain := slices.IndexFunc(s.successes, func(l flow.Lap) bool { return l.Outcomes.Meets(outcome.Of(200)) })
 	switch {
 	case len(s.failures) == 0 && (!reconnects || s.SuccessEnds):

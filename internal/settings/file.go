@@ -16,11 +16,16 @@ func Find(dir string) (Settings, error) {
 	if err != nil {
 		return Default(), err
 	}
-	file := folder.Nearest(folder.Module(dir), ".retryvet.yml", ".retryvet.yaml")
+	file := FileFor(dir)
 	if file == "" {
 		return Default(), nil
 	}
 	return Load(file, dir)
+}
+
+// FileFor returns the settings file that applies in the absolute folder dir, or "".
+func FileFor(dir string) string {
+	return folder.Nearest(folder.Module(dir), ".retryvet.yml", ".retryvet.yaml")
 }
 
 // Load returns the defaults under the named file, for use in dir. Its paths are

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/outcome"
 	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
@@ -147,7 +148,7 @@ func (p *plan) throttled(c *checkpoint, d *delay, answers []spell.Answer) string
 	exit, ok := p.giveUp(d.place, func(s *paths.Step) bool { return p.asking(s) != nil }, source.Failure{Format: "asked to wait %v", Args: []string{asked}})
 	budget, last := at.Duration(p.policy.TotalBudget), p.skipLastWait(c)
 	tooLong := asked + " > " + budget
-	if !ok {
+	if !ok || p.site.Bound.Limit <= model.CancelOnly && !p.caps { // a retry that stays endless gets no way to fail
 		exit = asked + " = " + budget
 	} else if exit = lines(p.log(spell.Escalate, d.place, ""), exit); p.budgets() {
 		tooLong = asked + " > 0 && " + asked + " > " + at.Call("time.Until", p.endOfBudget())

@@ -120,3 +120,20 @@ func PullsUntilOutdated(url string, current func() bool) {
 		time.Sleep(time.Second)
 	}
 }
+
+func Commands(next func() ([]string, error), run func() error) error {
+	for {
+		words, err := next()
+		if err != nil {
+			return err
+		}
+		for _, word := range words {
+			if word == "quit" {
+				return nil
+			}
+			if err := run(); err != nil {
+				println(err)
+			}
+		}
+	}
+}
