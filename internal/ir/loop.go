@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 )
 
 // loop lowers a loop, given how its header tests, and how it steps.
@@ -109,7 +110,7 @@ func (p *Package) overItems(s *ast.RangeStmt) bool {
 	return false
 }
 
-// countsItems reports whether s has one round for each item of a list, however it picks them.
+// countsItems reports whether s has one round for each item of a list, or takes a name from a list by its count.
 func (p *Package) countsItems(s *ast.ForStmt) bool {
 	cond, _ := s.Cond.(*ast.BinaryExpr)
 	step, _ := s.Post.(*ast.IncDecStmt)
@@ -117,9 +118,7 @@ func (p *Package) countsItems(s *ast.ForStmt) bool {
 		return false
 	}
 	length, _ := cond.Y.(*ast.CallExpr)
-	if length == nil || types.ExprString(length.Fun) != "len" || !p.listsItems(length.Args[0]) {
-		return false
-	}
+	items := length != nil && types.ExprString(length.Fun) == "len" && p.listsItems(length.Args[0])
 	count := types.ExprString(step.X)
 	for n := range ast.Preorder(s.Body) { // it may step back, to repeat an item
 		switch n := n.(type) {
@@ -131,9 +130,19 @@ func (p *Package) countsItems(s *ast.ForStmt) bool {
 			if types.ExprString(n.Lhs[0]) == count {
 				return false
 			}
+			items = items || n.Tok == token.DEFINE && p.picksName(n.Rhs[0], count)
 		}
 	}
-	return true
+	return items
+}
+
+// picksName reports whether e takes a string from a list, at an index that is made from count.
+func (p *Package) picksName(e ast.Expr, count string) bool {
+	pick, ok := e.(*ast.IndexExpr)
+	return ok && p.classes.of(p.info.TypeOf(e)) == String && slices.ContainsFunc(slices.Collect(ast.Preorder(pick.Index)), func(n ast.Node) bool {
+		id, ok := n.(*ast.Ident)
+		return ok && id.Name == count
+	})
 }
 
 // listsItems reports whether e is a slice or an array of something other than delays or blanks.

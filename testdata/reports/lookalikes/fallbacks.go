@@ -2,6 +2,7 @@ package lookalikes
 
 import (
 	"errors"
+	"math/rand/v2"
 	"net"
 	"strings"
 	"time"
@@ -136,4 +137,15 @@ func Commands(next func() ([]string, error), run func() error) error {
 			}
 		}
 	}
+}
+
+func FromARandomHostOn(hosts []string) (err error) {
+	n, start := len(hosts), rand.Int()
+	for i := 0; i < n; i++ {
+		host := hosts[(start+i)%n]
+		if _, err = get(host); err == nil {
+			break
+		}
+	}
+	return err
 }
