@@ -55,6 +55,13 @@ type Survey struct {
 // TooLarge reports whether the function was given up on, at once or in its trials so far.
 func (s *Survey) TooLarge() bool { return s.gaveUp || len(s.Cycles) > 0 && s.Cycles[0].m.overdrawn() }
 
+// Rest frees what only speeds up further trials.
+func (s *Survey) Rest() {
+	if len(s.Cycles) > 0 {
+		s.Cycles[0].m.conds.chosen = make(map[uint64]cond)
+	}
+}
+
 // A Depth says which calls a survey follows to their operations, besides those
 // in which the surveyed function may have a say.
 type Depth uint8

@@ -8,9 +8,11 @@ import (
 	"encoding/gob"
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"reflect"
 	"slices"
+	"sort"
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
@@ -114,6 +116,15 @@ func (m *Model) Sites() []*Site {
 	return m.sites
 }
 
+// SitesIn returns the sites that begin within n.
+func (m *Model) SitesIn(n ast.Node) []*Site {
+	sites := m.Sites()
+	from := func(pos token.Pos) int {
+		return sort.Search(len(sites), func(i int) bool { return sites[i].Node.Pos() >= pos })
+	}
+	return sites[from(n.Pos()):from(n.End())]
+}
+
 // Calls returns the outbound calls whose timeouts are judged in the package.
 func (m *Model) Calls() []*Call {
 	m.once.Do(m.build)
@@ -148,6 +159,7 @@ func (m *Model) build() {
 		if survey.TooLarge() {
 			m.skipped = append(m.skipped, root.Node)
 		}
+		survey.Rest()
 	}
 	slices.SortStableFunc(m.sites, func(a, b *Site) int { return cmp.Compare(a.Node.Pos(), b.Node.Pos()) })
 	m.consultCallers()

@@ -187,9 +187,9 @@ func (r retry) isParameterOfAttempt(v *types.Var) bool {
 // rank returns how many other retries that write come before stmt in its function.
 func (r retry) rank(stmt ast.Stmt) (rank int) {
 	fn := r.Func(stmt)
-	for _, s := range r.Model.Sites() {
+	for _, s := range r.Model.SitesIn(fn.Body) {
 		writes := slices.ContainsFunc(s.Attempts, func(a *model.Attempt) bool { return a.Resent || isWrite(a.Method) })
-		if writes && s.Node.Pos() < stmt.Pos() && source.Within(s.Node, fn.Body) {
+		if writes && s.Node.Pos() < stmt.Pos() {
 			rank++
 		}
 	}

@@ -201,9 +201,9 @@ func (r *retry) local(wanted ...string) string { return r.Fresh(r.round[0], want
 // the function has several retries, the name of each one's operation tells them apart.
 func (r *retry) lasting(word string) string {
 	var prefixes []string
-	own, from, to := 0, r.fn.Node.Pos(), r.fn.Node.End()
-	for _, s := range r.fixer.Model.Sites() {
-		if pos := s.Node.Pos(); pos < from || pos >= to || s.Form > model.Recursion || len(s.Attempts) == 0 {
+	own := 0
+	for _, s := range r.fixer.Model.SitesIn(r.fn.Node) {
+		if s.Form > model.Recursion || len(s.Attempts) == 0 {
 			continue
 		}
 		if s == r.site {

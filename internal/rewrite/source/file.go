@@ -29,6 +29,8 @@ type File struct {
 	cursors map[ast.Node]inspector.Cursor
 	token   *token.File
 	content []byte
+	crlf    bool
+	scopes  []*types.Scope // those just inside the file's, in order
 	index   *index
 }
 

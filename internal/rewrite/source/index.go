@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"go/ast"
 	"go/types"
 	"reflect"
@@ -79,7 +80,11 @@ func read(pass *analysis.Pass, syntax *ast.File, x *index) *File {
 	for cur := range inspector.New([]*ast.File{syntax}).Root().Preorder() {
 		cursors[cur.Node()] = cur
 	}
-	return &File{Info: pass.TypesInfo, Syntax: syntax, cursors: cursors, token: file, content: content, index: x}
+	scopes := slices.SortedFunc(pass.TypesInfo.Scopes[syntax].Children(), func(a, b *types.Scope) int { return int(a.Pos() - b.Pos()) })
+	return &File{
+		Info: pass.TypesInfo, Syntax: syntax, cursors: cursors, scopes: scopes,
+		token: file, content: content, crlf: bytes.Contains(content, []byte("\r\n")), index: x,
+	}
 }
 
 // inside returns a copy of those of the sorted nodes that lie in root.

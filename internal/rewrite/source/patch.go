@@ -181,7 +181,7 @@ func (p *Patch) putLines(pos token.Pos, indent, code string) {
 }
 
 func (p *Patch) put(r analysis.Range, text string) {
-	if bytes.Contains(p.content, []byte("\r\n")) {
+	if p.crlf {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
 	p.edits = append(p.edits, edit.ReplaceWithString(r, text))

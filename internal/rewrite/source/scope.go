@@ -25,8 +25,16 @@ func (p *Patch) At(pos token.Pos) Scope { return Scope{p, pos} }
 
 // Lookup returns what name means at pos, or nil.
 func (f *File) Lookup(pos token.Pos, name string) types.Object {
-	_, obj := f.Info.Scopes[f.Syntax].Innermost(pos).LookupParent(name, pos)
+	_, obj := f.innermost(pos).LookupParent(name, pos)
 	return obj
+}
+
+// innermost is [types.Scope.Innermost] without its look at every function of the file.
+func (f *File) innermost(pos token.Pos) *types.Scope {
+	if i := sort.Search(len(f.scopes), func(i int) bool { return f.scopes[i].Pos() > pos }); i > 0 && f.scopes[i-1].Contains(pos) {
+		return f.scopes[i-1].Innermost(pos)
+	}
+	return f.Info.Scopes[f.Syntax].Innermost(pos)
 }
 
 // Visible reports whether obj can be named at pos.
@@ -241,7 +249,7 @@ func (s Scope) Context() string {
 func (f *File) Local(pos token.Pos, match func(*types.Var) bool) *types.Var {
 	var last *types.Var
 	file := f.Info.Scopes[f.Syntax]
-	for scope := file.Innermost(pos); scope != file; scope = scope.Parent() {
+	for scope := f.innermost(pos); scope != file; scope = scope.Parent() {
 		for _, name := range scope.Names() {
 			v, ok := scope.Lookup(name).(*types.Var)
 			if ok && f.Visible(pos, v) && match(v) && (last == nil || v.Pos() > last.Pos()) {
