@@ -131,8 +131,11 @@ func compare(t *testing.T, layer model.Layer, s *model.Site, failure int, run fu
 		t.Errorf("failure %d: the first wait is %v, but the model's answer to whether there is none is %v", failure, waits[0], !immediate)
 	}
 	if s.Delay.Jitter != model.Unknown && waits[0] > 0 {
-		same := func() bool { return slices.Equal(waits[:2], run(&Server{failure: failure})[:2]) }
-		if fixed := same() && same() && same(); fixed != (s.Delay.Jitter == model.No) {
+		fixed := true
+		for range 3 { // coarse jitter can draw the same waits twice
+			fixed = fixed && slices.Equal(waits[:2], run(&Server{failure: failure})[:2])
+		}
+		if fixed != (s.Delay.Jitter == model.No) {
 			t.Errorf("failure %d: waits of %v; the model's answer to whether they have jitter is %v", failure, waits, fixed)
 		}
 	}
