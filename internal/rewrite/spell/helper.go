@@ -68,10 +68,12 @@ func (s Speller) home(h helper) (home *source.Patch) {
 		return nil
 	}
 	for _, site := range s.model.Sites() {
-		if !s.needs(site, h) {
+		written := cmp.Or(site.Written, site.Node)
+		// Every fix asks, so judging each site of the chosen file again would be quadratic.
+		if home != nil && source.Within(written, home.Syntax) || !s.needs(site, h) {
 			continue
 		}
-		part := cmp.Or(s.In(cmp.Or(site.Written, site.Node), s.settings), s.In(site.Node, s.settings))
+		part := cmp.Or(s.In(written, s.settings), s.In(site.Node, s.settings))
 		if part != nil && (home == nil || s.BaseName(part.Syntax) < s.BaseName(home.Syntax)) {
 			home = part
 		}
