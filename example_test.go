@@ -32,7 +32,7 @@ func TestExample(t *testing.T) {
 		t.Error("the example as it is written gave up, or got its order through")
 	}
 	diff := run(t, dir, 1, retryvet, "-diff")
-	run(t, dir, 0, retryvet, "-fix")
+	run(t, dir, 0, retryvet, "-fix", "-fixes=all")
 	run(t, dir, 0, retryvet)
 	run(t, dir, 0, "go", "vet")
 	after, ended := visitShop(t, dir)

@@ -21,7 +21,7 @@ func Analyzers(dir string) []*analysis.Analyzer {
 	if err != nil {
 		return remember(bound.Stamp([]byte(err.Error())), complaint(err))
 	}
-	return remember(bound.Stamp(s.JSON()), bound.Rules(s)...)
+	return remember(bound.Stamp(s.JSON()), bound.Rules(s.OfferingAll())...)
 }
 
 func remember(stamp *analysis.Analyzer, rules ...*analysis.Analyzer) []*analysis.Analyzer {

@@ -15,7 +15,6 @@ import (
 
 	"github.com/retryvet/retryvet/internal/baseline"
 	"github.com/retryvet/retryvet/internal/driver"
-	"github.com/retryvet/retryvet/internal/fix"
 	"github.com/retryvet/retryvet/internal/output"
 	"github.com/retryvet/retryvet/internal/settings"
 )
@@ -43,15 +42,16 @@ func lint(ctx context.Context, printer *output.Printer, args []string) status {
 		return clean
 	}
 	printer.Settings = o.settings
+	if !o.fix && !o.diff {
+		printer.Settings = o.settings.OfferingAll()
+	}
 	l := &linter{options: o, print: printer, driver: newDriver(printer, o.tags)}
 	s, err := l.run(ctx, driver.Request{Patterns: o.patterns, Tests: o.settings.IncludeTests})
 	return conclude(printer, s, err)
 }
 
 func newDriver(printer *output.Printer, tags string) *driver.Driver {
-	s := printer.Settings
-	s.Host.WantsSubjects, s.Host.EditsAcrossFiles = true, true
-	d := &driver.Driver{Tags: tags, Settings: s.JSON(), Log: printer.Err}
+	d := &driver.Driver{Tags: tags, Settings: forWorkers(printer.Settings), Log: printer.Err}
 	var err error
 	if d.CacheDir, err = cacheDir(); err != nil {
 		printer.Errorf("warning: results will not be cached: %v; set RETRYVET_CACHE", err)
@@ -60,6 +60,12 @@ func newDriver(printer *output.Printer, tags string) *driver.Driver {
 		d.Progress = output.NewProgress(printer.Err).Update
 	}
 	return d
+}
+
+// forWorkers returns the settings as the command's workers get them.
+func forWorkers(s settings.Settings) []byte {
+	s.Host.WantsSubjects, s.Host.EditsAcrossFiles = true, true
+	return s.JSON()
 }
 
 func cacheDir() (string, error) {
@@ -83,7 +89,7 @@ func (l *linter) run(ctx context.Context, req driver.Request) (_ status, err err
 		}
 	}
 	if l.fix || l.diff {
-		return l.mend(ctx, req)
+		return l.applyFixes(ctx, req)
 	}
 	result, err := l.analyze(ctx, req)
 	if err != nil {
@@ -135,32 +141,6 @@ func (l *linter) report(result *driver.Result) (s status, err error) {
 		return reported, err
 	}
 	return clean, err
-}
-
-// mend applies or prints the fixes, then reports what they leave.
-func (l *linter) mend(ctx context.Context, req driver.Request) (s status, err error) {
-	plan, err := fix.Prepare(ctx, l.analyze, req)
-	if err != nil {
-		return failed, err
-	}
-	if l.diff {
-		if err = l.print.Diff(plan.Changes()); len(plan.Changes()) > 0 {
-			s = reported
-		}
-		// Keep the diff apart from the reports, which are placed in code that is not on disk.
-		l.print.Out, l.print.Terminal, l.print.Colour = l.print.Err, false, false
-	} else {
-		err = plan.Write(ctx)
-	}
-	if err != nil {
-		return failed, err
-	}
-	left, err := l.report(plan.After)
-	if l.print.Refusals(plan.Refusals()); len(plan.Refusals()) > 0 {
-		s = failed
-	}
-	l.print.Summary(plan.Changes(), len(plan.After.Reports), !l.diff)
-	return max(s, left), err
 }
 
 // record writes the baseline, unless that would lose a file or leave out a package.

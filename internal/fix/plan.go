@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/retryvet/retryvet/internal/checks"
 	"github.com/retryvet/retryvet/internal/driver"
 )
 
@@ -59,7 +60,7 @@ type Plan struct {
 // Prepare fixes the requested packages in memory.
 func Prepare(ctx context.Context, analyze Analyze, req driver.Request) (*Plan, error) {
 	p := &Plan{analyze: analyze, request: req, changes: make(map[string]*Change), refused: make(map[string]string)}
-	if err := p.refresh(ctx); err != nil {
+	if err := p.Refresh(ctx); err != nil {
 		return nil, err
 	}
 	p.before = p.After
@@ -70,7 +71,7 @@ func Prepare(ctx context.Context, analyze Analyze, req driver.Request) (*Plan, e
 				return p, err
 			}
 		}
-		if err := p.refresh(ctx); err != nil {
+		if err := p.Refresh(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -100,7 +101,19 @@ func (p *Plan) overlay() map[string][]byte {
 	return overlay
 }
 
-func (p *Plan) refresh(ctx context.Context) (err error) {
+// NeedReview counts the fixes in After that need review. Several reports can share one.
+func (p *Plan) NeedReview() int {
+	fixes := make(map[string]bool)
+	for _, r := range p.After.Reports {
+		if p.After.Fixable(r) && checks.NeedsReview(r.Fixes[0].Title) {
+			fixes[fmt.Sprint(r.Fixes[0])] = true
+		}
+	}
+	return len(fixes)
+}
+
+// Refresh sets After anew.
+func (p *Plan) Refresh(ctx context.Context) (err error) {
 	req := p.request
 	req.Overlay = p.overlay()
 	p.After, err = p.analyze(ctx, req)

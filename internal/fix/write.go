@@ -26,7 +26,7 @@ func (p *Plan) Write(ctx context.Context) error {
 		}
 	}
 	if len(p.refused) > refusals {
-		return p.refresh(ctx)
+		return p.Refresh(ctx)
 	}
 	return nil
 }

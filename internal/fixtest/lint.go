@@ -91,11 +91,8 @@ func (m *module) configure(analyzers []*analysis.Analyzer) (configured []*analys
 		b.Run = func(pass *analysis.Pass) (any, error) {
 			_, dir, _ := strings.Cut(pass.Pkg.Path(), modulePath+"/")
 			dir, _, _ = strings.Cut(dir, "/")
-			c := m.cases[dir]
-			if c == nil || c.enabled == nil && !c.across {
-				return a.Run(pass)
-			}
-			s, flags := settings.Default(), new(flag.FlagSet)
+			c := cmp.Or(m.cases[dir], new(testCase))
+			s, flags := settings.Default().OfferingAll(), new(flag.FlagSet)
 			s.Register(flags)
 			s.Host.EditsAcrossFiles = c.across
 			if err := flags.Set("enable", strings.Join(c.enabled, ",")); err != nil && c.enabled != nil {

@@ -76,3 +76,10 @@ func (p *Printer) Summary(changes []*fix.Change, remaining int, written bool) {
 	}
 	fmt.Fprintf(p.Err, "%s %s in %s; %s.\n", verb, count(fixed, "report", "reports"), count(len(changes), "file", "files"), left)
 }
+
+// HeldBack says how many fixes were not applied because they need review.
+func (p *Printer) HeldBack(n int) {
+	if n > 0 {
+		fmt.Fprintf(p.Err, "%s review: see them with -diff -fixes=all, and apply them with -fix -fixes=all.\n", count(n, "fix needs", "fixes need"))
+	}
+}

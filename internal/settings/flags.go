@@ -28,7 +28,7 @@ func (s *Settings) register(flags *flag.FlagSet, dir string) {
 	flags.Var(one(&s.FailOn, parseLevel), "fail-on", "the least `level` of report that fails the command: warning or error")
 	flags.Var(add(&s.Exclude, func(text string) (string, error) { return parsePattern(dir, text) }), "exclude", "do not report on files and folders that match this `pattern`")
 	flags.BoolVar(&s.IncludeTests, "include-tests", s.IncludeTests, "also report on test files, and on packages that import testing")
-	flags.Var(one(&s.Fixes, parseFixes), "fixes", "the `kind` of fixes to offer: all, or safe for those that need no review")
+	flags.Var(one(&s.Fixes, parseFixes), "fixes", "the `kind` of fixes to apply: safe, or all to include those that need review")
 	flags.Var(one(&p.MaxAttempts, parseAttempts), "max-attempts", "the `number` of attempts that a fix allows")
 	flags.Var(one(&p.BaseDelay, parseDuration), "base-delay", "the `duration` of the first wait that a fix writes")
 	flags.Var(one(&p.MaxDelay, parseDuration), "max-delay", "the `duration` at which a fix stops the waits growing")

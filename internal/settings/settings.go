@@ -31,7 +31,8 @@ type Settings struct {
 	Exclude []string
 	// IncludeTests also reports on test files, and on packages that import testing.
 	IncludeTests bool
-	// Fixes says which fixes to offer.
+	// Fixes says which fixes the rules attach. A host that applies them in bulk cannot
+	// tell them apart, so only one that offers them singly asks for all.
 	Fixes  string
 	Policy Policy
 	// IdempotencyHeaders name further headers that make a POST safe to repeat.
@@ -72,7 +73,7 @@ type Host struct {
 func Default() Settings {
 	return Settings{
 		FailOn: checks.Warning,
-		Fixes:  AllFixes,
+		Fixes:  SafeFixes,
 		Policy: Policy{
 			MaxAttempts:    4,
 			BaseDelay:      250 * time.Millisecond,
@@ -83,6 +84,12 @@ func Default() Settings {
 			MaxInFlight:    256,
 		},
 	}
+}
+
+// OfferingAll returns the settings for a host in which a person chooses each fix.
+func (s Settings) OfferingAll() Settings {
+	s.Fixes = AllFixes
+	return s
 }
 
 // Enabled reports whether the check called "analyzer/category" is on.

@@ -51,9 +51,6 @@ func (e editor) scheduleAvast(p plan) {
 func (e editor) avastDelay(p plan) (string, []change) {
 	width := e.use.Knobs["MaxJitter"]
 	chosen := width != nil && e.duration(width) != 0
-	if !chosen && e.member("FullJitterBackoffDelay") != nil {
-		return e.ref("FullJitterBackoffDelay"), nil
-	}
 	combined := e.fn("CombineDelay", e.ref("BackOffDelay"), e.ref("RandomDelay"))
 	if chosen || width == nil && e.first(p) == 0 { // RandomDelay panics on a width of zero
 		return combined, nil

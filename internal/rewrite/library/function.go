@@ -169,11 +169,11 @@ func (e editor) endsFixed(p plan, fn *source.Func, attemptParam int) bool {
 	return p.Delay.Grows == model.No && len(e.Uses(last, fn.Signature.Params().At(attemptParam))) == 0
 }
 
-// jittered spells what goes around a duration to give it full jitter.
+// jittered spells what goes around a duration to lengthen it at random, up to twice.
 func (e editor) jittered() (before, after string) {
 	random := "math/rand.Float64"
 	if e.AtLeast("go1.22") && !e.Imports("math/rand") {
 		random = "math/rand/v2.Float64"
 	}
-	return e.Ref("time.Duration") + "(" + e.Call(random) + " * float64(", "))"
+	return e.Ref("time.Duration") + "((1 + " + e.Call(random) + ") * float64(", "))"
 }

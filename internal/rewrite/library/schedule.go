@@ -81,6 +81,9 @@ func (p plan) title() (title, review string) {
 	}
 	if p.delay {
 		parts = append(parts, "back off with jitter")
+		if review == "" && !p.NoDelay() { // a library's own jitter may subtract
+			review = "check that the attempts may come sooner"
+		}
 	}
 	if p.ceiling {
 		parts = append(parts, "put a ceiling on the delay")

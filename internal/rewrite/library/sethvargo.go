@@ -70,9 +70,7 @@ func (e editor) wrappers(p plan, isNew bool) (list []wrapper) {
 		list = append(list, wrapper{"WithCappedDuration", e.ceiling(p)})
 	}
 	jitter := p.delay && (isNew || p.Delay.Jitter != model.Yes)
-	if jitter && e.member("WithFullJitter") != nil {
-		list = append(list, wrapper{"WithFullJitter", ""})
-	} else if jitter {
+	if jitter {
 		list = append(list, wrapper{"WithJitterPercent", "50"})
 	}
 	if isNew && p.Bound.Limit == model.Capped && !p.fewer {

@@ -146,7 +146,7 @@ func (p *plan) stretch(w *wait) bool {
 	if p.site.Delay.Grows != model.Yes || p.Var(w.length) == nil {
 		return false
 	}
-	setup, extra := p.jitter(p.at(w.place()), p.text(w.length), false)
+	setup, extra := p.random(p.at(w.place()), p.text(w.length), false)
 	p.put(w.place(), computing, setup)
 	p.values[w.length], p.grown[w] = p.text(w.length)+" + "+extra, true
 	return true

@@ -56,8 +56,14 @@ func parenthesized(sum string) string {
 	return sum
 }
 
-// jitter spells a random duration up to limit. The shorter spellings panic unless it is positive.
-func (p *plan) jitter(at source.Scope, limit string, positive bool) (setup, length string) {
+// jitter spells a duration from least to twice that. A shorter one could use up the attempts too soon.
+func (p *plan) jitter(at source.Scope, least string, positive bool) (setup, length string) {
+	setup, extra := p.random(at, least, positive)
+	return setup, least + " + " + extra
+}
+
+// random spells a random duration up to limit. The shorter spellings panic unless it is positive.
+func (p *plan) random(at source.Scope, limit string, positive bool) (setup, length string) {
 	path := "math/rand"
 	if at.AtLeast("go1.22") && !p.Imports(path) {
 		path += "/v2"

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+
+	"github.com/retryvet/retryvet/internal/driver"
+	"github.com/retryvet/retryvet/internal/fix"
+	"github.com/retryvet/retryvet/internal/settings"
+)
+
+// applyFixes writes or prints the fixes, then reports what they leave.
+func (l *linter) applyFixes(ctx context.Context, req driver.Request) (s status, err error) {
+	plan, err := fix.Prepare(ctx, l.analyze, req)
+	if err != nil {
+		return failed, err
+	}
+	heldBack := 0
+	if l.settings.Fixes == settings.SafeFixes && len(plan.After.Reports) > 0 {
+		// The reports that remain are shown with the fixes that were held back.
+		l.driver.Settings = forWorkers(l.settings.OfferingAll())
+		if err := plan.Refresh(ctx); err != nil {
+			return failed, err
+		}
+		heldBack = plan.NeedReview()
+	}
+	if l.diff {
+		if err = l.print.Diff(plan.Changes()); len(plan.Changes()) > 0 {
+			s = reported
+		}
+		// Keep the diff apart from the reports, which are placed in code that is not on disk.
+		l.print.Out, l.print.Terminal, l.print.Colour = l.print.Err, false, false
+	} else {
+		err = plan.Write(ctx)
+	}
+	if err != nil {
+		return failed, err
+	}
+	left, err := l.report(plan.After)
+	if l.print.Refusals(plan.Refusals()); len(plan.Refusals()) > 0 {
+		s = failed
+	}
+	l.print.Summary(plan.Changes(), len(plan.After.Reports), !l.diff)
+	l.print.HeldBack(heldBack)
+	return max(s, left), err
+}
