@@ -7,6 +7,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -91,4 +92,20 @@ func writeJSON[T any](name string, value T) error {
 		return err
 	}
 	return os.WriteFile(name, data, 0o600)
+}
+
+// neighbours returns the Go files of the unit's folder that are not built with it:
+// its tests and those for other platforms, which a fix must not break.
+func (r *run) neighbours(u *unit) (names []string) {
+	if !u.asked() {
+		return nil
+	}
+	entries, _ := os.ReadDir(u.Dir) // a package that exists only in the overlay has no folder
+	for _, entry := range entries {
+		name := entry.Name()
+		if filepath.Ext(name) == ".go" && !slices.Contains(u.GoFiles, name) && !slices.Contains(u.CgoFiles, name) {
+			names = append(names, r.source(filepath.Join(u.Dir, name)))
+		}
+	}
+	return names
 }
