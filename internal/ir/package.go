@@ -22,6 +22,7 @@ type Package struct {
 	states     map[*types.Var]bool // the fields that are changed other than to configure
 	transports map[ast.Node]bool   // the function literals that are converted to a RoundTripper
 	ownDefault bool
+	points     bool // statements are marked; see [Package.WithPoints]
 
 	funcs    []*function // in source order
 	symbols  map[string]*Symbol
