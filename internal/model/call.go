@@ -41,8 +41,10 @@ type Call struct {
 	Timeout Answer // whether the client limits an attempt
 	// Client is the literal, constructor call or variable declaration that made
 	// the client, if there is just one and it is in this package.
-	Client  ast.Expr
-	Context ContextKind
+	Client ast.Expr
+	// ClientAt is where the client was made, in any package.
+	ClientAt flow.Place
+	Context  ContextKind
 	// ContextExpr is the call of Background, TODO or Request.Context that the
 	// context comes from, if in this package.
 	ContextExpr ast.Expr
@@ -76,7 +78,7 @@ func newCall(op *flow.Op) *Call {
 	c := &Call{
 		Name: op.Name, Protocol: op.Protocol, Library: op.Library,
 		Path: op.At.Path(), Direct: op.At.Call() != nil && !op.Unfollowed, At: op.At.OwnCall().Call(),
-		Timeout: answer(op.Limited, op.Unlimited), Client: op.Client.Expr(), Context: op.Context, ContextExpr: op.ContextAt.Expr(),
+		Timeout: answer(op.Limited, op.Unlimited), Client: op.Client.Expr(), ClientAt: op.Client, Context: op.Context, ContextExpr: op.ContextAt.Expr(),
 		Loopback: op.Local, Streaming: op.Streaming,
 		Method: op.Method, MethodExpr: op.MethodAt.Expr(), Endpoint: op.Endpoint, Idempotent: op.Idempotent,
 		Request: op.Request.Call(), Body: op.Body.Expr(), written: op.At.Func() + " " + op.Name,

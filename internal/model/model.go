@@ -59,6 +59,7 @@ type Model struct {
 	schedules map[written]*Site
 	sites     []*Site
 	calls     []*Call
+	wired     []*Wired
 	skipped   []ast.Node
 }
 
