@@ -1,0 +1,26 @@
+// Package change holds the types that the planner shares with the packages that write its edits.
+package change
+
+import "golang.org/x/tools/go/analysis"
+
+// Effects is the set of ways in which a fix can make a run fail that succeeded before.
+type Effects uint8
+
+// The effects.
+const (
+	NewFailure Effects = 1 << iota // the code gives up sooner
+	NewTimeout                     // a slow call is cut off
+	NewHeader                      // the server gets another request
+)
+
+// A Fix is one correct edit.
+type Fix struct {
+	Title string
+	// Review says what to check before merging a fix that is not safe.
+	Review  string
+	Effects Effects
+	Edits   []analysis.TextEdit
+}
+
+// Safe reports whether, deadlines aside, no run that succeeded can fail after the fix.
+func (f *Fix) Safe() bool { return f.Effects == 0 }
