@@ -83,8 +83,8 @@ func (l *linter) run(ctx context.Context, req driver.Request) (_ status, err err
 	if l.writeBaseline != "" {
 		return l.record(ctx, req)
 	}
-	if l.baseline != "" {
-		if l.accepted, err = baseline.Read(l.baseline); err != nil {
+	if l.settings.Baseline != "" {
+		if l.accepted, err = baseline.Read(l.settings.Baseline); err != nil {
 			return failed, err
 		}
 	}
@@ -96,7 +96,7 @@ func (l *linter) run(ctx context.Context, req driver.Request) (_ status, err err
 		return failed, err
 	}
 	s, err := l.report(result)
-	l.print.Verdict(l.baseline, l.verdict)
+	l.print.Verdict(l.settings.Baseline, l.verdict)
 	if !l.json && l.format == formatText {
 		l.print.Count(result)
 	}

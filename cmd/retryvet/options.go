@@ -23,8 +23,9 @@ const (
 // options are what the command line asks for.
 type options struct {
 	json, fix, diff, version bool
+	baselineFlag             bool // the baseline is named on the command line, not just in the settings
 	tags, config, format     string
-	baseline, writeBaseline  string
+	writeBaseline            string
 	settings                 settings.Settings
 	patterns                 []string
 }
@@ -36,7 +37,6 @@ func (o *options) flags() *flag.FlagSet {
 	flags.StringVar(&o.format, "format", formatText, "the `format` of reports: text, sarif or github")
 	flags.BoolVar(&o.fix, "fix", false, "apply the fixes")
 	flags.BoolVar(&o.diff, "diff", false, "print the fixes as a unified diff, and write nothing")
-	flags.StringVar(&o.baseline, "baseline", "", "leave out the reports that this `file` records")
 	flags.StringVar(&o.writeBaseline, "write-baseline", "", "record the reports in this `file`, and exit 0")
 	flags.StringVar(&o.config, "config", "", "the settings `file` (default: the first .retryvet.yml from the module upwards)")
 	flags.BoolVar(&o.version, "version", false, "print the version")
@@ -72,6 +72,7 @@ func parseFlags(args []string, base settings.Settings) (*options, error) {
 	o := &options{settings: base}
 	flags := o.flags()
 	err := flags.Parse(args)
+	flags.Visit(func(f *flag.Flag) { o.baselineFlag = o.baselineFlag || f.Name == "baseline" })
 	if o.patterns = flags.Args(); len(o.patterns) == 0 {
 		o.patterns = []string{"./..."}
 	}
@@ -95,7 +96,7 @@ func (o *options) validate() error {
 		return errors.New("for JSON, use -json")
 	case o.json && o.diff, o.json && formatted, o.diff && formatted:
 		return errors.New("-json, -format and -diff all print to standard output; choose one")
-	case o.writeBaseline != "" && (o.json || formatted || o.fix || o.diff || o.baseline != ""):
+	case o.writeBaseline != "" && (o.json || formatted || o.fix || o.diff || o.baselineFlag):
 		return errors.New("-write-baseline cannot be used with -baseline, -fix, -diff, -json or -format")
 	}
 	return spelling.Check("format", o.format, formatText, formatSARIF, formatGitHub)

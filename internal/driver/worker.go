@@ -105,13 +105,14 @@ func (r *run) newJob(ctx context.Context, u *unit) (*job, error) {
 		files = append(files, r.source(name))
 	}
 	j := &job{FactsOnly: !u.asked(), Settings: r.Settings, Config: unitchecker.Config{
-		ID:          u.ImportPath,
-		ImportPath:  u.path(),
-		GoVersion:   u.goVersion(),
-		GoFiles:     files,
-		Module:      u.Module,
-		ImportMap:   u.importPaths(),
-		PackageVetx: make(map[string]string),
+		IgnoredFiles: r.neighbours(u),
+		ID:           u.ImportPath,
+		ImportPath:   u.path(),
+		GoVersion:    u.goVersion(),
+		GoFiles:      files,
+		Module:       u.Module,
+		ImportMap:    u.importPaths(),
+		PackageVetx:  make(map[string]string),
 	}}
 	for _, dep := range u.deps {
 		j.PackageVetx[dep.path()] = dep.vetx.file

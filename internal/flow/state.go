@@ -27,6 +27,7 @@ type phase struct {
 	sends    int // attempts so far
 	round    int // of the last attempt
 	outcomes outcome.Set
+	handed   bool // the item went back to its queue or, where that is the default, was acknowledged
 	named    bool // the code has singled out this outcome
 }
 

@@ -8,8 +8,8 @@ import (
 
 // Verdict remarks on the entries of a baseline that need attention.
 func (p *Printer) Verdict(file string, v baseline.Verdict) {
-	p.entries(fmt.Sprintf("These entries of %s fit more reports than they accept; the new fault may be any of those:", printable(file)), v.Crowded)
-	p.entries(fmt.Sprintf("These entries of %s are stale; -write-baseline drops them:", printable(file)), v.Stale)
+	p.entries(fmt.Sprintf("These entries of %s fit more reports than they accept; the new fault may be any of those:", printable(p.shorten(file))), v.Crowded)
+	p.entries(fmt.Sprintf("These entries of %s are stale; -write-baseline drops them:", printable(p.shorten(file))), v.Stale)
 }
 
 func (p *Printer) entries(heading string, entries []baseline.Entry) {

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -28,18 +29,26 @@ func (s *Settings) register(flags *flag.FlagSet, dir string) {
 	flags.Var(one(&s.FailOn, parseLevel), "fail-on", "the least `level` of report that fails the command: warning or error")
 	flags.Var(add(&s.Exclude, func(text string) (string, error) { return parsePattern(dir, text) }), "exclude", "do not report on files and folders that match this `pattern`")
 	flags.BoolVar(&s.IncludeTests, "include-tests", s.IncludeTests, "also report on test files, and on packages that import testing")
+	flags.BoolVar(&s.Notes, "notes", s.Notes, "also print notes, which fail nothing")
+	flags.Var(one(&s.Baseline, pathFrom(dir)), "baseline", "leave out the reports that this `file` records")
 	flags.Var(one(&s.Fixes, parseFixes), "fixes", "the `kind` of fixes to apply: safe, or all to include those that need review")
 	flags.Var(one(&p.MaxAttempts, parseAttempts), "max-attempts", "the `number` of attempts that a fix allows")
 	flags.Var(one(&p.BaseDelay, parseDuration), "base-delay", "the `duration` of the first wait that a fix writes")
 	flags.Var(one(&p.MaxDelay, parseDuration), "max-delay", "the `duration` at which a fix stops the waits growing")
 	flags.Var(one(&p.AttemptTimeout, parseDuration), "attempt-timeout", "the `duration` that a fix gives each attempt")
 	flags.Var(one(&p.TotalBudget, parseDuration), "total-budget", "the `duration` that a fix gives all attempts together")
+	flags.Var(one(&p.StartupBudget, parseDuration), "startup-budget", "the `duration` that a fix gives a wait for something to start")
+	flags.StringVar(&s.RetryHelper, "retry-helper", s.RetryHelper, "the team's retry `function`, as import/path.Func, for fixes to call")
+	flags.StringVar(&s.RetryOwner, "retry-owner", s.RetryOwner, "the `package` or function that keeps its retry where layers are nested")
 	flags.Var(one(&p.MaxFanOut, parseLimit), "max-fan-out", "the `number` of a loop's goroutines that a fix lets work at once")
 	flags.Var(one(&p.MaxInFlight, parseLimit), "max-in-flight", "the `number` of requests that a fix lets a server handle at once")
 	flags.Var(commas(add(&s.IdempotencyHeaders, parseHeader)), "idempotency-headers", "`names` of further headers that make a POST safe to repeat")
 	flags.Var(commas(add(&s.RetryableStatuses, parseStatus)), "retryable-statuses", "HTTP `statuses` that are also worth repeating")
 	flags.Var(commas(pair(put(&s.InboundRetries), parseRetries)), "inbound-retries", "for the map, `name=retries` of a gateway or mesh in front of the handlers")
 	flags.Var(commas(pair(put(&s.OutboundRetries), parseRetries)), "outbound-retries", "for the map, `name=retries` of a mesh or proxy behind the HTTP and gRPC clients")
+	flags.Var(one(&s.MaxRequests, parseRequests), "max-requests", "for the map, the `number` of requests that one path may send")
+	flags.Var(add(&s.Mesh, pathFrom(dir)), "mesh", "for the map, the `path` of an Istio, Envoy or Gateway API file or folder")
+	flags.Var(pair(put(&s.Values), func(text string) (string, error) { return text, nil }), "set", "for the map, `name=value` of a flag or variable in production")
 }
 
 // A scalar is a flag that holds one value, and refuses what its setting cannot hold.
@@ -119,6 +128,24 @@ func put[T any](field *map[string]T) func(string, T) error {
 		changed[name], *field = value, changed
 		return nil
 	}
+}
+
+// pathFrom makes paths absolute, so that they mean the same in every process.
+func pathFrom(dir string) func(string) (string, error) {
+	return func(text string) (string, error) {
+		if text == "" || filepath.IsAbs(text) {
+			return text, nil
+		}
+		return filepath.Abs(filepath.Join(dir, text))
+	}
+}
+
+func parseRequests(text string) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 {
+		return 0, errors.New("want a number of requests, or 0 for no limit")
+	}
+	return n, nil
 }
 
 func parseRetries(text string) (int, error) {

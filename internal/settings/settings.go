@@ -42,6 +42,20 @@ type Settings struct {
 	// InboundRetries and OutboundRetries hold, by name, how often the layers outside the code
 	// retry: those in front of its handlers, and those behind its clients.
 	InboundRetries, OutboundRetries map[string]int
+	// RetryHelper names the team's own retry function, as "import/path.Func".
+	RetryHelper string
+	// RetryOwner names the layer that keeps its retry where several are nested: a package, or a function in one.
+	RetryOwner string
+	// Notes prints the notes, which are otherwise only counted or left out.
+	Notes bool
+	// Baseline is the absolute path of the file whose reports are left out.
+	Baseline string
+	// MaxRequests is the most that one path of the map may send, or 0 for no limit.
+	MaxRequests int
+	// Mesh holds the absolute paths of the files and folders that configure a mesh.
+	Mesh []string
+	// Values holds the production values of flags and variables, by name.
+	Values map[string]string
 
 	Host Host
 }
@@ -53,6 +67,7 @@ type Policy struct {
 	MaxDelay       time.Duration
 	AttemptTimeout time.Duration
 	TotalBudget    time.Duration
+	StartupBudget  time.Duration
 	MaxFanOut      int
 	MaxInFlight    int
 }
@@ -67,6 +82,7 @@ type Host struct {
 	EditsAcrossFiles bool
 	// WantsMap asks for the paths through retries, in place of any check.
 	WantsMap bool
+	Env      Env
 }
 
 // Default returns the settings that hold when the user chooses nothing.
@@ -80,6 +96,7 @@ func Default() Settings {
 			MaxDelay:       8 * time.Second,
 			AttemptTimeout: 10 * time.Second,
 			TotalBudget:    30 * time.Second,
+			StartupBudget:  5 * time.Minute,
 			MaxFanOut:      8,
 			MaxInFlight:    256,
 		},

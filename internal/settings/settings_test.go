@@ -63,7 +63,7 @@ func TestEverySettingHasAKeyAndAFlag(t *testing.T) {
 		Exclude:            []string{filepath.ToSlash(dir) + "/legacy/old"},
 		IncludeTests:       true,
 		Fixes:              SafeFixes,
-		Policy:             Policy{7, time.Second, time.Minute, time.Minute, time.Hour, 8, 256},
+		Policy:             Policy{7, time.Second, time.Minute, time.Minute, time.Hour, 5 * time.Minute, 8, 256},
 		IdempotencyHeaders: []string{"X-Once", "X-Dedupe"},
 		RetryableStatuses:  []int{404, 409},
 		InboundRetries:     map[string]int{"gateway": 1},
