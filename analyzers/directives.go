@@ -73,7 +73,7 @@ func silencedBy(pass *rule.Pass, ignores []*directive.Directive) map[*directive.
 		for _, name := range ignore.Names {
 			if analyzer := checks.Analyzer(name); !tried[analyzer] {
 				tried[analyzer] = true
-				pass.Trial(analyzer, func(d *directive.Directive, check string) { silenced[d] = append(silenced[d], check) })
+				pass.DryRun(analyzer, func(d *directive.Directive, check string) { silenced[d] = append(silenced[d], check) })
 			}
 		}
 	}

@@ -47,7 +47,7 @@ func report(p *rule.Pass, s *model.Site, category string, evidence ast.Node, fau
 // wait returns the code that sets the delay, or nil.
 func wait(s *model.Site) ast.Node {
 	if s.Library != nil {
-		return s.Library.Knobs[catalog.DelayFunc]
+		return s.Library.Options[catalog.DelayFunc]
 	}
 	if len(s.Delay.Waits) > 0 {
 		return s.Delay.Waits[0]

@@ -74,10 +74,10 @@ func wait(s *model.Site) ast.Node {
 func count(s *model.Site) ast.Node {
 	if s.Library == nil {
 		return nil
-	} else if x := s.Library.Knobs[catalog.Attempts]; x != nil {
+	} else if x := s.Library.Options[catalog.Attempts]; x != nil {
 		return x
 	}
-	return s.Library.Knobs[catalog.Retries]
+	return s.Library.Options[catalog.Retries]
 }
 
 func attempts(b model.Bound) string {

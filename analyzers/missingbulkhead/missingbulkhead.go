@@ -22,7 +22,7 @@ func run(p *rule.Pass) {
 
 func checkSwarms(p *rule.Pass) {
 	var spawns []*ast.CallExpr
-	for _, s := range p.Model.Swarms() {
+	for _, s := range p.Model.GoroutineLoops() {
 		if slices.Contains(spawns, s.Spawn) {
 			continue
 		}
@@ -37,7 +37,7 @@ func checkSwarms(p *rule.Pass) {
 }
 
 // earlier counts the spawns that are in the function from which a swarm is seen.
-func earlier(spawns []*ast.CallExpr, s model.Swarm) (count int) {
+func earlier(spawns []*ast.CallExpr, s model.GoroutineLoop) (count int) {
 	for _, spawn := range spawns {
 		if s.Entry.Node.Pos() <= spawn.Pos() && spawn.End() <= s.Entry.Node.End() {
 			count++

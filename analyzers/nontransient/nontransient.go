@@ -8,7 +8,7 @@ var Analyzer = rule.New("nontransient", run)
 func run(p *rule.Pass) {
 	for _, s := range p.Model.Sites() {
 		for _, a := range s.Attempts {
-			futile := s.Futile(a, p.Settings.RetryableStatuses)
+			futile := s.RetriedPermanent(a, p.Settings.RetryableStatuses)
 			if futile.Empty() {
 				continue
 			}

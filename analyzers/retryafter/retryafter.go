@@ -9,7 +9,7 @@ func run(p *rule.Pass) {
 	for _, s := range p.Model.Sites() {
 		for _, a := range s.Attempts {
 			// The fix for a futile retry obeys the header as well.
-			if !s.IgnoresRetryAfter(a) || !s.Futile(a, p.Settings.RetryableStatuses).Empty() {
+			if !s.IgnoresRetryAfter(a) || !s.RetriedPermanent(a, p.Settings.RetryableStatuses).Empty() {
 				continue
 			}
 			at := p.Evidence(s, a.Entry)

@@ -2,8 +2,8 @@ package catalog
 
 // maxJitter is the width of the random part, which only RandomDelay adds.
 const (
-	maxJitter  Knob = "MaxJitter"
-	addsRandom Knob = "AddsRandom"
+	maxJitter  ConfigKey = "MaxJitter"
+	addsRandom ConfigKey = "AddsRandom"
 )
 
 // The versions of avast/retry-go.
@@ -19,8 +19,8 @@ func avast(path, version string, zero Meaning) *Library {
 		Paths:   []string{path},
 		Version: version,
 		Rows: rows(map[string]Row{
-			"Do DoWithData":                 {Role: Run, Args: []Knob{Operation, Inherit}},
-			"Retrier.Do RetrierWithData.Do": {Role: Run, Args: []Knob{Operation}},
+			"Do DoWithData":                 {Role: Run, Args: []ConfigKey{Operation, Inherit}},
+			"Retrier.Do RetrierWithData.Do": {Role: Run, Args: []ConfigKey{Operation}},
 			"New NewWithData":               option(Inherit),
 			"Unrecoverable":                 {Role: Permanent},
 			"IsRecoverable":                 {Role: Unmarked},
@@ -35,7 +35,7 @@ func avast(path, version string, zero Meaning) *Library {
 			"OnRetry":        option(Notify),
 			"*":              option(Ignored),
 
-			"DelayType":              {Role: Make, Args: []Knob{DelayFunc}, Set: Values{Stock: 0, Factor: 1, Jitter: 0, addsRandom: 0}},
+			"DelayType":              {Role: Make, Args: []ConfigKey{DelayFunc}, Set: Values{Stock: 0, Factor: 1, Jitter: 0, addsRandom: 0}},
 			"CombineDelay":           option(Inherit),
 			"FixedDelay":             {Role: Delay},
 			"BackOffDelay":           {Role: Delay, Set: Values{Factor: 2}},
@@ -48,9 +48,9 @@ func avast(path, version string, zero Meaning) *Library {
 			PredicateRules: true,
 			PredicateArgs:  []Operand{ErrorOperand},
 			DelayArgs:      []Operand{AttemptOperand, ErrorOperand, OtherOperand},
-			Adjust: func(knobs Knobs, p *Policy) {
-				if knobs(addsRandom).On() {
-					p.Spread = knobs(maxJitter)
+			Adjust: func(config Options, p *Policy) {
+				if config(addsRandom).On() {
+					p.Spread = config(maxJitter)
 				}
 			},
 		},

@@ -37,7 +37,7 @@ var _ = register(&Library{
 		"Config.*":              setter(Ignored),
 		"Int":                   {Role: Same},
 	}),
-	Fields: map[string]Knob{
+	Fields: map[string]ConfigKey{
 		"Config.MaxRetries": Retries, "Config.Retryer": Inherit, "Options.Config": Inherit, "DefaultRetryer.NumMaxRetries": Retries,
 	},
 })
@@ -53,7 +53,7 @@ var AWSV2 = register(&Library{
 		"Options *":         {Role: Make},
 		"Client.* Uploader.* Downloader.* *Paginator.*": {Role: Send},
 	}),
-	Fields: map[string]Knob{"Options.RetryMaxAttempts": Attempts, "Options.Retryer": Inherit},
+	Fields: map[string]ConfigKey{"Options.RetryMaxAttempts": Attempts, "Options.Retryer": Inherit},
 	Retry: &Retry{
 		Defaults: Values{Attempts: 3, Base: 50 * millisecond, Factor: 2, Ceiling: 20 * second, Jitter: 1, RetryAfter: 1, Stock: 1, Limiter: 1},
 		Zero:     TheDefault, Negative: Unlimited,
@@ -78,7 +78,7 @@ var _ = register(&Library{
 		"NewAdaptiveMode":              {},
 		"*":                            option(Ignored),
 	}),
-	Fields: map[string]Knob{
+	Fields: map[string]ConfigKey{
 		"Config.RetryMaxAttempts": Attempts, "Config.Retryer": Inherit,
 		"LoadOptions.RetryMaxAttempts": Attempts, "LoadOptions.Retryer": Inherit, "StandardOptions.MaxAttempts": Attempts,
 	},

@@ -12,7 +12,7 @@ var Azure = register(&Library{
 		"ClientOptions RetryOptions * *.Pipeline": {Role: Make},
 		"*Client.* Pipeline.Do":                   {Role: Send},
 	}),
-	Fields: map[string]Knob{
+	Fields: map[string]ConfigKey{
 		"ClientOptions.ClientOptions": Inherit, "ClientOptions.Retry": Inherit,
 		"RetryOptions.MaxRetries": Retries, "RetryOptions.TryTimeout": Timeout,
 		"RetryOptions.StatusCodes": Codes, "RetryOptions.ShouldRetry": Predicate,

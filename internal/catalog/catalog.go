@@ -1,6 +1,6 @@
 // Package catalog holds what retryvet knows about libraries, as data.
 //
-// A library's clients, requests, policies and options are all bags of [Knob]
+// A library's clients, requests, policies and options are all bags of [ConfigKey]
 // values. A [Row] says what one function does with them, and [Retry] says how
 // the library reads them when it repeats a call. Each library has one file.
 package catalog
@@ -21,8 +21,8 @@ type Library struct {
 	// literals of types ("Client"). The wildcards, strongest first, are "Client.*",
 	// "*.Validate", "*Service.*", "*.*" and, for functions, "*": see [Row.Role].
 	Rows map[string]Row
-	// Fields gives the knob that a struct field holds ("Client.Timeout").
-	Fields map[string]Knob
+	// Fields gives the config key that a struct field holds ("Client.Timeout").
+	Fields map[string]ConfigKey
 
 	Protocol   Protocol // of its Send rows
 	OwnTimeout bool     // it limits each attempt unless told otherwise
@@ -35,14 +35,14 @@ type Row struct {
 	// that take a context or return an error, and Make and Set only those that
 	// return one of the library's own types.
 	Role Role
-	// Receiver is the knob that a method's receiver fills in what the method
+	// Receiver is the config key that a method's receiver fills in what the method
 	// makes or sends. It defaults to Inherit.
-	Receiver Knob
-	// Args gives the knob of each argument; a variadic list counts as one.
+	Receiver ConfigKey
+	// Args gives the config key of each argument; a variadic list counts as one.
 	// If Args is nil, arguments are matched by type: a context fills Context,
 	// and options and the library's own types are inherited.
-	Args []Knob
-	// Set holds the knobs that it sets to constants.
+	Args []ConfigKey
+	// Set holds the config that it sets to constants.
 	Set Values
 
 	Repeats outcome.Set // what a predicate chooses
@@ -54,8 +54,8 @@ type Row struct {
 	Shared bool
 }
 
-// Values gives knobs constant values. A duration is in nanoseconds.
-type Values map[Knob]float64
+// Values gives config constant values. A duration is in nanoseconds.
+type Values map[ConfigKey]float64
 
 // Durations, for use in [Values].
 const (
@@ -122,11 +122,11 @@ func rows(table map[string]Row) map[string]Row {
 	return all
 }
 
-// option is the row of a function whose arguments fill the given knobs of a new value.
-func option(args ...Knob) Row { return Row{Role: Make, Args: args} }
+// option is the row of a function whose arguments fill the given config of a new value.
+func option(args ...ConfigKey) Row { return Row{Role: Make, Args: args} }
 
-// setter is the row of a method whose arguments fill the given knobs of its receiver.
-func setter(args ...Knob) Row { return Row{Role: Set, Args: args} }
+// setter is the row of a method whose arguments fill the given config of its receiver.
+func setter(args ...ConfigKey) Row { return Row{Role: Set, Args: args} }
 
-// preset is the row of a function, variable or type that sets knobs to constants.
+// preset is the row of a function, variable or type that sets config to constants.
 func preset(values Values) Row { return Row{Role: Make, Set: values} }

@@ -1,7 +1,7 @@
 package catalog
 
 // stopValue is the field that a v4 policy returns once its budget is spent.
-const stopValue Knob = "Stop"
+const stopValue ConfigKey = "Stop"
 
 // The versions of cenkalti/backoff. Up to v4 the time budget is in the policy;
 // from v5 it belongs to Retry, whatever the policy.
@@ -17,7 +17,7 @@ var (
 
 var cenkaltiDelay = Values{Base: 500 * millisecond, Factor: 1.5, Ceiling: minute, Jitter: 0.5}
 
-var cenkaltiFields = map[string]Knob{
+var cenkaltiFields = map[string]ConfigKey{
 	"ExponentialBackOff.InitialInterval":     Base,
 	"ExponentialBackOff.Multiplier":          Factor,
 	"ExponentialBackOff.MaxInterval":         Ceiling,
@@ -34,9 +34,9 @@ func cenkaltiClassic(major, version string, retry *Retry) *Library {
 		Paths:   []string{"github.com/cenkalti/backoff" + major},
 		Version: version,
 		Rows: rows(map[string]Row{
-			"Retry RetryWithData": {Role: Run, Args: []Knob{Operation, Inherit}},
+			"Retry RetryWithData": {Role: Run, Args: []ConfigKey{Operation, Inherit}},
 			"RetryNotify RetryNotifyWithData RetryNotifyWithTimer RetryNotifyWithTimerAndData": {
-				Role: Run, Args: []Knob{Operation, Inherit, Notify},
+				Role: Run, Args: []ConfigKey{Operation, Inherit, Notify},
 			},
 			"Permanent PermanentError": {Role: Permanent},
 			"*.NextBackOff":            {Role: Delay},
@@ -62,8 +62,8 @@ func cenkaltiClassic(major, version string, retry *Retry) *Library {
 }
 
 // budgetNeedsStop accounts for a policy without Stop, whose spent budget yields a wait of zero.
-func budgetNeedsStop(knobs Knobs, p *Policy) {
-	switch stop := knobs(stopValue); {
+func budgetNeedsStop(config Options, p *Policy) {
+	switch stop := config(stopValue); {
 	case stop.State == Absent || stop.Is(0):
 		p.Budget = Setting{}
 	case p.Budget.State == Constant && p.Budget.Number < 0:
@@ -78,7 +78,7 @@ func cenkalti(major, version string) *Library {
 		Paths:   []string{"github.com/cenkalti/backoff" + major},
 		Version: version,
 		Rows: rows(map[string]Row{
-			"Retry":                    {Role: Run, Args: []Knob{Context, Operation, Inherit}},
+			"Retry":                    {Role: Run, Args: []ConfigKey{Context, Operation, Inherit}},
 			"Permanent PermanentError": {Role: Permanent},
 			"RetryAfter":               {Role: ServerDelay},
 			"*.NextBackOff":            {Role: Delay},
@@ -86,7 +86,7 @@ func cenkalti(major, version string) *Library {
 
 			"NewExponentialBackOff":                          preset(cenkaltiDelay),
 			"ExponentialBackOff ConstantBackOff ZeroBackOff": preset(flat),
-			"NewConstantBackOff":                             {Role: Make, Args: []Knob{Base}, Set: flat},
+			"NewConstantBackOff":                             {Role: Make, Args: []ConfigKey{Base}, Set: flat},
 			"StopBackOff":                                    preset(Values{Disabled: 1}),
 			"WithBackOff":                                    option(Inherit),
 			"WithMaxTries":                                   option(Attempts),

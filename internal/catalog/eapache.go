@@ -1,7 +1,7 @@
 package catalog
 
 // endlessRetry is set by WithInfiniteRetry, which repeats the last wait for ever.
-const endlessRetry Knob = "EndlessRetry"
+const endlessRetry ConfigKey = "EndlessRetry"
 
 // Resiliency is the retrier of eapache/go-resiliency, which retries once for each wait in a list.
 var Resiliency = register(&Library{
@@ -9,22 +9,22 @@ var Resiliency = register(&Library{
 	Paths:   []string{"github.com/eapache/go-resiliency/retrier"},
 	Version: "v1.7.0",
 	Rows: rows(map[string]Row{
-		"Retrier.Run":                  {Role: Run, Args: []Knob{Operation}},
-		"Retrier.RunCtx Retrier.RunFn": {Role: Run, Args: []Knob{Context, Operation}},
+		"Retrier.Run":                  {Role: Run, Args: []ConfigKey{Operation}},
+		"Retrier.RunCtx Retrier.RunFn": {Role: Run, Args: []ConfigKey{Context, Operation}},
 
 		"DefaultClassifier":             {Role: Make},
 		"New":                           option(Inherit, Predicate),
 		"ConstantBackoff":               option(Retries, Base),
-		"ExponentialBackoff":            {Role: Make, Args: []Knob{Retries, Base}, Set: Values{Factor: 2}},
-		"LimitedExponentialBackoff":     {Role: Make, Args: []Knob{Retries, Base, Ceiling}, Set: Values{Factor: 2}},
+		"ExponentialBackoff":            {Role: Make, Args: []ConfigKey{Retries, Base}, Set: Values{Factor: 2}},
+		"LimitedExponentialBackoff":     {Role: Make, Args: []ConfigKey{Retries, Base, Ceiling}, Set: Values{Factor: 2}},
 		"Retrier.SetJitter":             setter(Jitter),
 		"Retrier.WithInfiniteRetry":     {Role: Set, Set: Values{endlessRetry: 1}},
 		"Retrier.WithSurfaceWorkErrors": setter(),
 	}),
 	Retry: &Retry{
 		PredicateArgs: []Operand{ErrorOperand},
-		Adjust: func(knobs Knobs, p *Policy) {
-			if knobs(endlessRetry).On() {
+		Adjust: func(config Options, p *Policy) {
+			if config(endlessRetry).On() {
 				p.Attempts, p.Ceiling = Setting{}, Setting{State: Variable}
 			}
 		},

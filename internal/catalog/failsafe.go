@@ -2,11 +2,11 @@ package catalog
 
 import "github.com/retryvet/retryvet/internal/outcome"
 
-// Knobs that only failsafe-go has.
+// Options that only failsafe-go has.
 const (
-	retryPolicy Knob = "RetryPolicy" // an executor without one calls its function once
-	forHTTP     Knob = "ForHTTP"
-	forGRPC     Knob = "ForGRPC"
+	retryPolicy ConfigKey = "RetryPolicy" // an executor without one calls its function once
+	forHTTP     ConfigKey = "ForHTTP"
+	forGRPC     ConfigKey = "ForGRPC"
 )
 
 // Failsafe is failsafe-go. Zero attempts are unlimited, and zero retries are none.
@@ -20,8 +20,8 @@ var Failsafe = register(&Library{
 	Rows: rows(map[string]Row{
 		"With WithAny NewExecutor Executor.Compose Executor.ComposeAny": option(Inherit),
 		"Executor.WithContext": option(Context),
-		"Executor.Run Executor.Get Executor.RunWithExecution Executor.GetWithExecution": {Role: Run, Args: []Knob{Operation}},
-		"Run Get RunWithExecution GetWithExecution":                                     {Role: Run, Args: []Knob{Operation, Inherit}},
+		"Executor.Run Executor.Get Executor.RunWithExecution Executor.GetWithExecution": {Role: Run, Args: []ConfigKey{Operation}},
+		"Run Get RunWithExecution GetWithExecution":                                     {Role: Run, Args: []ConfigKey{Operation, Inherit}},
 
 		"NewBuilder NewWithDefaults":                  preset(Values{retryPolicy: 1}),
 		"Builder.Build":                               {Role: Make},
@@ -29,7 +29,7 @@ var Failsafe = register(&Library{
 		"Builder.WithMaxRetries":                      setter(Retries),
 		"Builder.WithBudget":                          setter(Limiter),
 		"Builder.WithMaxDuration":                     setter(Budget),
-		"Builder.WithBackoff":                         {Role: Set, Args: []Knob{Base, Ceiling}, Set: Values{Factor: 2}},
+		"Builder.WithBackoff":                         {Role: Set, Args: []ConfigKey{Base, Ceiling}, Set: Values{Factor: 2}},
 		"Builder.WithBackoffFactor":                   setter(Base, Ceiling, Factor),
 		"Builder.WithRandomDelay":                     setter(Jitter, Base),
 		"Builder.WithJitter Builder.WithJitterFactor": setter(Jitter),
@@ -46,17 +46,17 @@ var Failsafe = register(&Library{
 		Negative:      Unlimited,
 		PredicateArgs: []Operand{ResponseOperand, ErrorOperand},
 		Flattens:      true,
-		Adjust: func(knobs Knobs, p *Policy) {
+		Adjust: func(config Options, p *Policy) {
 			switch {
-			case knobs(retryPolicy).State == Absent:
+			case config(retryPolicy).State == Absent:
 				p.Attempts = Number(1)
-			case knobs(Attempts).Is(0):
+			case config(Attempts).Is(0):
 				p.Attempts = Setting{}
 			}
 			switch {
-			case knobs(forHTTP).On():
+			case config(forHTTP).On():
 				p.Repeats, p.KeepsRepeats = serverTrouble, true
-			case knobs(forGRPC).On():
+			case config(forGRPC).On():
 				p.Repeats, p.KeepsRepeats = outcome.Of(deadlineExceeded, resourceExhausted, unavailable), true
 			default:
 				p.Repeats = outcome.Transport.Union(outcome.Codes)
@@ -77,7 +77,7 @@ func failsafePolicy(name string, set Values) *Library {
 		Paths:   []string{Failsafe.Paths[0] + "/" + name},
 		Version: Failsafe.Version,
 		Rows: rows(map[string]Row{
-			"New NewWithDefaults NewBuilder NewSmooth NewBursty Builder.Build": {Role: Make, Args: []Knob{}, Set: set, Makes: Failsafe},
+			"New NewWithDefaults NewBuilder NewSmooth NewBursty Builder.Build": {Role: Make, Args: []ConfigKey{}, Set: set, Makes: Failsafe},
 
 			"Builder.WithFailureThreshold Builder.WithFailureThresholdRatio Builder.WithFailureThresholdPeriod Builder.WithFailureRateThreshold": setter(),
 			"Builder.WithSuccessThreshold Builder.WithSuccessThresholdRatio Builder.WithDelay Builder.WithMaxWaitTime Builder.OnStateChanged":    setter(),

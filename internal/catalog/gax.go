@@ -1,7 +1,7 @@
 package catalog
 
 // retryer marks a call that was given one: without it, Invoke makes one attempt.
-const retryer Knob = "Retryer"
+const retryer ConfigKey = "Retryer"
 
 // Gax is the call helper of Google's client libraries. It has no limit of its own.
 var Gax = register(&Library{
@@ -9,24 +9,24 @@ var Gax = register(&Library{
 	Paths:   []string{"github.com/googleapis/gax-go/v2"},
 	Version: "v2.23.0",
 	Rows: rows(map[string]Row{
-		"Invoke":        {Role: Run, Args: []Knob{Context, Operation, Inherit}},
+		"Invoke":        {Role: Run, Args: []ConfigKey{Context, Operation, Inherit}},
 		"Backoff":       preset(gaxDelay),
 		"Backoff.Pause": {Role: Delay},
 
 		"WithRetry":                option(Inherit),
 		"WithTimeout":              option(Budget),
-		"OnCodes":                  {Role: Make, Args: []Knob{Codes, Inherit}, Set: Values{retryer: 1}},
-		"OnHTTPCodes":              {Role: Make, Args: []Knob{Inherit, Codes}, Set: Values{retryer: 1}},
-		"OnErrorFunc":              {Role: Make, Args: []Knob{Inherit, Predicate}, Set: Values{retryer: 1}},
+		"OnCodes":                  {Role: Make, Args: []ConfigKey{Codes, Inherit}, Set: Values{retryer: 1}},
+		"OnHTTPCodes":              {Role: Make, Args: []ConfigKey{Inherit, Codes}, Set: Values{retryer: 1}},
+		"OnErrorFunc":              {Role: Make, Args: []ConfigKey{Inherit, Predicate}, Set: Values{retryer: 1}},
 		"WithGRPCOptions WithPath": option(Ignored),
 	}),
-	Fields: map[string]Knob{"Backoff.Initial": Base, "Backoff.Multiplier": Factor, "Backoff.Max": Ceiling},
+	Fields: map[string]ConfigKey{"Backoff.Initial": Base, "Backoff.Multiplier": Factor, "Backoff.Max": Ceiling},
 	Retry: &Retry{
 		Defaults:      gaxDelay,
 		Unset:         Unlimited,
 		PredicateArgs: []Operand{ErrorOperand},
-		Adjust: func(knobs Knobs, p *Policy) {
-			if knobs(retryer).State == Absent {
+		Adjust: func(config Options, p *Policy) {
+			if config(retryer).State == Absent {
 				p.Attempts = Number(1)
 			}
 		},

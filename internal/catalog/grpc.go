@@ -23,16 +23,16 @@ var GRPCLibrary = register(&Library{
 	Protocol: GRPC,
 	Rows: rows(map[string]Row{
 		"NewClient Dial":           option(BaseURL, Inherit),
-		"DialContext":              {Role: Make, Protocol: Connect, Args: []Knob{Ignored, BaseURL, Inherit}},
+		"DialContext":              {Role: Make, Protocol: Connect, Args: []ConfigKey{Ignored, BaseURL, Inherit}},
 		"WithDefaultServiceConfig": option(Config),
 		"WithDisableRetry":         preset(Values{Disabled: 1}),
 		"*":                        option(Ignored),
 
 		"WithUnaryInterceptor WithChainUnaryInterceptor": option(Interceptor),
 
-		"ClientConn.Invoke ClientConnInterface.Invoke":       {Role: Send, Args: []Knob{Context}},
-		"ClientConn.NewStream ClientConnInterface.NewStream": {Role: Send, Args: []Knob{Context}, Protocol: Connect, Set: Values{Stream: 1}},
-		"ClientStream.SendMsg":                               {Role: Send, Protocol: Remote, Args: []Knob{}},
+		"ClientConn.Invoke ClientConnInterface.Invoke":       {Role: Send, Args: []ConfigKey{Context}},
+		"ClientConn.NewStream ClientConnInterface.NewStream": {Role: Send, Args: []ConfigKey{Context}, Protocol: Connect, Set: Values{Stream: 1}},
+		"ClientStream.SendMsg":                               {Role: Send, Protocol: Remote, Args: []ConfigKey{}},
 		"ClientStream.RecvMsg ServerStream.RecvMsg":          {Role: Receive},
 	}),
 	Retry: &Retry{
@@ -45,9 +45,9 @@ var _ = plain("google.golang.org/grpc/status google.golang.org/grpc/internal/sta
 	"Code Status.Code": StatusOf, "FromError Convert": Status, "Error Errorf ErrorProto": NewError,
 })
 
-func readServiceConfig(knobs Knobs, p *Policy) {
+func readServiceConfig(config Options, p *Policy) {
 	p.Attempts = Number(1)
-	var config struct {
+	var service struct {
 		MethodConfig []struct {
 			RetryPolicy struct {
 				MaxAttempts          json.Number
@@ -55,10 +55,10 @@ func readServiceConfig(knobs Knobs, p *Policy) {
 			}
 		}
 	}
-	if json.Unmarshal([]byte(knobs(Config).Text), &config) != nil {
+	if json.Unmarshal([]byte(config(Config).Text), &service) != nil {
 		return
 	}
-	for _, method := range config.MethodConfig {
+	for _, method := range service.MethodConfig {
 		const mostAttempts = 5 // the library clamps the count
 		attempts, _ := method.RetryPolicy.MaxAttempts.Float64()
 		p.Attempts.Number = max(p.Attempts.Number, min(attempts, mostAttempts))

@@ -23,11 +23,11 @@ func grpcMiddleware(path, version string) *Library {
 			"WithRetriable":          option(Predicate),
 			"WithOnRetryCallback":    option(Notify),
 
-			"WithBackoff WithBackoffContext": {Role: Make, Args: []Knob{DelayFunc}, Set: Values{Stock: 0, Jitter: 0}},
+			"WithBackoff WithBackoffContext": {Role: Make, Args: []ConfigKey{DelayFunc}, Set: Values{Stock: 0, Jitter: 0}},
 			"BackoffLinear":                  option(Base),
 			"BackoffLinearWithJitter":        option(Base, Jitter),
-			"BackoffExponential":             {Role: Make, Args: []Knob{Base}, Set: Values{Factor: 2}},
-			"BackoffExponentialWithJitter BackoffExponentialWithJitterBounded": {Role: Make, Args: []Knob{Base, Jitter, Ceiling}, Set: Values{Factor: 2}},
+			"BackoffExponential":             {Role: Make, Args: []ConfigKey{Base}, Set: Values{Factor: 2}},
+			"BackoffExponentialWithJitter BackoffExponentialWithJitterBounded": {Role: Make, Args: []ConfigKey{Base, Jitter, Ceiling}, Set: Values{Factor: 2}},
 		}),
 		Retry: &Retry{
 			Defaults:      Values{Base: 50 * millisecond, Jitter: 0.1, Stock: 1},

@@ -7,8 +7,8 @@ import (
 )
 
 // A Guard is something that holds calls back when there are too many. It is also
-// the knob by which a library's policy says that it has one.
-type Guard = Knob
+// the config key by which a library's policy says that it has one.
+type Guard = ConfigKey
 
 // The guards.
 const (
@@ -26,14 +26,14 @@ var (
 		Name:    "breaker",
 		Paths:   []string{"github.com/eapache/go-resiliency/breaker"},
 		Version: "v1.7.0",
-		Rows:    map[string]Row{"Breaker.Run": {Role: Invoke, Args: []Knob{Operation}}},
+		Rows:    map[string]Row{"Breaker.Run": {Role: Invoke, Args: []ConfigKey{Operation}}},
 	})
 	_ = register(&Library{
 		Name:  "hystrix",
 		Paths: []string{"github.com/afex/hystrix-go/hystrix"},
 		Rows: map[string]Row{
-			"Do":  {Role: Invoke, Args: []Knob{Ignored, Operation}},
-			"DoC": {Role: Invoke, Args: []Knob{Context, Ignored, Operation}},
+			"Do":  {Role: Invoke, Args: []ConfigKey{Ignored, Operation}},
+			"DoC": {Role: Invoke, Args: []ConfigKey{Context, Ignored, Operation}},
 		},
 	})
 )

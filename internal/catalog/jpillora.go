@@ -11,6 +11,6 @@ var _ = register(&Library{
 		"Backoff.Duration Backoff.ForAttempt": {Role: Delay},
 		"Backoff.Reset":                       {Role: Peek},
 	}),
-	Fields: map[string]Knob{"Backoff.Min": Base, "Backoff.Factor": Factor, "Backoff.Max": Ceiling, "Backoff.Jitter": Jitter},
+	Fields: map[string]ConfigKey{"Backoff.Min": Base, "Backoff.Factor": Factor, "Backoff.Max": Ceiling, "Backoff.Jitter": Jitter},
 	Retry:  &Retry{},
 })

@@ -3,7 +3,7 @@ package catalog
 import "github.com/retryvet/retryvet/internal/outcome"
 
 // onConflict marks a read, change and write that starts over when it loses a race. That repeats no failure.
-const onConflict Knob = "OnConflict"
+const onConflict ConfigKey = "OnConflict"
 
 // KubernetesRetry is client-go's util/retry, which runs on a wait.Backoff.
 var KubernetesRetry = register(&Library{
@@ -11,14 +11,14 @@ var KubernetesRetry = register(&Library{
 	Paths:   []string{"k8s.io/client-go/util/retry"},
 	Version: KubernetesWait.Version,
 	Rows: map[string]Row{
-		"OnError":         {Role: Run, Args: []Knob{Inherit, Predicate, Operation}},
-		"RetryOnConflict": {Role: Run, Args: []Knob{Inherit, Operation}, Set: Values{onConflict: 1}},
+		"OnError":         {Role: Run, Args: []ConfigKey{Inherit, Predicate, Operation}},
+		"RetryOnConflict": {Role: Run, Args: []ConfigKey{Inherit, Operation}, Set: Values{onConflict: 1}},
 		"DefaultRetry":    preset(Values{Attempts: 5, Base: 10 * millisecond, Factor: 1, Jitter: 0.1, Stock: 1}),
 		"DefaultBackoff":  preset(Values{Attempts: 4, Base: 10 * millisecond, Factor: 5, Jitter: 0.1, Stock: 1}),
 	},
-	Retry: &Retry{PredicateArgs: []Operand{ErrorOperand}, Adjust: func(knobs Knobs, p *Policy) {
-		capEndsSteps(knobs, p)
-		if knobs(onConflict).On() {
+	Retry: &Retry{PredicateArgs: []Operand{ErrorOperand}, Adjust: func(config Options, p *Policy) {
+		capEndsSteps(config, p)
+		if config(onConflict).On() {
 			p.Repeats, p.KeepsRepeats = outcome.Set{}, true
 		}
 	}},
@@ -32,7 +32,7 @@ var KubernetesClient = register(&Library{
 	Version:  KubernetesWait.Version,
 	Protocol: Remote,
 	Rows: rows(map[string]Row{
-		"NewForConfig NewForConfigOrDie NewForConfigAndClient RESTClientFor UnversionedRESTClientFor": {Role: Make, Args: []Knob{}},
+		"NewForConfig NewForConfigOrDie NewForConfigAndClient RESTClientFor UnversionedRESTClientFor": {Role: Make, Args: []ConfigKey{}},
 		"Clientset.* DynamicClient.* RESTClient.* Interface.* *Getter.* *.Namespace *.RESTClient":     option(),
 		"*Interface.* Request.Do Request.DoRaw":                                                       {Role: Send},
 		"*.Watch Request.Stream":                                                                      {Role: Send, Protocol: Connect, Set: Values{Stream: 1}},

@@ -7,17 +7,17 @@ var KubernetesWait = register(&Library{
 	Version: "v0.37.2",
 	Rows: rows(map[string]Row{
 		"Backoff":                       preset(Values{Attempts: 0}),
-		"ExponentialBackoff":            {Role: Run, Args: []Knob{Inherit, Operation}},
-		"ExponentialBackoffWithContext": {Role: Run, Args: []Knob{Context, Inherit, Operation}},
+		"ExponentialBackoff":            {Role: Run, Args: []ConfigKey{Inherit, Operation}},
+		"ExponentialBackoffWithContext": {Role: Run, Args: []ConfigKey{Context, Inherit, Operation}},
 
-		"Poll PollImmediate":                       {Role: Run, Args: []Knob{Base, Budget, Operation}},
-		"PollWithContext PollImmediateWithContext": {Role: Run, Args: []Knob{Context, Base, Budget, Operation}},
-		"PollInfinite PollImmediateInfinite":       {Role: Run, Args: []Knob{Base, Operation}},
-		"PollUntil PollImmediateUntil":             {Role: Run, Args: []Knob{Base, Operation, Context}},
-		"PollUntilContextCancel":                   {Role: Run, Args: []Knob{Context, Base, Ignored, Operation}},
-		"PollUntilContextTimeout":                  {Role: Run, Args: []Knob{Context, Base, Budget, Ignored, Operation}},
+		"Poll PollImmediate":                       {Role: Run, Args: []ConfigKey{Base, Budget, Operation}},
+		"PollWithContext PollImmediateWithContext": {Role: Run, Args: []ConfigKey{Context, Base, Budget, Operation}},
+		"PollInfinite PollImmediateInfinite":       {Role: Run, Args: []ConfigKey{Base, Operation}},
+		"PollUntil PollImmediateUntil":             {Role: Run, Args: []ConfigKey{Base, Operation, Context}},
+		"PollUntilContextCancel":                   {Role: Run, Args: []ConfigKey{Context, Base, Ignored, Operation}},
+		"PollUntilContextTimeout":                  {Role: Run, Args: []ConfigKey{Context, Base, Budget, Ignored, Operation}},
 		"PollUntilWithContext PollImmediateUntilWithContext PollInfiniteWithContext PollImmediateInfiniteWithContext": {
-			Role: Run, Args: []Knob{Context, Base, Operation},
+			Role: Run, Args: []ConfigKey{Context, Base, Operation},
 		},
 		"Jitter":       {Role: Random},
 		"Backoff.Step": {Role: Delay},
@@ -26,12 +26,12 @@ var KubernetesWait = register(&Library{
 	Retry:  &Retry{Unset: Unlimited, Trigger: NotDone, Adjust: capEndsSteps},
 })
 
-var waitBackoffFields = map[string]Knob{
+var waitBackoffFields = map[string]ConfigKey{
 	"Backoff.Duration": Base, "Backoff.Factor": Factor, "Backoff.Jitter": Jitter, "Backoff.Steps": Attempts, "Backoff.Cap": Ceiling,
 }
 
 // capEndsSteps accounts for Backoff.Cap, which ends the loop once the delay would pass it.
-func capEndsSteps(_ Knobs, p *Policy) {
+func capEndsSteps(_ Options, p *Policy) {
 	if !p.Ceiling.On() || p.Factor.Off() || p.Factor.State == Constant && p.Factor.Number <= 1 {
 		return
 	}

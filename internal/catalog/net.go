@@ -7,20 +7,20 @@ var Net = register(&Library{
 	Protocol: Connect,
 	Rows: rows(map[string]Row{
 		"Dialer":             {Role: Make},
-		"Dial Dialer.Dial":   {Role: Send, Args: []Knob{Network, URL}},
-		"DialTimeout":        {Role: Send, Args: []Knob{Network, URL, Timeout}},
-		"Dialer.DialContext": {Role: Send, Args: []Knob{Context, Network, URL}},
-		"DialTCP":            {Role: Send, Args: []Knob{Network, Ignored, URL}},
+		"Dial Dialer.Dial":   {Role: Send, Args: []ConfigKey{Network, URL}},
+		"DialTimeout":        {Role: Send, Args: []ConfigKey{Network, URL, Timeout}},
+		"Dialer.DialContext": {Role: Send, Args: []ConfigKey{Context, Network, URL}},
+		"DialTCP":            {Role: Send, Args: []ConfigKey{Network, Ignored, URL}},
 		"JoinHostPort":       {Role: Same},
 
 		// These end by themselves, or under a deadline that is set apart from the call.
-		"Conn.Write conn.Write LookupHost LookupIP LookupSRV LookupTXT":                   {Role: Send, Protocol: Remote, Args: []Knob{}},
+		"Conn.Write conn.Write LookupHost LookupIP LookupSRV LookupTXT":                   {Role: Send, Protocol: Remote, Args: []ConfigKey{}},
 		"Resolver.LookupHost Resolver.LookupIPAddr Resolver.LookupSRV Resolver.LookupTXT": {Role: Send, Protocol: Remote},
 
 		"Conn.Read conn.Read PacketConn.ReadFrom UDPConn.ReadFrom UDPConn.ReadFromUDP": {Role: Receive},
 		"Listener.Accept TCPListener.Accept TCPListener.AcceptTCP":                     {Role: Receive},
 	}),
-	Fields: map[string]Knob{"Dialer.Timeout": Timeout, "Dialer.Deadline": Timeout},
+	Fields: map[string]ConfigKey{"Dialer.Timeout": Timeout, "Dialer.Deadline": Timeout},
 })
 
 var _ = register(&Library{
@@ -29,14 +29,14 @@ var _ = register(&Library{
 	Protocol: Connect,
 	Rows: map[string]Row{
 		"Dialer":             {Role: Make},
-		"Dial":               {Role: Send, Args: []Knob{Network, URL}},
-		"DialWithDialer":     {Role: Send, Args: []Knob{Transport, Network, URL}},
-		"Dialer.Dial":        {Role: Send, Args: []Knob{Network, URL}},
-		"Dialer.DialContext": {Role: Send, Args: []Knob{Context, Network, URL}},
-		"Conn.Write":         {Role: Send, Protocol: Remote, Args: []Knob{}},
+		"Dial":               {Role: Send, Args: []ConfigKey{Network, URL}},
+		"DialWithDialer":     {Role: Send, Args: []ConfigKey{Transport, Network, URL}},
+		"Dialer.Dial":        {Role: Send, Args: []ConfigKey{Network, URL}},
+		"Dialer.DialContext": {Role: Send, Args: []ConfigKey{Context, Network, URL}},
+		"Conn.Write":         {Role: Send, Protocol: Remote, Args: []ConfigKey{}},
 		"Conn.Read":          {Role: Receive},
 	},
-	Fields: map[string]Knob{"Dialer.NetDialer": Transport},
+	Fields: map[string]ConfigKey{"Dialer.NetDialer": Transport},
 })
 
 var _ = register(&Library{
@@ -45,6 +45,6 @@ var _ = register(&Library{
 	Protocol: Remote,
 	Rows: rows(map[string]Row{
 		"Client.Call SendMail": {Role: Send},
-		"Dial DialHTTP":        {Role: Send, Protocol: Connect, Args: []Knob{Network, URL}, Set: Values{Dialer: 1}},
+		"Dial DialHTTP":        {Role: Send, Protocol: Connect, Args: []ConfigKey{Network, URL}, Set: Values{Dialer: 1}},
 	}),
 })

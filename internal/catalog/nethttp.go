@@ -20,18 +20,18 @@ var NetHTTP = register(&Library{
 		"Header.Get Header.Values":          {Role: HeaderGet},
 		"Header.Clone":                      {Role: Same},
 
-		"Client.Do Transport.RoundTrip RoundTripper.RoundTrip": {Role: Send, Args: []Knob{Request}},
+		"Client.Do Transport.RoundTrip RoundTripper.RoundTrip": {Role: Send, Args: []ConfigKey{Request}},
 
-		"Client.Get":      {Role: Send, Method: "GET", Args: []Knob{URL}},
-		"Client.Head":     {Role: Send, Method: "HEAD", Args: []Knob{URL}},
-		"Client.Post":     {Role: Send, Method: "POST", Args: []Knob{URL, Ignored, Body}},
-		"Client.PostForm": {Role: Send, Method: "POST", Args: []Knob{URL, Body}},
-		"Get":             {Role: Send, Method: "GET", Args: []Knob{URL}, Shared: true},
-		"Head":            {Role: Send, Method: "HEAD", Args: []Knob{URL}, Shared: true},
-		"Post":            {Role: Send, Method: "POST", Args: []Knob{URL, Ignored, Body}, Shared: true},
-		"PostForm":        {Role: Send, Method: "POST", Args: []Knob{URL, Body}, Shared: true},
+		"Client.Get":      {Role: Send, Method: "GET", Args: []ConfigKey{URL}},
+		"Client.Head":     {Role: Send, Method: "HEAD", Args: []ConfigKey{URL}},
+		"Client.Post":     {Role: Send, Method: "POST", Args: []ConfigKey{URL, Ignored, Body}},
+		"Client.PostForm": {Role: Send, Method: "POST", Args: []ConfigKey{URL, Body}},
+		"Get":             {Role: Send, Method: "GET", Args: []ConfigKey{URL}, Shared: true},
+		"Head":            {Role: Send, Method: "HEAD", Args: []ConfigKey{URL}, Shared: true},
+		"Post":            {Role: Send, Method: "POST", Args: []ConfigKey{URL, Ignored, Body}, Shared: true},
+		"PostForm":        {Role: Send, Method: "POST", Args: []ConfigKey{URL, Body}, Shared: true},
 	}),
-	Fields: map[string]Knob{
+	Fields: map[string]ConfigKey{
 		"Client.Timeout":                  Timeout,
 		"Client.Transport":                Transport,
 		"Transport.ResponseHeaderTimeout": Timeout,
@@ -49,5 +49,5 @@ var NetHTTP = register(&Library{
 var _ = register(&Library{
 	Name:  "otelhttp",
 	Paths: []string{"go.opentelemetry.io/contrib/instrumentation/net/http/otelhttp"},
-	Rows:  map[string]Row{"NewTransport": {Role: Make, Args: []Knob{Transport}, Makes: NetHTTP}},
+	Rows:  map[string]Row{"NewTransport": {Role: Make, Args: []ConfigKey{Transport}, Makes: NetHTTP}},
 })

@@ -4,7 +4,7 @@ import "github.com/retryvet/retryvet/internal/outcome"
 
 // Retry describes how a library repeats a call.
 type Retry struct {
-	// Defaults holds the knobs that apply when nothing sets them.
+	// Defaults holds the config that apply when nothing sets them.
 	Defaults Values
 	// Unset, Zero and Negative say what such a count of attempts or retries means.
 	Unset, Zero, Negative Meaning
@@ -28,7 +28,7 @@ type Retry struct {
 	Flattens   bool // it gives up with an error, where another client returns the last response
 
 	// Adjust corrects the policy where the library departs from the common reading.
-	Adjust func(Knobs, *Policy)
+	Adjust func(Options, *Policy)
 }
 
 // A Meaning is what a library takes a count of attempts or retries to be.
@@ -64,7 +64,7 @@ const (
 	CeilingOperand
 )
 
-// A Setting is the value of a knob, as far as the code shows it.
+// A Setting is the value of a config key, as far as the code shows it.
 type Setting struct {
 	State  State
 	Number float64 // if Constant; 1 for true
@@ -94,8 +94,8 @@ func (s Setting) Off() bool { return s.State != Hidden && !s.On() }
 // Number returns a constant setting.
 func Number(n float64) Setting { return Setting{State: Constant, Number: n} }
 
-// Knobs returns the setting of a knob.
-type Knobs func(Knob) Setting
+// Options returns the setting of a config key.
+type Options func(ConfigKey) Setting
 
 // A Policy is a library's retry in common terms.
 type Policy struct {
@@ -118,9 +118,9 @@ type Policy struct {
 // Off reports whether the policy makes just one attempt.
 func (p Policy) Off() bool { return p.Attempts.Is(1) }
 
-// Policy reads a library's knobs.
-func (r *Retry) Policy(given Knobs) Policy {
-	knobs := func(k Knob) Setting {
+// Policy reads a library's config.
+func (r *Retry) Policy(given Options) Policy {
+	config := func(k ConfigKey) Setting {
 		s := given(k)
 		if n, ok := r.Defaults[k]; ok && s.State == Absent {
 			return Number(n)
@@ -128,15 +128,15 @@ func (r *Retry) Policy(given Knobs) Policy {
 		return s
 	}
 	p := Policy{
-		Attempts: r.attempts(knobs),
-		Budget:   knobs(Budget), Base: knobs(Base), Factor: knobs(Factor), Ceiling: knobs(Ceiling), Jitter: knobs(Jitter),
-		RetryAfter: knobs(RetryAfter), Stock: knobs(Stock), Spread: knobs(Jitter),
+		Attempts: r.attempts(config),
+		Budget:   config(Budget), Base: config(Base), Factor: config(Factor), Ceiling: config(Ceiling), Jitter: config(Jitter),
+		RetryAfter: config(RetryAfter), Stock: config(Stock), Spread: config(Jitter),
 		Repeats: r.Repeats,
 	}
 	if r.Adjust != nil {
-		r.Adjust(knobs, &p)
+		r.Adjust(config, &p)
 	}
-	if knobs(Disabled).Is(1) {
+	if config(Disabled).Is(1) {
 		p.Attempts = Number(1)
 	}
 	// So many attempts are a way of writing "for ever".
@@ -146,9 +146,9 @@ func (r *Retry) Policy(given Knobs) Policy {
 	return p
 }
 
-func (r *Retry) attempts(knobs Knobs) Setting {
-	count, extra := knobs(Attempts), 0.0
-	if retries := knobs(Retries); count.State == Absent || count.State == Hidden && retries.State != Absent {
+func (r *Retry) attempts(config Options) Setting {
+	count, extra := config(Attempts), 0.0
+	if retries := config(Retries); count.State == Absent || count.State == Hidden && retries.State != Absent {
 		count, extra = retries, 1
 	}
 	meaning := r.Negative

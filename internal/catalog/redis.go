@@ -21,7 +21,7 @@ var Redis = register(&Library{
 		"*.Subscribe *.PSubscribe *.SSubscribe":                                 {Role: Send, Protocol: Connect, Set: Values{Stream: 1, Disabled: 1}},
 		"PubSub.Receive PubSub.ReceiveMessage PubSub.ReceiveTimeout":            {Role: Receive},
 	}),
-	Fields: map[string]Knob{
+	Fields: map[string]ConfigKey{
 		"Options.MaxRetries": Retries, "FailoverOptions.MaxRetries": Retries,
 		"UniversalOptions.MaxRetries": Retries, "RingOptions.MaxRetries": Retries,
 		"ClusterOptions.MaxRedirects": Retries,

@@ -6,10 +6,10 @@ import (
 	"github.com/retryvet/retryvet/internal/outcome"
 )
 
-// Knobs that only resty has.
+// Options that only resty has.
 const (
-	anyErrorStatus Knob = "AnyErrorStatus"
-	allowsWrites   Knob = "AllowsWrites"
+	anyErrorStatus ConfigKey = "AnyErrorStatus"
+	allowsWrites   ConfigKey = "AllowsWrites"
 )
 
 var restyDelay = Values{Base: 100 * millisecond, Factor: 2, Ceiling: 2 * second, Jitter: 1, Stock: 1}
@@ -27,8 +27,8 @@ var RestyV2 = register(&Library{
 		Repeats:       outcome.Transport,
 		PredicateArgs: []Operand{ResponseOperand, ErrorOperand},
 		SpendsBody:    true,
-		Adjust: func(knobs Knobs, p *Policy) {
-			if p.Spread = (Setting{}); knobs(anyErrorStatus).On() { // its jitter only shortens
+		Adjust: func(config Options, p *Policy) {
+			if p.Spread = (Setting{}); config(anyErrorStatus).On() { // its jitter only shortens
 				p.Repeats, p.KeepsRepeats = outcome.Statuses, true
 			}
 		},
@@ -47,13 +47,13 @@ var RestyV3 = register(&Library{
 		Defaults:      with(restyDelay, Values{RetryAfter: 1}),
 		Repeats:       outcome.Error,
 		PredicateArgs: []Operand{ResponseOperand, ErrorOperand},
-		Adjust: func(knobs Knobs, p *Policy) {
-			p.KeepsRepeats, p.SkipsWrites = true, !knobs(allowsWrites).On()
+		Adjust: func(config Options, p *Policy) {
+			p.KeepsRepeats, p.SkipsWrites = true, !config(allowsWrites).On()
 		},
 	},
 })
 
-var restyFields = map[string]Knob{
+var restyFields = map[string]ConfigKey{
 	"Client.RetryCount": Retries, "Client.RetryWaitTime": Base, "Client.RetryMaxWaitTime": Ceiling,
 	"Client.RetryAfter": RetryAfter, "Client.RetryConditions": Predicate, "Client.BaseURL": BaseURL, "Client.HostURL": BaseURL,
 	"Client.Header": Header, "Request.Header": Header,
@@ -87,20 +87,20 @@ var restyRows = rows(map[string]Row{
 	"Client.AddRetryCondition Request.AddRetryCondition Client.AddRetryConditions Request.AddRetryConditions Request.SetRetryConditions": setter(Predicate),
 	"Client.SetRetryAllowNonIdempotent Request.SetRetryAllowNonIdempotent":                                                               setter(allowsWrites),
 
-	"Request.Get":     {Role: Send, Method: "GET", Args: []Knob{URL}},
-	"Request.Head":    {Role: Send, Method: "HEAD", Args: []Knob{URL}},
-	"Request.Options": {Role: Send, Method: "OPTIONS", Args: []Knob{URL}},
-	"Request.Post":    {Role: Send, Method: "POST", Args: []Knob{URL}},
-	"Request.Put":     {Role: Send, Method: "PUT", Args: []Knob{URL}},
-	"Request.Patch":   {Role: Send, Method: "PATCH", Args: []Knob{URL}},
-	"Request.Delete":  {Role: Send, Method: "DELETE", Args: []Knob{URL}},
-	"Request.Execute": {Role: Send, Args: []Knob{Method, URL}},
+	"Request.Get":     {Role: Send, Method: "GET", Args: []ConfigKey{URL}},
+	"Request.Head":    {Role: Send, Method: "HEAD", Args: []ConfigKey{URL}},
+	"Request.Options": {Role: Send, Method: "OPTIONS", Args: []ConfigKey{URL}},
+	"Request.Post":    {Role: Send, Method: "POST", Args: []ConfigKey{URL}},
+	"Request.Put":     {Role: Send, Method: "PUT", Args: []ConfigKey{URL}},
+	"Request.Patch":   {Role: Send, Method: "PATCH", Args: []ConfigKey{URL}},
+	"Request.Delete":  {Role: Send, Method: "DELETE", Args: []ConfigKey{URL}},
+	"Request.Execute": {Role: Send, Args: []ConfigKey{Method, URL}},
 	"Request.Send":    {Role: Send},
 
 	"RetryConditionStatusTooManyRequests": {Role: Decide, Repeats: outcome.Of(429)},
 	"RetryConditionStatus5XX":             {Role: Decide, Repeats: outcome.Range(500, 599).Without(outcome.Of(501))},
 	"RetryConditionStatusZero":            {Role: Decide, Repeats: outcome.Transport},
-	"RetryConstantDelayStrategy":          {Role: Make, Args: []Knob{Base}, Set: Values{Factor: 1, Jitter: 0, Stock: 0}},
+	"RetryConstantDelayStrategy":          {Role: Make, Args: []ConfigKey{Base}, Set: Values{Factor: 1, Jitter: 0, Stock: 0}},
 
 	"Response.StatusCode":                         {Role: StatusOf},
 	"Response.Header":                             {Role: Get, Receiver: Header},

@@ -3,15 +3,15 @@ package catalog
 // A Role is what a catalogued function does.
 type Role uint8
 
-// Roles that work on knobs.
+// Roles that work on config.
 const (
 	Unlisted Role = iota // nothing is known of it
 	Make                 // returns a new client, request, policy or option
 	Set                  // changes its receiver, and returns it
-	Get                  // returns the knob Row.Receiver of its receiver
+	Get                  // returns the config key Row.Receiver of its receiver
 	Send                 // is an outbound operation
-	Run                  // retries the function in its Operation knob
-	Invoke               // calls the function in its Operation knob once
+	Run                  // retries the function in its Operation config key
+	Invoke               // calls the function in its Operation config key once
 	Delay                // computes a wait, as Row.Set describes
 	Decide               // is a predicate that chooses Row.Repeats
 

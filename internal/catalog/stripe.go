@@ -18,7 +18,7 @@ var Stripe = register(&Library{
 		"Int64":      {Role: Same},
 		"*Service.*": {Role: Send},
 	}),
-	Fields: map[string]Knob{"BackendConfig.MaxNetworkRetries": Retries, "Backends.API": Inherit},
+	Fields: map[string]ConfigKey{"BackendConfig.MaxNetworkRetries": Retries, "Backends.API": Inherit},
 	Retry: &Retry{
 		Defaults:  Values{Retries: 2, Base: 500 * millisecond, Factor: 2, Ceiling: 5 * second, Jitter: 1, Stock: 1},
 		Repeats:   outcome.Transport,

@@ -1,7 +1,7 @@
 package catalog
 
 // A websocket stays open, so its dial is no call that lacks a timeout.
-var dialSocket = Row{Role: Send, Protocol: Connect, Args: []Knob{}, Set: Values{Stream: 1}}
+var dialSocket = Row{Role: Send, Protocol: Connect, Args: []ConfigKey{}, Set: Values{Stream: 1}}
 
 var _ = register(&Library{
 	Name:    "websocket",
@@ -9,7 +9,7 @@ var _ = register(&Library{
 	Version: "v1.5.3",
 	Rows: rows(map[string]Row{
 		"Dialer.Dial Dialer.DialContext":                     dialSocket,
-		"Conn.WriteMessage Conn.WriteJSON Conn.WriteControl": {Role: Send, Protocol: Remote, Args: []Knob{}},
+		"Conn.WriteMessage Conn.WriteJSON Conn.WriteControl": {Role: Send, Protocol: Remote, Args: []ConfigKey{}},
 		"Conn.ReadMessage Conn.ReadJSON Conn.NextReader":     {Role: Receive},
 	}),
 })
@@ -30,7 +30,7 @@ var _ = register(&Library{
 	Paths: []string{"golang.org/x/net/websocket"},
 	Rows: rows(map[string]Row{
 		"Dial DialConfig Config.DialContext": dialSocket,
-		"Codec.Send Conn.Write":              {Role: Send, Protocol: Remote, Args: []Knob{}},
+		"Codec.Send Conn.Write":              {Role: Send, Protocol: Remote, Args: []ConfigKey{}},
 		"Codec.Receive Conn.Read":            {Role: Receive},
 	}),
 })

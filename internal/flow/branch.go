@@ -21,35 +21,35 @@ func certainly(b bool) verdict {
 }
 
 // ask returns the verdict on a test that cannot be decided.
-func (m *machine) ask(st *state, key id, q question) verdict {
-	// A loop that is not on trial ends when it must: its own tests decide nothing.
-	changes := q.deps&volatile != 0 || q.deps&answer != 0 && st.outcomes.Meets(outcome.Success)
-	if q.deps&counter == 0 && (m.loops > 0 && q.deps&passes != 0 || m.hasty && changes) {
+func (m *machine) ask(st *state, key id, q predicate) verdict {
+	// A loop that is not under injection ends when it must: its own tests decide nothing.
+	changes := q.taint&volatile != 0 || q.taint&answer != 0 && st.outcomes.Meets(outcome.Success)
+	if q.taint&counter == 0 && (m.loops > 0 && q.taint&passes != 0 || m.widened && changes) {
 		return verdict{yes: always, no: always}
 	}
 	if m.immaterial(st, q) {
 		return verdict{yes: always, no: always}
 	}
-	if m.trial != nil && q.deps&changing != 0 {
-		key = key.with(id(m.trial.round)).with(id(st.sends))
+	if m.injection != nil && q.taint&changing != 0 {
+		key = key.with(id(m.injection.round)).with(id(st.sends))
 	}
 	q.sends, q.round = st.sends, m.roundNumber()
 	yes := m.answer(key, q, m.depth)
 	return verdict{yes: yes, no: m.not(yes)}
 }
 
-// immaterial reports whether a question is not worth a place in the conditions.
-func (m *machine) immaterial(st *state, q question) bool {
-	if m.trial == nil {
+// immaterial reports whether a predicate is not worth a place in the conditions.
+func (m *machine) immaterial(st *state, q predicate) bool {
+	if m.injection == nil {
 		return m.work > mostWork/2 || m.work > mostWork/8 && m.depth > 0
 	}
-	return m.preparing(st, m.depth) && q.deps&(answer|counter|method|clock|cancel) == 0
+	return m.preparing(st, m.depth) && q.taint&(answer|counter|method|clock|cancel) == 0
 }
 
-// preparing reports whether a trial is far from its cycle, in the code that leads to an attempt.
+// preparing reports whether an injection is far from its cycle, in the code that leads to an attempt.
 func (m *machine) preparing(st *state, depth int) bool {
-	return m.trial != nil && (st.sends == 0 || st.round != m.trial.round) &&
-		(depth > m.trial.cycle.At.Depth()+1 || m.trial.cycle.frugal && depth > m.trial.cycle.At.Depth())
+	return m.injection != nil && (st.sends == 0 || st.round != m.injection.round) &&
+		(depth > m.injection.cycle.At.Depth()+1 || m.injection.cycle.skipSetup && depth > m.injection.cycle.At.Depth())
 }
 
 // fork divides a state, which it uses up. Either side may be empty.
@@ -70,7 +70,7 @@ func (m *machine) fork(st *state, v verdict) (yes, no []*state) {
 
 // forkOutcomes divides a state by whether its outcome is in a set.
 func forkOutcomes(st *state, set outcome.Set) (yes, no []*state) {
-	st.marks |= Noticed
+	st.events |= Noticed
 	in, out := st.outcomes.Intersect(set), st.outcomes.Without(set)
 	switch {
 	case in.Empty():
@@ -126,8 +126,8 @@ func (m *machine) isNil(st *state, v *value) (yes, no []*state) {
 
 // compare tests whether x is equal to y, or less.
 func (m *machine) compare(st *state, tok token.Token, x, y *value) (yes, no []*state) {
-	if (x.deps|y.deps)&answer != 0 {
-		st.marks |= Noticed
+	if (x.taint|y.taint)&answer != 0 {
+		st.events |= Noticed
 	}
 	if x.kind == status && y.isNumber() || y.kind == status && x.isNumber() {
 		return compareStatus(st, tok, x, y)
@@ -157,7 +157,7 @@ func compareStatus(st *state, tok token.Token, x, y *value) (yes, no []*state) {
 }
 
 func (m *machine) equal(st *state, x, y *value) verdict {
-	if x.deps == 0 && y.deps != 0 || y.kind == failure || x.kind == null {
+	if x.taint == 0 && y.taint != 0 || y.kind == failure || x.kind == null {
 		x, y = y, x
 	}
 	made := func(v *value) bool { return v.kind == object || v.kind == wrapper || v.kind == sentinel }
@@ -172,14 +172,14 @@ func (m *machine) equal(st *state, x, y *value) verdict {
 		return certainly(true)
 	case x.kind == failure && y.kind == sentinel:
 		return m.failureIs(st, x, y)
-	case x.kind == failure && y.kind == text && y.deps == 0: // an error that is a constant, such as redis.Nil
+	case x.kind == failure && y.kind == text && y.taint == 0: // an error that is a constant, such as redis.Nil
 		return m.variety(st, &ir.Type{Name: y.text})
 	case made(x) && made(y), x.kind == failure && made(y):
 		return certainly(x.id == y.id)
 	case y.isNumber() && y.high <= 0 && x.isLength():
 		return certainly(false)
 	case y.class == ir.Bool && y.isNumber():
-		v := m.ask(st, x.id, question{deps: x.deps, span: x.high})
+		v := m.ask(st, x.id, predicate{taint: x.taint, span: x.high})
 		if y.high == 0 {
 			v.yes, v.no = v.no, v.yes
 		}
@@ -190,38 +190,38 @@ func (m *machine) equal(st *state, x, y *value) verdict {
 		key = x.id.with(nullValue.id)
 	}
 	counts := x.class == ir.Int || y.class == ir.Int
-	return m.ask(st, key, question{deps: x.deps | y.deps, order: counts, span: y.high, fixed: y.isNumber()})
+	return m.ask(st, key, predicate{taint: x.taint | y.taint, order: counts, span: y.high, fixed: y.isNumber()})
 }
 
 // isLength reports whether v is a duration that someone chose, and so is more than zero.
 func (v *value) isLength() bool {
-	return v.class == ir.Duration && v.deps != 0 && v.deps&^(setting|random|counter|public|blurred) == 0
+	return v.class == ir.Duration && v.taint != 0 && v.taint&^(setting|random|counter|public|blurred) == 0
 }
 
 func (m *machine) less(st *state, x, y *value) verdict {
 	// An attempt that fails takes next to no time.
 	brief := func(v *value) bool {
-		return m.trial != nil && v.class == ir.Duration && v.deps == clock && v.born == m.trial.round && v.high == 0
+		return m.injection != nil && v.class == ir.Duration && v.taint == clock && v.born == m.injection.round && v.high == 0
 	}
-	wrapped := func(v *value) bool { return v.deps&overflow != 0 }
+	wrapped := func(v *value) bool { return v.taint&overflow != 0 }
 	switch {
 	case x.isNumber() && y.isNumber():
 		return certainly(x.high < y.high)
 	case wrapped(x) != wrapped(y):
 		return certainly(wrapped(x))
-	case x.isNumber() && x.high <= 0 && y.isLength(), brief(x) && y.deps&clock == 0:
+	case x.isNumber() && x.high <= 0 && y.isLength(), brief(x) && y.taint&clock == 0:
 		return certainly(true)
-	case y.isNumber() && y.high <= 0 && x.isLength(), brief(y) && x.deps&clock == 0:
+	case y.isNumber() && y.high <= 0 && x.isLength(), brief(y) && x.taint&clock == 0:
 		return certainly(false)
 	}
 	if restrains(x, y) || restrains(y, x) {
-		st.marks |= Restrained
+		st.events |= Restrained
 	}
-	d := x.deps | y.deps
+	d := x.taint | y.taint
 	if d&counter != 0 && d&clock == 0 && max(x.class, y.class) >= ir.Float {
-		st.marks |= Clamped
+		st.events |= Clamped
 	}
-	q := question{deps: d, order: true, span: max(x.high, y.high), fixed: x.isNumber() || y.isNumber()}
+	q := predicate{taint: d, order: true, span: max(x.high, y.high), fixed: x.isNumber() || y.isNumber()}
 	return m.ask(st, x.id.with(y.id).with(id(token.LSS)), q)
 }
 

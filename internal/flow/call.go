@@ -21,7 +21,7 @@ type call struct {
 	sending *sending // what the callee is to pass on
 }
 
-func (c *call) place() Place { return Place{c.in.Node(), c.f} }
+func (c *call) place() StackPos { return StackPos{c.in.Node(), c.f} }
 
 // to returns the same call with another callee.
 func (c *call) to(callee *ir.Callee, args ...*value) *call {
@@ -71,7 +71,7 @@ func (m *machine) call(st *state, c *call) []result {
 // it comes upon none: the function may hand its work to a goroutine, or to a buffer.
 func (m *machine) standIn(st *state, c *call, symbol *ir.Symbol) (followed func()) {
 	cycle, ops, embedded := m.within, len(m.ops), m.embedded
-	if m.trial != nil || m.tracer != nil || !cycle.repeats() || !symbol.Reaches(ir.Sends) || !c.callee.Fails() || c.f.running(symbol.Func()) {
+	if m.injection != nil || m.tracer != nil || !cycle.repeats() || !symbol.Reaches(ir.Sends) || !c.callee.Fails() || c.f.running(symbol.Func()) {
 		return func() {}
 	}
 	st = st.copy()
@@ -105,7 +105,7 @@ func (m *machine) dispatchOn(st *state, c *call, v *value) []result {
 		bound := c.to(v.callee, slices.Concat(v.elems, rest)...)
 		bound.via = v
 		return m.call(st, bound)
-	case v.fn != nil && c.f.depth < deepest && (m.trial != nil || !m.hasty):
+	case v.fn != nil && c.f.depth < deepest && (m.injection != nil || !m.widened):
 		return m.descend(st, c.to(c.callee, rest...), &frame{fn: v.fn, module: v.module, closure: v}, v.elems)
 	}
 	return m.unseen(st, c.to(c.callee, slices.Concat([]*value{v}, rest)...))
@@ -136,21 +136,21 @@ func (m *machine) methodOf(v *value, name string, like *ir.Callee) *ir.Callee {
 // follows reports whether a call is worth running.
 func (m *machine) follows(st *state, c *call, s *ir.Symbol) bool {
 	switch {
-	case c.f.depth >= deepest, m.trial != nil && (c.id == m.trial.op.id || m.trial.outage.fails(c.id)):
+	case c.f.depth >= deepest, m.injection != nil && (c.id == m.injection.op.id || m.injection.outage.fails(c.id)):
 		return false
-	case m.trial != nil && m.trial.path[c.id.with(nameID(s.Func().Name))], c.f.running(s.Func()):
+	case m.injection != nil && m.injection.frames[c.id.with(nameID(s.Func().Name))], c.f.running(s.Func()):
 		return true
 	case m.tracing() && s.Reaches(ir.Operates) && (builds(c.callee) || c.operand(ir.Function) != nil):
 		return true // no trace of the callee alone would show what it is given, or what it returns
 	case slices.Equal(c.callee.Results, []ir.Class{ir.Signal}) && c.operand(ir.Duration) != nil && sleeps(c.callee, s):
 		return false // a timer made of a goroutine
-	case m.trial == nil && (m.hasty || m.steps+m.work > followSteps && c.f.depth > 0 || m.watcher != nil && m.steps+m.work > originSteps):
+	case m.injection == nil && (m.widened || m.steps+m.work > followSteps && c.f.depth > 0 || m.watcher != nil && m.steps+m.work > originSteps):
 		return false
-	case m.trial == nil && s.Reaches(ir.Operates) && m.watcher == nil && m.descends(c, s):
+	case m.injection == nil && s.Reaches(ir.Operates) && m.watcher == nil && m.descends(c, s):
 		return true
 	case c.callee.Is(ir.Logs) && !s.Reaches(ir.Waits|ir.Sends) && c.operand(ir.Function) == nil && c.operand(ir.Option) == nil && len(c.callee.Params) > 1:
 		return false
-	case m.preparing(st, c.f.depth) && m.trial.cycle.frugal && !s.Reaches(ir.Waits) && c.operand(ir.Function) == nil:
+	case m.preparing(st, c.f.depth) && m.injection.cycle.skipSetup && !s.Reaches(ir.Waits) && c.operand(ir.Function) == nil:
 		return false
 	case m.preparing(st, c.f.depth-1) && (s.Size > detailSize || !slices.Contains(c.callee.Params, ir.Request)) && !builds(c.callee) &&
 		!s.Reaches(ir.Waits) && c.operand(ir.Function) == nil && c.operand(ir.Reader) == nil && c.operand(ir.String) != nil:
@@ -161,7 +161,7 @@ func (m *machine) follows(st *state, c *call, s *ir.Symbol) bool {
 	case s.Reaches(ir.Operates):
 		return builds(c.callee) || s.Reaches(ir.Configures) && (m.watcher != nil || !s.Reaches(ir.Sends))
 	}
-	return m.trial != nil || len(c.callee.Results) > 0
+	return m.injection != nil || len(c.callee.Results) > 0
 }
 
 // detailSize is the most syntax nodes of a function that is followed as a detail of building a request.
@@ -174,7 +174,7 @@ func builds(c *ir.Callee) bool {
 	})
 }
 
-// descends reports whether a survey goes looking for the operations under a call.
+// descends reports whether an exploration goes looking for the operations under a call.
 func (m *machine) descends(c *call, s *ir.Symbol) bool {
 	switch {
 	case m.reach == Everywhere, c.via != nil:
@@ -190,9 +190,9 @@ func (m *machine) telling(st *state, v *value, field bool) bool {
 	return slices.ContainsFunc(v.members(), func(v *value) bool {
 		ours := v.at.Own() || v.at.Known() && !field
 		switch {
-		case v.deps&answer != 0 && (v.response || v.kind != unknown && v.kind != text || !st.outcomes.Meets(outcome.Success)):
+		case v.taint&answer != 0 && (v.response || v.kind != unknown && v.kind != text || !st.outcomes.Meets(outcome.Success)):
 			return true
-		case m.trial != nil && (v.class == ir.Request || v.class == ir.Reader):
+		case m.injection != nil && (v.class == ir.Request || v.class == ir.Reader):
 			return true
 		case v.kind == function:
 			return v.at.Known()
@@ -201,7 +201,7 @@ func (m *machine) telling(st *state, v *value, field bool) bool {
 		case v.lib != nil:
 			return ours && (v.class == ir.Request || v.lib.Retry != nil || !field)
 		case v.context != UnknownContext:
-			return ours && (v.context == Background || v.context == Deadline) && m.trial == nil
+			return ours && (v.context == Background || v.context == Deadline) && m.injection == nil
 		case v.kind == text:
 			return writes(v.text)
 		case v.kind == list:
@@ -226,15 +226,15 @@ func (m *machine) descend(st *state, c *call, f *frame, captures []*value) []res
 			return m.recur(st, c, earlier, captures)
 		}
 	}
-	before, asked := st.cond, len(m.questions)
+	before, asked := st.cond, len(m.predicates)
 	results := m.enter(st, f, c.args, captures)
 	for _, r := range results {
 		if m.muffles(f, r) {
-			r.st.marks &^= Noticed
+			r.st.events &^= Noticed
 		}
 		m.noteRejection(f, r)
 	}
-	if len(results) == 1 && results[0].st.cond != never && len(m.questions) > asked && m.incidental(f, m.questions[asked:]) {
+	if len(results) == 1 && results[0].st.cond != never && len(m.predicates) > asked && m.incidental(f, m.predicates[asked:]) {
 		results[0].st.cond, results[0].v = before, unconditional(results[0].v)
 	}
 	return results
@@ -244,7 +244,7 @@ func (m *machine) descend(st *state, c *call, f *frame, captures []*value) []res
 // with plain data and no error, so that its caller is not told.
 func (m *machine) muffles(f *frame, r result) bool {
 	results := f.fn.Results
-	if m.trial == nil || m.trial.op.Protocol != catalog.Opaque || !m.trial.path[f.id] || !r.st.outcomes.Meets(outcome.Failure) || len(results) == 0 {
+	if m.injection == nil || m.injection.op.Protocol != catalog.Opaque || !m.injection.frames[f.id] || !r.st.outcomes.Meets(outcome.Failure) || len(results) == 0 {
 		return false
 	}
 	if first := results[0].Class; first.Scalar() && first != ir.String && (len(results) == 1 || first == ir.Bool) || first == ir.Closer || first == ir.Error {
@@ -254,18 +254,18 @@ func (m *machine) muffles(f *frame, r result) bool {
 	return results[last].Class != ir.Error || m.single(r.st, m.nth(r.st, r.v, last, len(results))).kind == null
 }
 
-// incidental reports whether the questions that a call asked are of no use to its
+// incidental reports whether the predicates that a call asked are of no use to its
 // caller. Keeping them all would make conditions grow with the whole program.
-func (m *machine) incidental(f *frame, questions []question) bool {
-	if m.trial == nil {
+func (m *machine) incidental(f *frame, predicates []predicate) bool {
+	if m.injection == nil {
 		return true
 	}
 	matter := answer | counter | clock | cancel | method
 	if f.call.callee.Name == "" || !m.targetOf(f.call.callee).symbol.Reaches(ir.Operates) {
 		matter |= volatile
 	}
-	return !m.trial.path[f.id] && !slices.ContainsFunc(f.args, func(v *value) bool { return v.deps&answer != 0 }) &&
-		!slices.ContainsFunc(questions, func(q question) bool { return q.deps&matter != 0 })
+	return !m.injection.frames[f.id] && !slices.ContainsFunc(f.args, func(v *value) bool { return v.taint&answer != 0 }) &&
+		!slices.ContainsFunc(predicates, func(q predicate) bool { return q.taint&matter != 0 })
 }
 
 // unconditional returns the results of a call without the conditions of their unions.

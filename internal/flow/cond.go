@@ -3,8 +3,8 @@ package flow
 import "math"
 
 // A cond is the condition under which a path is taken: a binary decision
-// diagram over the questions that the code asks and that cannot be answered.
-// Where both sides of a branch meet again, its question drops out.
+// diagram over the predicates that the code asks and that cannot be answered.
+// Where both sides of a branch meet again, its predicate drops out.
 type cond int32
 
 const (
@@ -12,9 +12,9 @@ const (
 	always
 )
 
-// A question is a test whose answer is unknown.
-type question struct {
-	deps  deps
+// A predicate is a test whose answer is unknown.
+type predicate struct {
+	taint taint
 	sends int // how many attempts had been made when it was first asked
 	round int
 	order bool    // it compares the size of numbers
@@ -25,11 +25,11 @@ type question struct {
 
 // A decision is a node of the diagram.
 //
-// The questions of one function are ordered as they were asked, which keeps the
+// The predicates of one function are ordered as they were asked, which keeps the
 // diagram as small as the code. Those of a callee lie above them, so that it
 // need not rebuild its callers' part for each branch.
 type decision struct {
-	level   int32 // lower is nearer the top; it ends with the number of the question
+	level   int32 // lower is nearer the top; it ends with the number of the predicate
 	no, yes cond
 }
 
@@ -39,18 +39,18 @@ const (
 	bottom     = math.MaxInt32
 )
 
-func (d decision) question() cond { return cond(d.level & mostConds) }
+func (d decision) predicate() cond { return cond(d.level & mostConds) }
 
 func pack(a, b, c cond) uint64 { return uint64(a)<<(2*numberBits) | uint64(b)<<numberBits | uint64(c) }
 
 type conds struct {
-	decisions []decision
-	heights   []int32 // the most questions on a way through each
-	unique    map[uint64]cond
-	chosen    map[uint64]cond
-	questions []question
-	asked     map[id]cond
-	work      int
+	decisions  []decision
+	heights    []int32 // the most predicates on a way through each
+	unique     map[uint64]cond
+	chosen     map[uint64]cond
+	predicates []predicate
+	asked      map[id]cond
+	work       int
 }
 
 func newConds() conds {
@@ -63,13 +63,13 @@ func newConds() conds {
 
 func (cs *conds) spent() bool { return cs.work > mostWork || len(cs.decisions) > mostConds/2 }
 
-// answer returns the condition that the question with this identity is answered
+// answer returns the condition that the predicate with this identity is answered
 // yes. If it is new, it is asked at a depth of calls.
-func (cs *conds) answer(key id, q question, depth int) cond {
+func (cs *conds) answer(key id, q predicate, depth int) cond {
 	c, ok := cs.asked[key]
 	if !ok {
-		c = cs.decide(decision{int32((2*deepest-depth)<<numberBits | len(cs.questions)), never, always})
-		cs.questions, cs.asked[key] = append(cs.questions, q), c
+		c = cs.decide(decision{int32((2*deepest-depth)<<numberBits | len(cs.predicates)), never, always})
+		cs.predicates, cs.asked[key] = append(cs.predicates, q), c
 	}
 	return c
 }
@@ -78,7 +78,7 @@ func (cs *conds) decide(d decision) cond {
 	if d.no == d.yes {
 		return d.no
 	}
-	key := pack(d.question(), d.no, d.yes)
+	key := pack(d.predicate(), d.no, d.yes)
 	c, ok := cs.unique[key]
 	if !ok {
 		c = cond(len(cs.decisions))
@@ -176,15 +176,15 @@ func (cs *conds) given(c, known cond) cond {
 	return r
 }
 
-// project returns the condition that c holds for some answers to the questions that are not kept.
-func (cs *conds) project(c cond, keep func(question) bool) cond {
+// project returns the condition that c holds for some answers to the predicates that are not kept.
+func (cs *conds) project(c cond, keep func(predicate) bool) cond {
 	done := map[cond]cond{never: never, always: always}
 	var visit func(cond) cond
 	visit = func(c cond) cond {
 		r, ok := done[c]
 		if !ok {
 			d := cs.decisions[c]
-			if no, yes := visit(d.no), visit(d.yes); keep(cs.questions[d.question()]) {
+			if no, yes := visit(d.no), visit(d.yes); keep(cs.predicates[d.predicate()]) {
 				r = cs.decide(decision{d.level, no, yes})
 			} else {
 				r = cs.or(no, yes)
@@ -196,16 +196,16 @@ func (cs *conds) project(c cond, keep func(question) bool) cond {
 	return visit(c)
 }
 
-// support returns the questions on which c depends, perhaps more than once.
-func (cs *conds) support(c cond) []question {
-	var questions []question
+// support returns the predicates on which c depends, perhaps more than once.
+func (cs *conds) support(c cond) []predicate {
+	var predicates []predicate
 	seen := map[cond]bool{never: true, always: true}
 	for next := []cond{c}; len(next) > 0; next = next[1:] {
 		if c := next[0]; !seen[c] {
 			seen[c] = true
 			d := cs.decisions[c]
-			questions, next = append(questions, cs.questions[d.question()]), append(next, d.no, d.yes)
+			predicates, next = append(predicates, cs.predicates[d.predicate()]), append(next, d.no, d.yes)
 		}
 	}
-	return questions
+	return predicates
 }

@@ -6,10 +6,10 @@ import (
 	"github.com/retryvet/retryvet/internal/ir"
 )
 
-// Limits returns all that can end the cycle after a lap, and whether its wait
-// grows. [Cycle.Follow] does not ask where a small cap ends the course first.
-func (c *Cycle) Limits(op *Op, lap Lap) Course {
-	states, next := c.repeatLap(op, lap, 0)
+// Limits returns all that can end the cycle after a retry path, and whether its wait
+// grows. [Cycle.Unroll] does not ask where a small cap ends the schedule first.
+func (c *Cycle) Limits(op *Op, path RetryPath) Schedule {
+	states, next := c.repeatPath(op, path, 0)
 	var before []*state
 	for range 2 {
 		further := next(copies(states))
@@ -19,19 +19,19 @@ func (c *Cycle) Limits(op *Op, lap Lap) Course {
 		before, states = states, further
 	}
 	if len(before) == 0 {
-		return Course{Obscure: true}
+		return Schedule{Obscure: true}
 	}
-	course := c.limits(before, states)
-	course.Obscure = course.Obscure || c.m.exhausted()
-	return course
+	schedule := c.limits(before, states)
+	schedule.Obscure = schedule.Obscure || c.m.exhausted()
+	return schedule
 }
 
 // Asked reports whether the server has a say in it.
-func (w Wait) Asked() bool { return w.deps&server != 0 }
+func (w Wait) Asked() bool { return w.taint&server != 0 }
 
 // restrains reports whether x is a limit that the server's wait y is held against.
 func restrains(x, y *value) bool {
-	return y.deps&server != 0 && x.deps&(server|random|counter) == 0 && !(x.isNumber() && x.high <= 1)
+	return y.taint&server != 0 && x.taint&(server|random|counter) == 0 && !(x.isNumber() && x.high <= 1)
 }
 
 // tells reports whether an unseen call may be a log, a metric or a hook.

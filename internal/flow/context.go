@@ -27,11 +27,11 @@ const (
 	timedField = "timed" // a timer cancels it
 )
 
-func contextValue(kind ContextKind, key id, at Place) *value {
-	return &value{class: ir.Context, id: key, deps: setting, nonNil: true, context: kind, at: at}
+func contextValue(kind ContextKind, key id, at StackPos) *value {
+	return &value{class: ir.Context, id: key, taint: setting, nonNil: true, context: kind, at: at}
 }
 
-var noContext = contextValue(NoContext, nameID("no context"), Place{})
+var noContext = contextValue(NoContext, nameID("no context"), StackPos{})
 
 // asContext returns v as one context of a definite kind. A deadline's length is its high figure.
 func (m *machine) asContext(st *state, v *value) *value {
@@ -45,7 +45,7 @@ func (m *machine) asContext(st *state, v *value) *value {
 			v = noContext
 		case v.context == Cancellable && st.record(v).index(timedField) >= 0:
 			v = contextValue(Deadline, v.id, v.at)
-		case v.context == UnknownContext && v.deps&(volatile|mixed) == 0:
+		case v.context == UnknownContext && v.taint&(volatile|mixed) == 0:
 			v = contextValue(Inherited, v.id, v.at)
 		}
 		if ctx != nil && ctx.context != v.context {
@@ -68,19 +68,19 @@ func (m *machine) ending(st *state, v *value, class ir.Class, key id) *value {
 	case ctx.context == Deadline && ctx.born > 0: // it is about one attempt, but its parent may end the cycle
 		return m.ending(st, ctx.elems[0], class, key)
 	case ctx.context == Deadline:
-		end.deps, end.low, end.high = clock, ctx.high, ctx.high
+		end.taint, end.low, end.high = clock, ctx.high, ctx.high
 	case ctx.context == UnknownContext:
-		end.deps = volatile
+		end.taint = volatile
 		if slices.ContainsFunc(m.possible(st, v), func(v *value) bool { return v.context == Deadline }) {
-			end.deps = clock
+			end.taint = clock
 		}
 	}
 	end.nonNil = class == ir.Error && m.single(st, st.record(v).get(endedField)) == trueValue
 	return end
 }
 
-// undisturbed reports whether this is a trial in which nothing is cancelled.
-func (m *machine) undisturbed() bool { return m.trial != nil && m.trial.undisturbed }
+// undisturbed reports whether this is an injection in which nothing is cancelled.
+func (m *machine) undisturbed() bool { return m.injection != nil && m.injection.undisturbed }
 
 // childContext is the functions of package context that derive one.
 func (m *machine) childContext(st *state, c *call, role catalog.Role) *value {
@@ -89,12 +89,12 @@ func (m *machine) childContext(st *state, c *call, role catalog.Role) *value {
 	switch {
 	case role == catalog.WithDeadline:
 		child.context, child.born, child.elems = Deadline, m.roundNumber(), []*value{parent}
-		if limit := m.single(st, c.args[1]); limit.deps&^clock == 0 {
+		if limit := m.single(st, c.args[1]); limit.taint&^clock == 0 {
 			child.high = limit.high
 		}
 	case len(c.callee.Results) == 1: // WithoutCancel
 		child.context = UnknownContext
-		child.deps = volatile
+		child.taint = volatile
 	case parent.context == Deadline, parent.context == UnknownContext:
 		child = parent
 	case parent.context == Background && c.callee.Pkg == "context" && c.f.fn.OnlyDefers(c.in, 1):
@@ -117,10 +117,10 @@ func (m *machine) derivedContext(st *state, c *call, s summary) *value {
 }
 
 // requestContext returns the context of a request.
-func (m *machine) requestContext(st *state, request *value, at Place) *value {
+func (m *machine) requestContext(st *state, request *value, at StackPos) *value {
 	return m.lift(st, m.nonNull(st, request), func(request *value) *value {
 		r := st.record(request)
-		return m.lift(st, r.get(contextKnob), func(ctx *value) *value {
+		return m.lift(st, r.get(contextKey), func(ctx *value) *value {
 			switch {
 			case ctx.kind != unset:
 				return ctx
@@ -129,7 +129,7 @@ func (m *machine) requestContext(st *state, request *value, at Place) *value {
 			case request.served:
 				return contextValue(Handler, request.id.with(0), at)
 			}
-			return unknownValue(ir.Context, request.id.with(0), (request.deps|r.touched.deps)&^method)
+			return unknownValue(ir.Context, request.id.with(0), (request.taint|r.touched.taint)&^method)
 		})
 	})
 }

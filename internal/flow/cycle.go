@@ -23,19 +23,19 @@ const (
 // A Cycle is a construct that may run an operation again.
 type Cycle struct {
 	Form Form
-	At   Place // the statement, function or call
+	At   StackPos // the statement, function or call
 	Name string
 	// Module holds the code that repeats, or calls the library.
 	Module    string
-	Transport Place // in the RoundTrip method that holds it or leads to it, if any
-	Forever   bool  // its header sets no end
-	Hook      bool  // it is a function that a library calls with each response
+	Transport StackPos // in the RoundTrip method that holds it or leads to it, if any
+	Forever   bool     // its header sets no end
+	Hook      bool     // it is a function that a library calls with each response
 
 	Ops       []*Op
-	Reentries []Place // the gotos or recursive calls
-	Use       *Use    // of a Library or Client
-	// Pacer is the cycle in the iterator that a loop ranges over, if that can be seen.
-	Pacer *Cycle
+	Reentries []StackPos // the gotos or recursive calls
+	Use       *Use       // of a Library or Client
+	// Iterator is the cycle in the iterator that a loop ranges over, if that can be seen.
+	Iterator *Cycle
 
 	id    id
 	m     *machine
@@ -43,11 +43,11 @@ type Cycle struct {
 	entry []*state
 	// round runs it once, and returns the states that go round. It is nil for a
 	// function that was not seen to call itself.
-	round    func(*state) []*state
-	failures int  // of trials that were too large
-	frugal   bool // one was, so the others leave out more of what leads to an attempt
-	courses  map[id]Course
-	deep     bool // calls inside it are followed
+	round     func(*state) []*state
+	failures  int  // of injections that were too large
+	skipSetup bool // one was, so the others leave out more of what leads to an attempt
+	schedules map[id]Schedule
+	deep      bool // calls inside it are followed
 }
 
 func (c *Cycle) repeats() bool { return c != nil && c.deep }
@@ -61,7 +61,7 @@ func (m *machine) open(c *Cycle, entry ...*state) (closed func()) {
 	c.deep = c.deep || c.Form != Recursion || c.outer.repeats()
 	for ; f != nil && c.Form != Client && !c.Transport.Known(); f = f.parent {
 		if f.fn.Transport {
-			c.Transport = Place{frame: f}
+			c.Transport = StackPos{frame: f}
 		}
 	}
 	m.within = c
@@ -70,9 +70,9 @@ func (m *machine) open(c *Cycle, entry ...*state) (closed func()) {
 }
 
 func (m *machine) openLoop(f *frame, l *ir.Loop, states []*state) func() {
-	c := &Cycle{Form: Loop, At: Place{l.Node(), f}, Name: f.fn.Name, Forever: l.Forever, id: f.id.with(id(l.Head))}
+	c := &Cycle{Form: Loop, At: StackPos{l.Node(), f}, Name: f.fn.Name, Forever: l.Forever, id: f.id.with(id(l.Head))}
 	for _, jump := range l.Gotos() {
-		c.Reentries = append(c.Reentries, Place{jump, f})
+		c.Reentries = append(c.Reentries, StackPos{jump, f})
 	}
 	c.round = func(st *state) []*state {
 		again, exits := m.round(f, l, []*state{st})
@@ -94,24 +94,24 @@ func copies(states []*state) []*state {
 
 func (m *machine) openRecursion(f *frame, st *state) func() {
 	callsItself := func(c ir.Capture) bool { return c.Class == ir.Function && c.Varies }
-	f.recursion = &Cycle{Form: Recursion, At: Place{f.fn.Node(), f}, Name: f.fn.Name, id: f.id, deep: slices.ContainsFunc(f.fn.Captures, callsItself)}
+	f.recursion = &Cycle{Form: Recursion, At: StackPos{f.fn.Node(), f}, Name: f.fn.Name, id: f.id, deep: slices.ContainsFunc(f.fn.Captures, callsItself)}
 	f.recursion.Hook = f.call != nil && f.call.in.Callee == nil || f.call != nil && f.closure != nil && m.targetOf(f.call.in.Callee).row.Role == catalog.Send
 	return m.open(f.recursion, &state{cond: st.cond, heap: st.heap})
 }
 
 // recur is a call of a function that is already running in f.
 func (m *machine) recur(st *state, c *call, f *frame, captures []*value) []result {
-	switch t := m.trial; {
+	switch t := m.injection; {
 	case t == nil:
 		if cycle := f.recursion; cycle != nil {
 			if cycle.round == nil {
 				cycle.entry[0].regs = arguments(f.fn, f.args, captures)
 				cycle.round = func(st *state) []*state {
-					m.trial.again = nil
+					m.injection.again = nil
 					for _, j := range m.run(f, 0, len(f.fn.Code)-1, []*state{st}) {
 						m.leave(j.st)
 					}
-					return m.trial.again
+					return m.injection.again
 				}
 			}
 			cycle.Reentries = append(cycle.Reentries, c.place())
@@ -120,14 +120,14 @@ func (m *machine) recur(st *state, c *call, f *frame, captures []*value) []resul
 		for i, v := range c.args {
 			// After a refusal, the text may be a new token.
 			if m.loops > 0 || f.fn.Params[i] == ir.String && !m.single(st, v).same(f.args[i]) && !st.outcomes.Without(outcome.Of(401, 403, 16)).Empty() {
-				st.marks |= shifted
+				st.events |= shifted
 			}
 		}
 		st.regs, st.defers = arguments(f.fn, c.args, captures), nil
 		t.again = m.add(t.again, st, nil)
 		return nil
-	case t.path[f.id] && st.round == t.round:
-		return m.recurHastily(st, c, f, captures)
+	case t.frames[f.id] && st.round == t.round:
+		return m.recurWidened(st, c, f, captures)
 	}
 	var values []*value
 	for i, r := range f.fn.Results {
@@ -136,8 +136,8 @@ func (m *machine) recur(st *state, c *call, f *frame, captures []*value) []resul
 	return []result{{st, tuple(values)}}
 }
 
-// recurHastily is the last pass of a recursion beneath the cycle on trial.
-func (m *machine) recurHastily(st *state, c *call, f *frame, captures []*value) []result {
+// recurWidened is the last pass of a recursion beneath the cycle under injection.
+func (m *machine) recurWidened(st *state, c *call, f *frame, captures []*value) []result {
 	if f.again {
 		return nil
 	}
@@ -149,11 +149,11 @@ func (m *machine) recurHastily(st *state, c *call, f *frame, captures []*value) 
 	}
 	second := *f
 	second.again = true
-	defer func(hasty bool) { m.hasty, m.loops = hasty, m.loops-1 }(m.hasty)
-	m.hasty, m.loops = true, m.loops+1
+	defer func(widened bool) { m.widened, m.loops = widened, m.loops-1 }(m.widened)
+	m.widened, m.loops = true, m.loops+1
 	results := m.enter(st, &second, args, captures)
 	for _, r := range results {
-		r.st.marks, r.st.wait = r.st.marks|Layered, Wait{}
+		r.st.events, r.st.wait = r.st.events|Layered, Wait{}
 	}
 	return results
 }
@@ -163,16 +163,16 @@ func (m *machine) recurHastily(st *state, c *call, f *frame, captures []*value) 
 func (m *machine) next(st *state, c *call) *value {
 	more := unknownValue(ir.Bool, c.id, volatile)
 	switch loop := m.within; {
-	case m.trial == nil && !m.hasty && loop != nil && loop.Form == Loop && loop.At.frame == c.f:
-		loop.Pacer = m.pacer(st, c)
-	case m.trial != nil && m.loops == 0 && m.trial.cycle.Pacer != nil:
+	case m.injection == nil && !m.widened && loop != nil && loop.Form == Loop && loop.At.frame == c.f:
+		loop.Iterator = m.iterator(st, c)
+	case m.injection != nil && m.loops == 0 && m.injection.cycle.Iterator != nil:
 		return trueValue
 	}
 	st.wait.Perhaps = true
 	return more
 }
 
-func (m *machine) pacer(st *state, c *call) *Cycle {
+func (m *machine) iterator(st *state, c *call) *Cycle {
 	body := &ir.Callee{Text: "yield", Params: []ir.Class{ir.Function}, Results: []ir.Class{ir.Error}}
 	yield := &value{kind: function, class: ir.Function, id: c.id, native: func(st *state, c *call) (results []result) {
 		for _, r := range m.operate(st, &sending{call: c.to(body, c.args[0])}) {
@@ -189,34 +189,34 @@ func (m *machine) pacer(st *state, c *call) *Cycle {
 	if m.ops = m.ops[:ops:ops]; len(found) != 1 || len(found[0].Within(nil)) != 1 {
 		return nil
 	}
-	pacer := found[0].Within(nil)[0]
-	pacer.Ops = found
-	return pacer
+	iterator := found[0].Within(nil)[0]
+	iterator.Ops = found
+	return iterator
 }
 
 // Supplier returns the function that brings an operation to the cycle, and where
 // it was handed over. If the cycle calls the operation by itself, both are At.
-func (c *Cycle) Supplier(op *Op) (function, handed Place) { return c.SupplierOf(op.Last) }
+func (c *Cycle) Supplier(op *Op) (function, handed StackPos) { return c.SupplierOf(op.Last) }
 
 // SupplierOf is [Cycle.Supplier] for any code that the cycle runs.
-func (c *Cycle) SupplierOf(p Place) (function, handed Place) {
+func (c *Cycle) SupplierOf(p StackPos) (function, handed StackPos) {
 	function, handed = c.At, c.At
 	for f := p.frame; f != nil && f.id != c.At.frame.id; f = f.parent {
 		if f.closure == nil {
 			continue
 		}
 		if maker := f.closure.at.frame; maker != nil && (maker.id == c.At.frame.id && c.Form == Library || !maker.beneath(c.At.frame)) {
-			return Place{f.fn.Node(), f}, f.closure.at
+			return StackPos{f.fn.Node(), f}, f.closure.at
 		}
 		if c.Form == Library && f.parent.id == c.At.frame.id {
-			function = Place{f.fn.Node(), f}
+			function = StackPos{f.fn.Node(), f}
 		}
 	}
 	return function, handed
 }
 
 // Holds reports whether a place is run by each round of the cycle, or may be.
-func (c *Cycle) Holds(p Place) bool {
+func (c *Cycle) Holds(p StackPos) bool {
 	if p.frame == nil || !p.frame.beneath(c.At.frame) {
 		return false
 	}
@@ -239,7 +239,7 @@ func (c *Cycle) Holds(p Place) bool {
 // Detours reports whether a recursion comes back through a function that holds
 // the operation, and so is that function's to answer for.
 func (c *Cycle) Detours(op *Op) bool {
-	return c.Form == Recursion && !slices.ContainsFunc(c.Reentries, func(p Place) bool {
+	return c.Form == Recursion && !slices.ContainsFunc(c.Reentries, func(p StackPos) bool {
 		return common(p.frame, op.At.frame).id == c.At.frame.id
 	})
 }

@@ -18,7 +18,7 @@ func (v *value) isError() bool {
 // wrap returns an error that the code makes around causes.
 func wrap(c *call, role catalog.Role, causes ...*value) *value {
 	inner := listValue(causes...)
-	return &value{kind: wrapper, class: ir.Error, id: c.id.with(inner.id), deps: inner.deps & answer, role: role, elems: causes}
+	return &value{kind: wrapper, class: ir.Error, id: c.id.with(inner.id), taint: inner.taint & answer, role: role, elems: causes}
 }
 
 // newError makes an error for a function with the role NewError, FormatError or JoinErrors.
@@ -46,7 +46,7 @@ func (m *machine) newError(st *state, c *call, role catalog.Role) []result {
 	}
 	err := wrap(c, role, causes...)
 	if code != nil {
-		st.set(err, cell{name: statusKnob, v: code})
+		st.set(err, cell{name: statusKey, v: code})
 	}
 	if role != catalog.JoinErrors {
 		return []result{{st, err}}
@@ -110,8 +110,8 @@ func (m *machine) search(st *state, err *value, depth int, match func(*state, *v
 			misses = append(misses, st)
 			continue
 		}
-		if c.deps&answer != 0 {
-			st.marks |= Noticed
+		if c.taint&answer != 0 {
+			st.events |= Noticed
 		}
 		yes, no := match(st, c.value)
 		for _, st := range yes {
@@ -147,7 +147,7 @@ func (m *machine) is(st *state, c *call) []result {
 			if callee := m.methodOf(err, "Is", like); callee != nil {
 				return m.whether(m.call(st, c.to(callee, err, want)), 1)
 			}
-			return m.fork(st, m.ask(st, err.id.with(want.id), question{deps: answer}))
+			return m.fork(st, m.ask(st, err.id.with(want.id), predicate{taint: answer}))
 		}
 		if err.kind == wrapper {
 			return nil, []*state{st}
@@ -166,29 +166,29 @@ func (m *machine) whether(results []result, count int) (yes, no []*state) {
 	return yes, no
 }
 
-// failureIs tests whether the error of the operation on trial is the one in a package variable.
+// failureIs tests whether the error of the operation under injection is the one in a package variable.
 func (m *machine) failureIs(st *state, err, want *value) verdict {
 	switch {
 	case want.text == "context.Canceled" && m.undisturbed():
 		return certainly(false)
 	case want.text == "context.Canceled":
-		return m.ask(st, want.id, question{deps: cancel})
+		return m.ask(st, want.id, predicate{taint: cancel})
 	case want.text == "context.DeadlineExceeded" && !m.undisturbed():
 		if ctx := err.elems[0]; ctx.context == Deadline && ctx.born == 0 {
-			return m.ask(st, want.id, question{deps: clock, span: ctx.high})
+			return m.ask(st, want.id, predicate{taint: clock, span: ctx.high})
 		} else if ctx.context != Deadline && ctx.context != Background && ctx.context != NoContext {
-			return m.ask(st, want.id, question{deps: cancel})
+			return m.ask(st, want.id, predicate{taint: cancel})
 		}
 	}
 	return m.variety(st, want.typ)
 }
 
-// variety tests whether the error of the operation on trial is of a sort that a variable or type stands for.
+// variety tests whether the error of the operation under injection is of a sort that a variable or type stands for.
 func (m *machine) variety(st *state, sort *ir.Type) verdict {
-	if m.trial == nil {
+	if m.injection == nil {
 		return verdict{yes: always, no: always}
 	}
-	op := m.trial.op
+	op := m.injection.op
 	foreign := !catalog.Standard(sort.Pkg) && sort.Name != "" && catalog.Find(sort.Pkg) != op.Library
 	switch {
 	case sort.Interface && op.Library == catalog.NetHTTP && slices.ContainsFunc(sort.Methods, unknownToNet),
@@ -197,9 +197,9 @@ func (m *machine) variety(st *state, sort *ir.Type) verdict {
 		catalog.MeansUnreachable(sort.Symbol()) && op.Protocol == catalog.HTTP && st.outcomes != outcome.Dial:
 		return certainly(false)
 	}
-	q := question{deps: answer | variety}
+	q := predicate{taint: answer | variety}
 	if !st.outcomes.Meets(outcome.Transport) {
-		q.deps = answer
+		q.taint = answer
 	}
 	v := m.ask(st, nameID(sort.Symbol()).with(nameID(strings.Join(sort.Methods, " "))), q)
 	v.names = !sort.Interface
@@ -228,14 +228,14 @@ func (m *machine) hasType(st *state, v *value, t *ir.Type) (yes, no []*state) {
 		is = certainly(v.typ.Symbol() == t.Symbol())
 	case v.kind == object && v.isError():
 		is = certainly(has(v.typ.Methods...))
-	case v.kind == failure && m.trial != nil && m.trial.op.Library == catalog.NetHTTP && (has("Error", "Timeout", "Temporary") || t.Symbol() == "net/url.Error"):
+	case v.kind == failure && m.injection != nil && m.injection.op.Library == catalog.NetHTTP && (has("Error", "Timeout", "Temporary") || t.Symbol() == "net/url.Error"):
 		is = certainly(true)
 	case v.kind == failure && has("Error", "GRPCStatus") && st.outcomes.Meets(outcome.Codes):
 		is = certainly(true)
 	case v.kind == failure:
 		is = m.variety(st, t)
 	default:
-		is = m.ask(st, v.id.with(nameID(t.Symbol())), question{deps: v.deps | setting})
+		is = m.ask(st, v.id.with(nameID(t.Symbol())), predicate{taint: v.taint | setting})
 	}
 	return m.fork(st, is)
 }
@@ -243,8 +243,8 @@ func (m *machine) hasType(st *state, v *value, t *ir.Type) (yes, no []*state) {
 // assert is a type assertion with two results.
 func (m *machine) assert(st *state, v *value, in *ir.Instr) []result {
 	return m.split(st, v, func(st *state, v *value) []result {
-		if v.deps&answer != 0 {
-			st.marks |= Noticed
+		if v.taint&answer != 0 {
+			st.events |= Noticed
 		}
 		results := truth(m.hasType(st, v, in.Type))
 		for i, r := range results {
@@ -304,7 +304,7 @@ func (m *machine) cause(st *state, err *value) *value {
 // statusOf returns the HTTP status of a response, or the gRPC code of an error.
 func (m *machine) statusOf(st *state, v *value) []result {
 	const unknownCode = 2
-	codeOf := func(st *state, v *value) *value { return m.single(st, st.record(v).get(statusKnob)) }
+	codeOf := func(st *state, v *value) *value { return m.single(st, st.record(v).get(statusKey)) }
 	return m.split(st, v, func(st *state, v *value) []result {
 		if v.kind == null {
 			return []result{{st, zero(ir.Enum)}}
@@ -314,7 +314,7 @@ func (m *machine) statusOf(st *state, v *value) []result {
 		})
 		for i, r := range results {
 			if results[i].v = codeOf(r.st, r.v); results[i].v.kind == unset {
-				results[i].v = unknownValue(ir.Enum, r.v.id.with(nameID(statusKnob)), r.v.deps)
+				results[i].v = unknownValue(ir.Enum, r.v.id.with(nameID(statusKey)), r.v.taint)
 			}
 		}
 		for _, st := range misses {
@@ -334,7 +334,7 @@ func (m *machine) grpcStatus(st *state, c *call) []result {
 	for i, r := range results {
 		ok := boolValue(!r.v.isNumber() || r.v.high != 2)
 		if r.v.kind == unknown {
-			ok = unknownValue(ir.Bool, r.v.id, r.v.deps)
+			ok = unknownValue(ir.Bool, r.v.id, r.v.taint)
 		}
 		results[i].v = listValue(err, ok)
 	}

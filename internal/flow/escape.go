@@ -10,12 +10,12 @@ import (
 
 // A summary is what a result inherits from operands that it depends on in unknown ways.
 type summary struct {
-	id   id
-	deps deps
-	span float64 // the longest duration among them
-	born int
-	told bool  // the call was made after a failure, and so may have told of it
-	at   Place // where the random or timed one was made
+	id    id
+	taint taint
+	span  float64 // the longest duration among them
+	born  int
+	told  bool     // the call was made after a failure, and so may have told of it
+	at    StackPos // where the random or timed one was made
 }
 
 func (m *machine) summarize(st *state, operands []*value) summary {
@@ -25,12 +25,12 @@ func (m *machine) summarize(st *state, operands []*value) summary {
 	visit = func(v *value, depth int) {
 		m.steps++
 		v = m.single(st, v)
-		s.id, s.deps = s.id.with(v.id), s.deps|v.deps
-		if v.class == ir.Duration || v.deps&clock != 0 {
+		s.id, s.taint = s.id.with(v.id), s.taint|v.taint
+		if v.class == ir.Duration || v.taint&clock != 0 {
 			_, high := v.figures(v.class)
 			s.span = max(s.span, high)
 		}
-		if s.at.Node == nil && v.deps&(random|clock) != 0 {
+		if s.at.Node == nil && v.taint&(random|clock) != 0 {
 			s.at = v.at
 		}
 		if depth == 0 || v.class == ir.Context {
@@ -41,7 +41,7 @@ func (m *machine) summarize(st *state, operands []*value) summary {
 				visit(e, depth-1)
 			}
 		} else if r := st.heap.find(v.id); r != nil && (v.kind == object || v.class == ir.Slice) {
-			s.id, s.deps = s.id.with(r.touched.id), s.deps|r.touched.deps
+			s.id, s.taint = s.id.with(r.touched.id), s.taint|r.touched.taint
 			for _, c := range r.cells {
 				visit(c.v, depth-1)
 			}
@@ -55,8 +55,8 @@ func (m *machine) summarize(st *state, operands []*value) summary {
 
 // value returns an unknown value that depends on the operands.
 func (s summary) value(class ir.Class, salt id) *value {
-	v := unknownValue(class, s.id.with(salt), s.deps)
-	if v.at = s.at; s.deps&clock != 0 {
+	v := unknownValue(class, s.id.with(salt), s.taint)
+	if v.at = s.at; s.taint&clock != 0 {
 		v.low, v.high, v.born = s.span, s.span, s.born
 	}
 	return v
@@ -67,7 +67,7 @@ func (m *machine) escape(st *state, v *value, by summary) {
 	for _, v := range m.possible(st, v) {
 		switch {
 		case v.response:
-			st.marks |= Closed | Shown
+			st.events |= Closed | Shown
 		case v.kind == list:
 			for _, e := range v.elems {
 				m.escape(st, e, by)
@@ -75,7 +75,7 @@ func (m *machine) escape(st *state, v *value, by summary) {
 		case v.fn != nil:
 			for i, capture := range v.fn.Captures {
 				if capture.Written {
-					m.forget(st, v.elems[i], summary{id: by.id, deps: by.deps | volatile})
+					m.forget(st, v.elems[i], summary{id: by.id, taint: by.taint | volatile})
 				} else if capture.Class == ir.Response {
 					m.escape(st, st.record(v.elems[i]).get(ir.Deref), by)
 				}
@@ -95,10 +95,10 @@ func (m *machine) forget(st *state, v *value, by summary) {
 		return
 	}
 	r := st.record(v).copy()
-	r.open, r.touched = true, summary{id: by.id, deps: by.deps&^(method|changing) | r.touched.deps | blurred}
+	r.open, r.touched = true, summary{id: by.id, taint: by.taint&^(method|changing) | r.touched.taint | blurred}
 	r.touched.told = v.kind == object && st.outcomes.Meets(outcome.Failure) && st.round == m.roundNumber()
 	if v.kind == object && v.typ == nil || v.isReader() {
-		r.touched.deps |= by.deps & changing
+		r.touched.taint |= by.taint & changing
 	}
 	if v.lib == nil && !v.isError() {
 		// An unexported field has an origin that knows better.

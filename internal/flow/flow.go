@@ -1,9 +1,9 @@
 // Package flow runs the register code of package ir on values that it only
 // partly knows.
 //
-// A [Survey] runs one function with unknown arguments, following its calls, and
+// A [Exploration] runs one function with unknown arguments, following its calls, and
 // lists the operations that it meets and the cycles that hold them. A cycle can
-// then be tried: it runs again while one operation fails in every way that it
+// then be run with injected faults: it runs again while one operation fails in every way that it
 // can, and tells which failures come round and what happens on the way.
 //
 // Paths are merged wherever they meet. A value that differs between them becomes
@@ -20,13 +20,13 @@ import (
 
 // Limits of the work, in instructions run and conditions built.
 const (
-	followSteps = 40_000    // after these a survey follows no more calls
-	originSteps = 3_000     // nor does the run of a function that sets a field
-	trialSteps  = 200_000   // after these a trial gives up
-	mostSteps   = 2_000_000 // after these a survey does
-	totalSteps  = 8_000_000 // after these, in all the trials of one function, the rest give up
-	mostWork    = 150_000   // or after building so many conditions
-	deepest     = 14        // calls
+	followSteps    = 40_000    // after these an exploration follows no more calls
+	originSteps    = 3_000     // nor does the run of a function that sets a field
+	injectionSteps = 200_000   // after these an injection gives up
+	mostSteps      = 2_000_000 // after these an exploration does
+	totalSteps     = 8_000_000 // after these, in all the injections of one function, the rest give up
+	mostWork       = 150_000   // or after building so many conditions
+	deepest        = 14        // calls
 )
 
 // A Program is a package, and what has been worked out about its code.
@@ -45,45 +45,47 @@ func NewProgram(pkg *ir.Package) *Program {
 	return &Program{pkg, make(map[*ir.Func]*layout), make(map[*ir.Callee]*target), make(map[string]*value), make(map[string]bool), make(map[id]string)}
 }
 
-// A Survey is what one function does, itself and through its calls.
-type Survey struct {
+// An Exploration is what one function does, itself and through its calls.
+type Exploration struct {
 	Ops    []*Op
 	Cycles []*Cycle // those that hold an operation
 	gaveUp bool
 }
 
-// TooLarge reports whether the function was given up on, at once or in its trials so far.
-func (s *Survey) TooLarge() bool { return s.gaveUp || len(s.Cycles) > 0 && s.Cycles[0].m.overdrawn() }
+// TooLarge reports whether the function was given up on, at once or in its injections so far.
+func (s *Exploration) TooLarge() bool {
+	return s.gaveUp || len(s.Cycles) > 0 && s.Cycles[0].m.overdrawn()
+}
 
-// Rest frees what only speeds up further trials.
-func (s *Survey) Rest() {
+// Rest frees what only speeds up further injections.
+func (s *Exploration) Rest() {
 	if len(s.Cycles) > 0 {
 		s.Cycles[0].m.conds.chosen = make(map[uint64]cond)
 	}
 }
 
-// A Depth says which calls a survey follows to their operations, besides those
-// in which the surveyed function may have a say.
+// A Depth says which calls an exploration follows to their operations, besides those
+// in which the explored function may have a say.
 type Depth uint8
 
 // The depths.
 const (
-	Glance   Depth = iota // in cycles, those that tell more of a failure than an error
+	Shallow  Depth = iota // in cycles, those that tell more of a failure than an error
 	InCycles              // all in cycles
 	Everywhere
 )
 
-// Survey runs a function of the package.
-func (p *Program) Survey(root ir.Root, depth Depth) *Survey {
+// Explore runs a function of the package.
+func (p *Program) Explore(root ir.Root, depth Depth) *Exploration {
 	m := p.newMachine()
 	m.reach, m.recursive = depth, root.Recursive
 	m.start(root.Symbol)
 	m.runUncalled()
 	m.sendThroughConfigured()
 	if m.exhausted() {
-		return &Survey{gaveUp: true}
+		return &Exploration{gaveUp: true}
 	}
-	s := &Survey{Ops: m.ops}
+	s := &Exploration{Ops: m.ops}
 	for _, op := range m.ops {
 		for c := range op.enclosing() {
 			if len(c.Ops) == 0 {
@@ -92,11 +94,11 @@ func (p *Program) Survey(root ir.Root, depth Depth) *Survey {
 			c.Ops = append(c.Ops, op)
 		}
 	}
-	s.Ops = slices.DeleteFunc(s.Ops, func(op *Op) bool { return op.Imagined })
+	s.Ops = slices.DeleteFunc(s.Ops, func(op *Op) bool { return op.Synthetic })
 	return s
 }
 
-// A machine runs one function, and the trials of its cycles.
+// A machine runs one function, and the injections of its cycles.
 type machine struct {
 	*Program
 	conds
@@ -105,12 +107,12 @@ type machine struct {
 	depth int // of the calls in progress
 
 	reach     Depth
-	recursive bool   // the surveyed function is a cycle itself
-	within    *Cycle // the innermost one around the code that is running
-	spread    Place  // for Op.Spread
-	loops     int    // how many loops are running, other than one on trial
-	hasty     bool   // a loop is on its last pass, to find its exits
-	hangUp    bool   // on that pass, the connection that it serves is lost
+	recursive bool     // the explored function is a cycle itself
+	within    *Cycle   // the innermost one around the code that is running
+	spread    StackPos // for Op.Spread
+	loops     int      // how many loops are running, other than one under injection
+	widened   bool     // a loop is on its last pass, to find its exits
+	hangUp    bool     // on that pass, the connection that it serves is lost
 
 	ops        []*Op
 	embedded   int // how many calls went to an embedded database, and so are no ops
@@ -118,9 +120,9 @@ type machine struct {
 	called     map[*ir.Func]bool
 	configured []configured
 
-	trial   *trial   // nil in a survey
-	tracer  *tracer  // nil unless it is making a trace
-	watcher *watcher // nil unless it is finding an origin
+	injection *injection // nil in an exploration
+	tracer    *tracer    // nil unless it is making a trace
+	watcher   *watcher   // nil unless it is finding an origin
 }
 
 func (p *Program) newMachine() *machine {
@@ -128,7 +130,7 @@ func (p *Program) newMachine() *machine {
 }
 
 func (m *machine) exhausted() bool {
-	return m.steps > mostSteps || m.trial != nil && m.steps > trialSteps || m.spent() || m.overdrawn()
+	return m.steps > mostSteps || m.injection != nil && m.steps > injectionSteps || m.spent() || m.overdrawn()
 }
 
 func (m *machine) overdrawn() bool { return m.total > totalSteps }
@@ -148,9 +150,9 @@ func parameters(f *frame) []*value {
 	var args []*value
 	for i, class := range f.fn.Params {
 		v := unknownValue(class, f.id.with(^id(i)), setting) // apart from the ids of instructions
-		v.at = Place{f.fn.Param(i), f}
+		v.at = StackPos{f.fn.Param(i), f}
 		if class == ir.Request {
-			v.deps |= method
+			v.taint |= method
 			v.served = f.fn.Handler
 		}
 		args = append(args, v)
@@ -158,7 +160,7 @@ func parameters(f *frame) []*value {
 	return args
 }
 
-// A pendingClosure is a function literal of the surveyed function, and the state that made it.
+// A pendingClosure is a function literal of the explored function, and the state that made it.
 type pendingClosure struct {
 	closure *value
 	st      *state
@@ -173,7 +175,7 @@ func (m *machine) runUncalled() {
 		}
 		for j, capture := range closure.fn.Captures {
 			if capture.Varies && capture.Class != ir.Context { // one is derived, not replaced
-				m.forget(st, closure.elems[j], summary{deps: setting})
+				m.forget(st, closure.elems[j], summary{taint: setting})
 			}
 		}
 		maker := closure.at.frame

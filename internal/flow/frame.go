@@ -25,52 +25,52 @@ type frame struct {
 	idempotent bool
 }
 
-// A Place is a piece of code, as one survey reached it.
-type Place struct {
+// A StackPos is a piece of code, as one exploration reached it.
+type StackPos struct {
 	Node  ast.Node // nil if it is in another package
-	frame *frame   // nil if it ran before the surveyed function
+	frame *frame   // nil if it ran before the explored function
 }
 
 // Expr returns the expression at the place, or nil.
-func (p Place) Expr() ast.Expr {
+func (p StackPos) Expr() ast.Expr {
 	e, _ := p.Node.(ast.Expr)
 	return e
 }
 
 // Call returns the call at the place, or nil.
-func (p Place) Call() *ast.CallExpr {
+func (p StackPos) Call() *ast.CallExpr {
 	call, _ := p.Node.(*ast.CallExpr)
 	return call
 }
 
-// Known reports whether the survey saw the place.
-func (p Place) Known() bool { return p.frame != nil }
+// Known reports whether the exploration saw the place.
+func (p StackPos) Known() bool { return p.frame != nil }
 
-// Own reports whether the place is in the surveyed function or one of its literals.
-func (p Place) Own() bool { return p.frame != nil && p.frame.home().parent == nil }
+// Own reports whether the place is in the explored function or one of its literals.
+func (p StackPos) Own() bool { return p.frame != nil && p.frame.home().parent == nil }
 
-// Meets reports whether it takes the surveyed function to bring p and q
+// Meets reports whether it takes the explored function to bring p and q
 // together: no function that it calls has both beneath it.
-func (p Place) Meets(q Place) bool {
-	return p.frame != nil && q.frame != nil && Place{frame: common(p.frame, q.frame)}.Own()
+func (p StackPos) Meets(q StackPos) bool {
+	return p.frame != nil && q.frame != nil && StackPos{frame: common(p.frame, q.frame)}.Own()
 }
 
 // Beside reports whether p and q are in the same call of the same function.
-func (p Place) Beside(q Place) bool {
+func (p StackPos) Beside(q StackPos) bool {
 	return p.frame != nil && q.frame != nil && p.frame.id == q.frame.id
 }
 
 // InTransit reports whether the place is in code that passes an operation on.
-func (p Place) InTransit() bool { return p.frame != nil && p.frame.sending != nil }
+func (p StackPos) InTransit() bool { return p.frame != nil && p.frame.sending != nil }
 
-// Depth returns the number of calls from the surveyed function to the place.
-func (p Place) Depth() int { return p.frame.depth }
+// Depth returns the number of calls from the explored function to the place.
+func (p StackPos) Depth() int { return p.frame.depth }
 
 // Func returns the name of the function that holds the place, such as "store.Get".
-func (p Place) Func() string { return p.frame.fn.Name }
+func (p StackPos) Func() string { return p.frame.fn.Name }
 
 // Funcs returns the names of the functions that lead to the place, innermost first.
-func (p Place) Funcs() []string {
+func (p StackPos) Funcs() []string {
 	var names []string
 	for f := p.frame; f != nil; f = f.parent {
 		names = append(names, f.fn.Name)
@@ -80,7 +80,7 @@ func (p Place) Funcs() []string {
 
 // Path returns the calls in this package that lead to the place, outermost
 // first. It ends with the place itself if that is such a call.
-func (p Place) Path() []*ast.CallExpr {
+func (p StackPos) Path() []*ast.CallExpr {
 	var path []*ast.CallExpr
 	for ; p.frame != nil; p = p.caller() {
 		if call := p.Call(); call != nil && !slices.Contains(path, call) {
@@ -92,32 +92,32 @@ func (p Place) Path() []*ast.CallExpr {
 }
 
 // caller returns the call of the function that holds the place.
-func (p Place) caller() Place {
+func (p StackPos) caller() StackPos {
 	if p.frame.call == nil {
-		return Place{}
+		return StackPos{}
 	}
 	return p.frame.call.place()
 }
 
 // LeadingFrom returns the call, in the function that holds q, that is or leads
-// to p. It returns the zero Place if there is none.
-func (p Place) LeadingFrom(q Place) Place {
+// to p. It returns the zero StackPos if there is none.
+func (p StackPos) LeadingFrom(q StackPos) StackPos {
 	for p.frame != nil && !p.Beside(q) {
 		p = p.caller()
 	}
 	return p
 }
 
-// OwnCall returns the last call in the surveyed function that is or leads to the place.
-func (p Place) OwnCall() Place {
+// OwnCall returns the last call in the explored function that is or leads to the place.
+func (p StackPos) OwnCall() StackPos {
 	for p.frame != nil && !p.Own() {
 		p = p.caller()
 	}
 	return p
 }
 
-// Departure returns the call with which the way to the place leaves the surveyed function's module.
-func (p Place) Departure() Place {
+// Departure returns the call with which the way to the place leaves the explored function's module.
+func (p StackPos) Departure() StackPos {
 	root := p.frame
 	for root.parent != nil {
 		root = root.parent

@@ -18,7 +18,7 @@ type cell struct {
 	name string
 	key  *value // in a map
 	v    *value
-	at   Place // of the expression that was stored
+	at   StackPos // of the expression that was stored
 }
 
 func (r *record) index(name string) int {

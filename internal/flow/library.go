@@ -11,11 +11,11 @@ import (
 	"github.com/retryvet/retryvet/internal/ir"
 )
 
-// A library's client, request, policy or option is an object whose fields are knobs.
+// A library's client, request, policy or option is an object whose fields are config.
 
-func (r *record) knob(k catalog.Knob) *value { return r.get(string(k)) }
+func (r *record) configKey(k catalog.ConfigKey) *value { return r.get(string(k)) }
 
-func (r *record) preset(values catalog.Values, at Place) {
+func (r *record) preset(values catalog.Values, at StackPos) {
 	for _, k := range slices.Sorted(maps.Keys(values)) {
 		r.set(cell{name: string(k), v: numberValue(ir.Float, values[k]), at: at})
 	}
@@ -24,11 +24,11 @@ func (r *record) preset(values catalog.Values, at Place) {
 // makerPrefix begins the name of a cell that tells where one of a library's functions or literals had a part in the value.
 const makerPrefix = ".by "
 
-func (r *record) madeBy(symbol string, at Place) {
+func (r *record) madeBy(symbol string, at StackPos) {
 	r.set(cell{name: makerPrefix + symbol, v: trueValue, at: at})
 }
 
-// libraryOf returns the library whose knobs a literal of the type holds, or nil.
+// libraryOf returns the library whose config a literal of the type holds, or nil.
 func libraryOf(t *ir.Type) *catalog.Library {
 	if lib := catalog.Find(t.Pkg); lib != nil && lib.Rows[t.Name].Role == catalog.Make {
 		return cmp.Or(lib.Rows[t.Name].Makes, lib)
@@ -54,7 +54,7 @@ func libraryVariable(key id, name *ir.Type, lib *catalog.Library, row catalog.Ro
 		v.typ = &ir.Type{Pkg: name.Pkg, Name: strings.TrimPrefix(name.Name, "Default")}
 	}
 	v.frozen = &record{owner: v}
-	v.frozen.preset(row.Set, Place{})
+	v.frozen.preset(row.Set, StackPos{})
 	return v
 }
 
@@ -103,7 +103,7 @@ func (m *machine) turn(st *state, owner *value, c cell) {
 	m.keep(st, r, c.at)
 }
 
-// gather returns the knobs that a call of a catalogued function is given.
+// gather returns the config that a call of a catalogued function is given.
 func (m *machine) gather(st *state, c *call, t *target) *record {
 	r, first := &record{}, 0
 	if c.callee.Is(ir.Method) {
@@ -111,19 +111,19 @@ func (m *machine) gather(st *state, c *call, t *target) *record {
 		m.fill(st, r, cmp.Or(t.row.Receiver, catalog.Inherit), c.args[0], c.place())
 	}
 	r.preset(t.row.Set, c.place())
-	knobs := t.row.Args
-	if knobs == nil {
-		knobs = m.knobsByType(st, c, t)[first:]
+	config := t.row.Args
+	if config == nil {
+		config = m.optionsByType(st, c, t)[first:]
 	}
 	// What is inherited comes first, so that a wrapper overrides what it wraps.
 	for _, inherited := range []bool{true, false} {
-		for i, k := range knobs[:min(len(knobs), len(c.args)-first)] {
+		for i, k := range config[:min(len(config), len(c.args)-first)] {
 			at := c.place() // a variadic list has no expression of its own
 			if arg := c.in.Expr(first + i); arg != nil {
 				at.Node = arg
 			}
 			if k == catalog.HeaderValue && !inherited {
-				m.setHeader(st, nullValue, r.knob(catalog.HeaderName), c.args[first+i])
+				m.setHeader(st, nullValue, r.configKey(catalog.HeaderName), c.args[first+i])
 			} else if (k == catalog.Inherit) == inherited {
 				m.fill(st, r, k, c.args[first+i], at)
 			}
@@ -133,22 +133,22 @@ func (m *machine) gather(st *state, c *call, t *target) *record {
 	return r
 }
 
-// knobsByType matches the arguments of a call to knobs by what they are.
-func (m *machine) knobsByType(st *state, c *call, t *target) []catalog.Knob {
-	knobs := make([]catalog.Knob, len(c.callee.Params))
-	for i, class := range c.callee.Params[:min(len(knobs), len(c.args))] {
+// optionsByType matches the arguments of a call to config by what they are.
+func (m *machine) optionsByType(st *state, c *call, t *target) []catalog.ConfigKey {
+	config := make([]catalog.ConfigKey, len(c.callee.Params))
+	for i, class := range c.callee.Params[:min(len(config), len(c.args))] {
 		arg := m.single(st, c.args[i])
 		// An SDK's parameters are of its own types too, but only its options come in a list.
-		options := i == len(knobs)-1 && (class == ir.Option || class == ir.Slice) && arg.kind == list &&
+		options := i == len(config)-1 && (class == ir.Option || class == ir.Slice) && arg.kind == list &&
 			slices.ContainsFunc(m.flatten(st, arg), func(v *value) bool { return v.lib != nil || v.fn != nil })
 		switch {
 		case class == ir.Context:
-			knobs[i] = catalog.Context
+			config[i] = catalog.Context
 		case arg.lib != nil, options, class == ir.Option && t.row.Role != catalog.Send:
-			knobs[i] = catalog.Inherit
+			config[i] = catalog.Inherit
 		}
 	}
-	return knobs
+	return config
 }
 
 // optionsField holds the options that are functions of the user's, until a call can run them.
@@ -169,7 +169,7 @@ func (m *machine) runOptions(st *state, c *call, t *target, r *record) {
 			inner := st.copy()
 			inner.put(&record{owner: settings})
 			ends := m.invoke(inner, c, fn, results, slices.Repeat([]*value{settings}, len(params))...)
-			if len(ends) != 1 || m.hasty {
+			if len(ends) != 1 || m.widened {
 				r.open = true
 			} else if len(params) == 0 {
 				m.inherit(ends[0].st, r, ends[0].v)
@@ -185,14 +185,14 @@ func (v *value) isOption() bool {
 	return ok && (len(params) == 1 && len(results) <= 1 || len(params) == 0 && len(results) == 1)
 }
 
-// fill gives a knob of a new record its value.
-func (m *machine) fill(st *state, r *record, k catalog.Knob, v *value, at Place) {
+// fill gives a config key of a new record its value.
+func (m *machine) fill(st *state, r *record, k catalog.ConfigKey, v *value, at StackPos) {
 	switch {
 	case k == catalog.Ignored:
 	case k == catalog.Inherit:
 		m.inherit(st, r, v)
 	case k.Accumulates(), k == optionsField:
-		r.set(cell{name: string(k), v: listValue(slices.Concat(m.flatten(st, r.knob(k)), m.flatten(st, v))...), at: at})
+		r.set(cell{name: string(k), v: listValue(slices.Concat(m.flatten(st, r.configKey(k)), m.flatten(st, v))...), at: at})
 	default:
 		r.set(cell{name: string(k), v: v, at: at})
 	}
@@ -213,7 +213,7 @@ func (m *machine) flatten(st *state, v *value) []*value {
 	return all
 }
 
-// inherit lays the knobs of an option, or a list of options, over a new record.
+// inherit lays the config of an option, or a list of options, over a new record.
 func (m *machine) inherit(st *state, r *record, v *value) {
 	switch {
 	case v.isAbsent():
@@ -249,21 +249,21 @@ func (m *machine) inherit(st *state, r *record, v *value) {
 			r.source = cmp.Or(from.source, v)
 		}
 		for _, c := range from.cells {
-			m.fill(st, r, catalog.Knob(c.name), c.v, c.at)
+			m.fill(st, r, catalog.ConfigKey(c.name), c.v, c.at)
 		}
 		m.configured = slices.DeleteFunc(m.configured, func(c configured) bool { return c.v.id == v.id && !c.v.sends() })
 	}
 }
 
-// knobs reads a record in the catalog's terms.
-func (m *machine) knobs(st *state, r *record) catalog.Knobs {
-	if delay := m.single(st, r.knob(catalog.DelayFunc)); delay.lib != nil || delay.callee != nil && m.targetOf(delay.callee).lib != nil {
+// config reads a record in the catalog's terms.
+func (m *machine) config(st *state, r *record) catalog.Options {
+	if delay := m.single(st, r.configKey(catalog.DelayFunc)); delay.lib != nil || delay.callee != nil && m.targetOf(delay.callee).lib != nil {
 		r = r.copy()
 		r.set(cell{name: string(catalog.DelayFunc), v: unsetValue})
 		m.inherit(st, r, delay)
 	}
-	return func(k catalog.Knob) catalog.Setting {
-		switch v := m.single(st, r.knob(k)); {
+	return func(k catalog.ConfigKey) catalog.Setting {
+		switch v := m.single(st, r.configKey(k)); {
 		case v.kind == unset && r.open:
 			return catalog.Setting{State: catalog.Hidden}
 		case v.kind == unset, v.kind == list && len(v.elems) == 0:
@@ -279,18 +279,18 @@ func (m *machine) knobs(st *state, r *record) catalog.Knobs {
 
 // libraryDelay is a library's delay function, called by the user's code.
 func (m *machine) libraryDelay(st *state, c *call, t *target) *value {
-	delay := &value{kind: number, class: ir.Duration, id: c.id, deps: setting, low: float64(time.Second), high: float64(time.Second)}
+	delay := &value{kind: number, class: ir.Duration, id: c.id, taint: setting, low: float64(time.Second), high: float64(time.Second)}
 	if t.row.Set[catalog.Jitter] != 0 {
-		delay.deps |= random
+		delay.taint |= random
 	}
 	if t.row.Set[catalog.Stock] != 0 || c.callee.Is(ir.Method) && !m.steady(st, c.args[0]) {
-		delay.deps |= volatile
+		delay.taint |= volatile
 	}
-	if c.callee.Is(ir.Method) && m.single(st, st.record(c.args[0]).knob(catalog.Factor)).high > 1 {
-		delay.deps |= counter
+	if c.callee.Is(ir.Method) && m.single(st, st.record(c.args[0]).configKey(catalog.Factor)).high > 1 {
+		delay.taint |= counter
 	}
 	if t.row.Set[catalog.RetryAfter] != 0 {
-		st.marks |= AskedServer
+		st.events |= AskedServer
 	}
 	if c.callee.Is(ir.Method) { // it counts its own steps
 		m.store(st, c.args[0], cell{name: string(catalog.Attempts), v: unknownValue(ir.Int, c.id.with(id(m.roundNumber())), volatile)}, "")
@@ -303,8 +303,8 @@ func (m *machine) steady(st *state, policy *value) bool {
 	return !slices.ContainsFunc(m.possible(st, policy), func(v *value) bool {
 		r := st.record(v).copy()
 		r.open = r.source != nil // its own methods leave its settings alone
-		knobs := m.knobs(st, r)
-		return v.kind != object || v.lib == nil || !knobs(catalog.Jitter).Off() || !knobs(catalog.Budget).Off() || !knobs(catalog.Base).On() ||
-			knobs(catalog.Retries).State != catalog.Absent || knobs(catalog.Context).State != catalog.Absent
+		config := m.config(st, r)
+		return v.kind != object || v.lib == nil || !config(catalog.Jitter).Off() || !config(catalog.Budget).Off() || !config(catalog.Base).On() ||
+			config(catalog.Retries).State != catalog.Absent || config(catalog.Context).State != catalog.Absent
 	})
 }

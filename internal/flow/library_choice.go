@@ -34,7 +34,7 @@ func (m *machine) helperRepeats(e ending, c *call, u *Use) (again, final []endin
 		switch {
 		case u.Retry.Trigger == catalog.MarkedError:
 			goOn, stop = m.marked(st, e.err, catalog.Retryable, u.Library)
-		case u.Retry.PredicateRules && u.Policy.Attempts.On() && !u.record.knob(catalog.Predicate).isAbsent():
+		case u.Retry.PredicateRules && u.Policy.Attempts.On() && !u.record.configKey(catalog.Predicate).isAbsent():
 			goOn = []*state{st}
 		default:
 			stop, goOn = m.marked(st, e.err, catalog.Permanent, u.Library)
@@ -52,7 +52,7 @@ func (m *machine) helperRepeats(e ending, c *call, u *Use) (again, final []endin
 func (m *machine) marked(st *state, err *value, role catalog.Role, lib *catalog.Library) (yes, no []*state) {
 	hits, misses := m.search(st, err, 0, func(st *state, err *value) (yes, no []*state) {
 		if err.kind == unknown {
-			return m.fork(st, m.ask(st, err.id.with(id(role)), question{deps: err.deps}))
+			return m.fork(st, m.ask(st, err.id.with(id(role)), predicate{taint: err.taint}))
 		}
 		if err.typ != nil { // the mark's own type, written as a literal
 			return m.fork(st, certainly(catalog.Find(err.typ.Pkg) == lib && lib.Rows[err.typ.Name].Role == role))
@@ -74,26 +74,26 @@ func (m *machine) clientRepeats(e ending, c *call, u *Use) (again, final []endin
 	return again, final
 }
 
-// chosen divides an ending by what the Predicate, Veto and Codes knobs say. Without
+// chosen divides an ending by what the Predicate, Veto and Codes config say. Without
 // them, the library repeats the usual outcomes.
 func (m *machine) chosen(e ending, c *call, u *Use, usual outcome.Set) (yes, no []*state) {
 	st, r := e.st, u.record
-	predicates, vetoes, codes := m.flatten(st, r.knob(catalog.Predicate)), m.flatten(st, r.knob(catalog.Veto)), r.knob(catalog.Codes)
-	predicates = slices.DeleteFunc(predicates, func(v *value) bool { return v.lib != nil }) // the library's default
-	if len(predicates) == 0 {
-		predicates = nil
+	retryIfs, vetoes, codes := m.flatten(st, r.configKey(catalog.Predicate)), m.flatten(st, r.configKey(catalog.Veto)), r.configKey(catalog.Codes)
+	retryIfs = slices.DeleteFunc(retryIfs, func(v *value) bool { return v.lib != nil }) // the library's default
+	if len(retryIfs) == 0 {
+		retryIfs = nil
 	}
-	if r.open && len(u.Retry.PredicateArgs) > 0 && predicates == nil {
-		predicates = []*value{unknownValue(ir.Function, c.id, setting)}
+	if r.open && len(u.Retry.PredicateArgs) > 0 && retryIfs == nil {
+		retryIfs = []*value{unknownValue(ir.Function, c.id, setting)}
 	}
 	if codes.kind == list || codes.kind == unknown {
 		usual = outcome.Set{}
 		for _, code := range m.flatten(st, codes) {
 			if usual = usual.Union(outcome.Of(int(code.high))); !code.isNumber() {
-				predicates = append(predicates, code)
+				retryIfs = append(retryIfs, code)
 			}
 		}
-	} else if predicates != nil && !u.Policy.KeepsRepeats {
+	} else if retryIfs != nil && !u.Policy.KeepsRepeats {
 		usual = outcome.Set{}
 	}
 	yes, no = forkOutcomes(st, usual)
@@ -102,8 +102,8 @@ func (m *machine) chosen(e ending, c *call, u *Use, usual outcome.Set) (yes, no 
 			st.named = true
 		}
 	}
-	for _, predicate := range predicates {
-		ayes, noes := m.asks(no, e, c, u, predicate)
+	for _, retryIf := range retryIfs {
+		ayes, noes := m.asks(no, e, c, u, retryIf)
 		yes, no = append(yes, ayes...), noes
 	}
 	for _, veto := range vetoes {
@@ -113,16 +113,16 @@ func (m *machine) chosen(e ending, c *call, u *Use, usual outcome.Set) (yes, no 
 	return yes, no
 }
 
-// asks divides states by the answer of a user's predicate.
-func (m *machine) asks(states []*state, e ending, c *call, u *Use, predicate *value) (yes, no []*state) {
+// asks divides states by the answer of a user's retryIf.
+func (m *machine) asks(states []*state, e ending, c *call, u *Use, retryIf *value) (yes, no []*state) {
 	for _, st := range states {
 		var ayes, noes []*state
-		if params, results, ok := predicate.signature(); ok {
-			ayes, noes = m.whether(m.invoke(st, c, predicate, results, m.operands(e, c, u, u.Retry.PredicateArgs, params)...), len(results))
+		if params, results, ok := retryIf.signature(); ok {
+			ayes, noes = m.whether(m.invoke(st, c, retryIf, results, m.operands(e, c, u, u.Retry.PredicateArgs, params)...), len(results))
 		} else if st.outcomes.Meets(outcome.Success) {
 			noes = []*state{st}
 		} else {
-			ayes, noes = m.fork(st, m.ask(st, predicate.id, question{deps: answer}))
+			ayes, noes = m.fork(st, m.ask(st, retryIf.id, predicate{taint: answer}))
 		}
 		yes, no = append(yes, ayes...), append(no, noes...)
 	}

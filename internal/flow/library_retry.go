@@ -13,13 +13,13 @@ import (
 type Use struct {
 	*catalog.Library
 	Policy catalog.Policy
-	// Knobs tells where each knob was given its value.
-	Knobs map[catalog.Knob]Place
-	Made  Place // the client or policy
+	// Options tells where each config key was given its value.
+	Options map[catalog.ConfigKey]StackPos
+	Made    StackPos // the client or policy
 	// Makers tells where each of the library's functions and literals had a part in it.
-	Makers map[string]Place
+	Makers map[string]StackPos
 
-	// OwnDelay reports that a function of the user's computes the waits, which a trial then shows.
+	// OwnDelay reports that a function of the user's computes the waits, which an injection then shows.
 	OwnDelay bool
 	// Context is the one that ends the retry, and Deadline its length in nanoseconds if that is a constant.
 	Context  ContextKind
@@ -29,10 +29,10 @@ type Use struct {
 }
 
 // Scheduled returns the places that decide when and what the library repeats.
-func (u *Use) Scheduled() []Place {
-	var places []Place
+func (u *Use) Scheduled() []StackPos {
+	var places []StackPos
 	for _, c := range u.record.cells {
-		if schedules(catalog.Knob(c.name)) {
+		if setsSchedule(catalog.ConfigKey(c.name)) {
 			places = append(places, c.at)
 		}
 	}
@@ -40,20 +40,20 @@ func (u *Use) Scheduled() []Place {
 }
 
 func (m *machine) use(st *state, lib *catalog.Library, r *record) *Use {
-	knobs := m.knobs(st, r)
-	m.tracePolicy(lib, knobs)
-	u := &Use{Library: lib, Policy: lib.Retry.Policy(knobs), Knobs: make(map[catalog.Knob]Place), record: r}
-	u.Makers = make(map[string]Place)
+	config := m.config(st, r)
+	m.tracePolicy(lib, config)
+	u := &Use{Library: lib, Policy: lib.Retry.Policy(config), Options: make(map[catalog.ConfigKey]StackPos), record: r}
+	u.Makers = make(map[string]StackPos)
 	for _, c := range r.cells {
 		if symbol, ok := strings.CutPrefix(c.name, makerPrefix); ok {
 			u.Makers[symbol] = c.at
 		} else {
-			u.Knobs[catalog.Knob(c.name)] = c.at
+			u.Options[catalog.ConfigKey(c.name)] = c.at
 		}
 	}
-	delay := knobs(catalog.DelayFunc)
+	delay := config(catalog.DelayFunc)
 	u.OwnDelay = delay.On()
-	if ctx := r.knob(catalog.Context); ctx.kind != unset || !r.open {
+	if ctx := r.configKey(catalog.Context); ctx.kind != unset || !r.open {
 		ctx = m.asContext(st, ctx)
 		u.Context, u.Deadline = ctx.context, ctx.high
 	}
@@ -87,10 +87,10 @@ func (e ending) result(c *call) result {
 	return result{e.st, tuple(values)}
 }
 
-// attempt calls the function in the Operation knob.
+// attempt calls the function in the Operation config key.
 func (m *machine) attempt(st *state, c *call, r *record) []ending {
 	var endings []ending
-	for _, fn := range m.choices(st.cond, r.knob(catalog.Operation)) {
+	for _, fn := range m.choices(st.cond, r.configKey(catalog.Operation)) {
 		params, results, ok := fn.signature()
 		if !ok {
 			results = []ir.Class{ir.Other, ir.Error}
@@ -98,10 +98,10 @@ func (m *machine) attempt(st *state, c *call, r *record) []ending {
 		var operands []*value
 		for i, class := range params {
 			operand := unknownValue(class, c.id.with(id(i)), setting)
-			if ctx := r.knob(catalog.Context); class == ir.Context && ctx.kind != unset {
+			if ctx := r.configKey(catalog.Context); class == ir.Context && ctx.kind != unset {
 				operand = ctx
 			} else if class == ir.Context {
-				operand.deps = volatile
+				operand.taint = volatile
 			}
 			operands = append(operands, operand)
 		}
@@ -139,7 +139,7 @@ func (m *machine) runLibrary(st *state, c *call, t *target) []result {
 func (m *machine) retrying(st *state, s *sending, lib *catalog.Library, r *record, next func(*state) []result) []result {
 	u := m.use(st, lib, r)
 	if u.Made = r.owner.at; u.Policy.Off() || u.Policy.Attempts.State == catalog.Hidden {
-		if m.trial != nil && !u.Policy.Off() {
+		if m.injection != nil && !u.Policy.Off() {
 			st.wait.Perhaps = true
 		}
 		return next(st)
@@ -155,7 +155,7 @@ func (m *machine) retrying(st *state, s *sending, lib *catalog.Library, r *recor
 		}
 		again, final = m.clientRepeats(e, c, u)
 		for _, e := range again {
-			if e.st.marks |= Closed; !lib.Retry.SpendsBody && m.trial.cycle == cycle {
+			if e.st.events |= Closed; !lib.Retry.SpendsBody && m.injection.cycle == cycle {
 				m.rewindRequest(e.st, s.request)
 			}
 		}
@@ -166,7 +166,7 @@ func (m *machine) retrying(st *state, s *sending, lib *catalog.Library, r *recor
 // repeat runs a library's retry, given how it makes one attempt and how it judges the ending.
 func (m *machine) repeat(st *state, c *call, cycle *Cycle, once func(*state) []ending, judge func(ending, *call, *Use) (again, final []ending)) []result {
 	var results []result
-	if m.trial == nil {
+	if m.injection == nil {
 		cycle.round = func(st *state) (states []*state) {
 			for _, e := range once(st) {
 				again, final := judge(e, c, cycle.Use)
@@ -181,7 +181,7 @@ func (m *machine) repeat(st *state, c *call, cycle *Cycle, once func(*state) []e
 			}
 			return states
 		}
-		if !m.hasty {
+		if !m.widened {
 			defer m.open(cycle, st.copy())()
 		}
 		for _, e := range once(st) {
@@ -192,7 +192,7 @@ func (m *machine) repeat(st *state, c *call, cycle *Cycle, once func(*state) []e
 	}
 	sends := st.sends
 	for _, e := range once(st) {
-		if e.st.sends == sends && e.st.marks&Layered == 0 {
+		if e.st.sends == sends && e.st.events&Layered == 0 {
 			results = append(results, e.result(c))
 			continue
 		}
@@ -217,18 +217,18 @@ func withoutMark(err *value) *value {
 
 // giveUp returns the ending of a library's retry that has run out.
 func (m *machine) giveUp(e ending, c *call, cycle *Cycle) ending {
-	e.st.marks |= Layered
+	e.st.events |= Layered
 	e.err = m.lift(e.st, e.err, withoutMark)
 	if e.err.kind == null && (cycle.Form == Library || cycle.Use.Retry.Flattens) {
 		e.first, e.err = nullValue, wrap(c, catalog.NewError)
-		e.err.deps = answer
+		e.err.taint = answer
 	}
 	return e
 }
 
 // notify runs the function that a library calls between attempts, which may rewind a body or renew a token.
 func (m *machine) notify(e ending, c *call, u *Use) []*state {
-	fn := m.single(e.st, u.record.knob(catalog.Notify))
+	fn := m.single(e.st, u.record.configKey(catalog.Notify))
 	if params, results, ok := fn.signature(); ok && fn.fn != nil && len(fn.fn.Captures) > 0 {
 		return statesOf(m.invoke(e.st, c, fn, results, m.operands(e, c, u, nil, params)...))
 	}
@@ -240,11 +240,11 @@ func (m *machine) backOff(e ending, c *call, cycle *Cycle) []*state {
 	u := cycle.Use
 	if !u.OwnDelay {
 		if !u.Policy.RetryAfter.Off() {
-			e.st.marks |= AskedServer
+			e.st.events |= AskedServer
 		}
 		return []*state{e.st}
 	}
-	fn := m.single(e.st, u.record.knob(catalog.DelayFunc))
+	fn := m.single(e.st, u.record.configKey(catalog.DelayFunc))
 	params, results, ok := fn.signature()
 	if !ok {
 		m.pause(e.st, unknownValue(ir.Duration, fn.id, volatile), cycle.At, false)

@@ -8,21 +8,21 @@ import (
 	"github.com/retryvet/retryvet/internal/ir"
 )
 
-// A configured is a client whose knobs the surveyed function turns, as it last left them.
+// A configured is a client whose config the explored function turns, as it last left them.
 type configured struct {
 	v  *value
 	st *state
-	at Place
+	at StackPos
 }
 
 // sends reports whether v is a client, not just an option for one.
 func (v *value) sends() bool { return v.lib != nil && v.lib.Protocol == catalog.HTTP }
 
 // keep puts a library's record in the heap, after code at a place has changed it.
-func (m *machine) keep(st *state, r *record, at Place) {
+func (m *machine) keep(st *state, r *record, at StackPos) {
 	st.put(r)
 	v := r.owner
-	if m.trial != nil || m.watcher != nil || m.hasty || v.lib == nil || v.lib.Retry == nil || v.lib.Protocol == catalog.Opaque {
+	if m.injection != nil || m.watcher != nil || m.widened || v.lib == nil || v.lib.Retry == nil || v.lib.Protocol == catalog.Opaque {
 		return
 	}
 	if i := slices.IndexFunc(m.configured, func(c configured) bool { return c.v.id == v.id }); i >= 0 {
@@ -32,7 +32,7 @@ func (m *machine) keep(st *state, r *record, at Place) {
 	}
 }
 
-// sendThroughConfigured imagines a call through each client that the surveyed
+// sendThroughConfigured imagines a call through each client that the explored
 // function sets up, so that it can be judged even if it is only handed on.
 func (m *machine) sendThroughConfigured() {
 	var judged []ast.Node
@@ -41,7 +41,7 @@ func (m *machine) sendThroughConfigured() {
 		// A request has its client's settings, which are not judged again.
 		known := len(judged)
 		for _, c := range r.cells {
-			if c.at.Own() && schedules(catalog.Knob(c.name)) && !slices.Contains(judged[:known], c.at.Node) {
+			if c.at.Own() && setsSchedule(catalog.ConfigKey(c.name)) && !slices.Contains(judged[:known], c.at.Node) {
 				judged = append(judged, c.at.Node)
 			}
 		}
@@ -53,14 +53,14 @@ func (m *machine) sendThroughConfigured() {
 			callee.Results[0] = ir.Response
 		}
 		c := &call{f: client.at.frame, in: &ir.Instr{}, id: client.v.id.with(0), callee: callee}
-		s := &sending{call: c, protocol: lib.Protocol, lib: lib, client: client.v, request: unknownValue(ir.Other, c.id, volatile), imagined: true}
+		s := &sending{call: c, protocol: lib.Protocol, lib: lib, client: client.v, request: unknownValue(ir.Other, c.id, volatile), synthetic: true}
 		m.through(client.st, s, lib, r)
 	}
 }
 
-// schedules reports whether a knob bears on when or what a library repeats.
-func schedules(k catalog.Knob) bool {
-	return !slices.Contains([]catalog.Knob{
+// setsSchedule reports whether a config key bears on when or what a library repeats.
+func setsSchedule(k catalog.ConfigKey) bool {
+	return !slices.Contains([]catalog.ConfigKey{
 		catalog.Request, catalog.Method, catalog.URL, catalog.BaseURL, catalog.Body, catalog.Header, catalog.HeaderName,
 		catalog.Context, catalog.Timeout, catalog.Transport, catalog.Operation, catalog.Notify,
 	}, k) && k[0] != '.'

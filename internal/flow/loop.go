@@ -11,12 +11,12 @@ import (
 // mostPasses bounds a loop that is run pass by pass. It is enough for a number to overflow.
 const mostPasses = 70
 
-// loop runs a loop that is not on trial, and returns the ways out of it.
+// loop runs a loop that is not under injection, and returns the ways out of it.
 //
-// It makes one pass, and a hasty second one in which all that counts is unknown.
+// It makes one pass, and a widened second one in which all that counts is unknown.
 // Only a loop over a known list, or one of plain arithmetic, is run to its end.
 func (m *machine) loop(f *frame, l *ir.Loop, states []*state) []jump {
-	if m.trial == nil && !m.hasty && !l.Items {
+	if m.injection == nil && !m.widened && !l.Items {
 		defer m.openLoop(f, l, states)()
 	} else if m.tracing() {
 		defer m.traceItems(f, l, states)()
@@ -25,8 +25,8 @@ func (m *machine) loop(f *frame, l *ir.Loop, states []*state) []jump {
 		defer m.spreadIn(f)()
 	}
 	m.loops++
-	hasty, hangUp := m.hasty, m.hangUp
-	defer func() { m.loops, m.hasty, m.hangUp = m.loops-1, hasty, hangUp }()
+	widened, hangUp := m.widened, m.hangUp
+	defer func() { m.loops, m.widened, m.hangUp = m.loops-1, widened, hangUp }()
 
 	var exits []jump
 	for _, st := range states {
@@ -38,7 +38,7 @@ func (m *machine) loop(f *frame, l *ir.Loop, states []*state) []jump {
 			}
 		}
 		exits = append(exits, out...)
-		m.hasty, m.hangUp = hasty, hangUp
+		m.widened, m.hangUp = widened, hangUp
 	}
 	return exits
 }
@@ -61,7 +61,7 @@ func (m *machine) passes(f *frame, l *ir.Loop, st *state) (exits []jump) {
 			}
 		}
 	}
-	if m.trial == nil || m.hasty {
+	if m.injection == nil || m.widened {
 		for _, st := range states {
 			for _, r := range l.Counters {
 				if v := st.regs[r]; v != nil && v.class.Numeric() {
@@ -71,18 +71,18 @@ func (m *machine) passes(f *frame, l *ir.Loop, st *state) (exits []jump) {
 		}
 	}
 	before := st.copy()
-	if states = once(states); m.hasty {
+	if states = once(states); m.widened {
 		return exits
 	}
 	for _, st := range states {
 		m.widen(before, st, passes)
 		if st.sends != before.sends && !l.Items {
-			st.marks |= Layered
+			st.events |= Layered
 		}
 	}
-	m.hasty = true
-	m.hangUp = l.Forever && m.trial != nil && before.outcomes.Meets(outcome.Success) && before.round == m.trial.round &&
-		m.trial.op.Protocol != catalog.HTTP
+	m.widened = true
+	m.hangUp = l.Forever && m.injection != nil && before.outcomes.Meets(outcome.Success) && before.round == m.injection.round &&
+		m.injection.op.Protocol != catalog.HTTP
 	once(states)
 	return exits
 }

@@ -73,12 +73,12 @@ func (m *machine) load(st *state, base *value, in *ir.Instr) *value {
 // unstored returns a field that was not seen to be set.
 func (m *machine) unstored(st *state, r *record, in *ir.Instr) *value {
 	base := cmp.Or(r.source, r.owner)
-	key, knob := base.id.with(nameID(in.Sym)), catalog.Knob(in.Sym)
-	comesWithOne := base.lib != nil && (knob == catalog.Header || knob == catalog.Transport && base.lib != catalog.NetHTTP)
+	key, configKey := base.id.with(nameID(in.Sym)), catalog.ConfigKey(in.Sym)
+	comesWithOne := base.lib != nil && (configKey == catalog.Header || configKey == catalog.Transport && base.lib != catalog.NetHTTP)
 	switch {
 	case !r.open && (in.Class == ir.Struct || comesWithOne):
 		v := &value{kind: object, class: in.Class, id: key, at: base.at, typ: in.Type}
-		if knob == catalog.Transport {
+		if configKey == catalog.Transport {
 			v.lib = catalog.NetHTTP
 		} else if v.typ != nil {
 			v.lib = libraryOf(v.typ)
@@ -90,14 +90,14 @@ func (m *machine) unstored(st *state, r *record, in *ir.Instr) *value {
 		return zero(in.Class)
 	case base.kind == failure && in.Class == ir.Error:
 		return base
-	case base.kind == failure && in.Sym == "Op" && m.trial != nil:
-		return textValue(map[bool]string{true: "dial", false: "read"}[st.outcomes == outcome.Dial], Place{})
+	case base.kind == failure && in.Sym == "Op" && m.injection != nil:
+		return textValue(map[bool]string{true: "dial", false: "read"}[st.outcomes == outcome.Dial], StackPos{})
 	}
 	if v := m.origin(in.Origin); v != nil {
 		return v
 	}
-	d := base.deps | r.touched.deps
-	if base.class == ir.Request && knob != catalog.Method && knob != catalog.Header {
+	d := base.taint | r.touched.taint
+	if base.class == ir.Request && configKey != catalog.Method && configKey != catalog.Header {
 		d &^= method
 	}
 	if in.Varies {
@@ -128,7 +128,7 @@ func zero(class ir.Class) *value {
 func (m *machine) store(st *state, base *value, c cell, origin string) {
 	m.watcher.see(st, origin, c.v)
 	m.noteKey(st, c.name, c.v)
-	if c.v.deps&random != 0 && m.filled[c.v.id] == "" {
+	if c.v.taint&random != 0 && m.filled[c.v.id] == "" {
 		m.filled[c.v.id] = c.name
 	}
 	choices := m.feasible(st, base)
@@ -139,8 +139,8 @@ func (m *machine) store(st *state, base *value, c cell, origin string) {
 		if owner.kind != object {
 			m.outlives(st, c.v)
 		}
-		if owner.response && c.name == bodyKnob && !m.holdsBody(st, c.v, mostWrappers) { // whoever replaces it has dealt with it
-			st.marks |= Closed
+		if owner.response && c.name == bodyKey && !m.holdsBody(st, c.v, mostWrappers) { // whoever replaces it has dealt with it
+			st.events |= Closed
 		}
 		c := c
 		if len(choices) > 1 {
@@ -157,10 +157,10 @@ func (m *machine) store(st *state, base *value, c cell, origin string) {
 // outlives notes that v is stored where other code will find it.
 func (m *machine) outlives(st *state, v *value) {
 	if v.response {
-		st.marks |= Closed
+		st.events |= Closed
 	}
-	if st.named && !v.class.Numeric() && v.deps&answer == 0 {
-		st.marks |= Repaired
+	if st.named && !v.class.Numeric() && v.taint&answer == 0 {
+		st.events |= Repaired
 	}
 }
 
@@ -181,7 +181,7 @@ func (m *machine) setIndex(st *state, base, key, v *value) {
 	if !constant {
 		for _, owner := range m.possible(st, base) {
 			r := st.record(owner).copy()
-			r.open, r.touched.deps = true, r.touched.deps|v.deps|key.deps
+			r.open, r.touched.taint = true, r.touched.taint|v.taint|key.taint
 			if v.class.Numeric() && len(r.cells) < widest { // it may be a count
 				r.set(cell{name: name, v: v})
 			}
@@ -207,7 +207,7 @@ func (m *machine) index(st *state, base, key *value, class ir.Class) []result {
 		}
 		r := st.record(base)
 		name, constant := keyName(key)
-		if v := m.single(st, r.get(name)); v.kind != unset && v.deps&mixed == 0 {
+		if v := m.single(st, r.get(name)); v.kind != unset && v.taint&mixed == 0 {
 			return found(st, v)
 		}
 		if r.open && base.kind != null || r.index(name) >= 0 {

@@ -13,7 +13,7 @@ import (
 // figures returns the size of a number, or a typical one if it is unknown.
 func (v *value) figures(class ir.Class) (low, high float64) {
 	switch {
-	case v.kind == number, v.kind == null, v.deps&clock != 0:
+	case v.kind == number, v.kind == null, v.taint&clock != 0:
 		return v.low, v.high
 	case v.class == ir.Duration, v.class == ir.Other && class == ir.Duration:
 		return float64(time.Second), float64(time.Second)
@@ -26,17 +26,17 @@ func (m *machine) binary(st *state, tok token.Token, class ir.Class, x, y *value
 		return concat(m.single(st, x), m.single(st, y))
 	}
 	x, y = m.single(st, x), m.single(st, y)
-	if tok == token.LSS && (x.deps|y.deps)&counter != 0 {
-		st.marks |= Clamped
+	if tok == token.LSS && (x.taint|y.taint)&counter != 0 {
+		st.events |= Clamped
 	}
 	if tok == token.LSS && (restrains(x, y) || restrains(y, x)) {
-		st.marks |= Restrained
+		st.events |= Restrained
 	}
 	return compute(x.id.with(y.id).with(id(tok)), class, x, y, func(a, b float64) float64 {
-		if tok == token.REM && x.deps&^answer != 0 {
+		if tok == token.REM && x.taint&^answer != 0 {
 			return b
 		}
-		if tok == token.SUB && y.deps&random != 0 { // the longest wait is the one with the least taken off
+		if tok == token.SUB && y.taint&random != 0 { // the longest wait is the one with the least taken off
 			return a
 		}
 		return operators[tok](a, b)
@@ -57,26 +57,26 @@ func compute(key id, class ir.Class, x, y *value, operator func(a, b float64) fl
 	xLow, xHigh := x.figures(class)
 	yLow, yHigh := y.figures(class)
 	low, high := whole(operator(xLow, yLow)), whole(operator(xHigh, yHigh))
-	d := x.deps | y.deps
-	if d&overflow != 0 && low > 0 && (x.deps&overflow == 0 && low == xLow || y.deps&overflow == 0 && low == yLow) {
+	d := x.taint | y.taint
+	if d&overflow != 0 && low > 0 && (x.taint&overflow == 0 && low == xLow || y.taint&overflow == 0 && low == yLow) {
 		d &^= overflow // max chose the other operand
 	}
 	switch {
 	case d&overflow != 0, class != ir.Float && low >= math.MaxInt64 && (d != 0 || low > max(xLow, yLow)):
-		return &value{kind: number, class: class, id: key, deps: d | overflow, low: -1, high: -1}
+		return &value{kind: number, class: class, id: key, taint: d | overflow, low: -1, high: -1}
 	case math.IsNaN(low):
 		return unknownValue(class, key, d|volatile)
 	case d == 0:
 		return numberValue(class, low)
 	}
-	return &value{kind: number, class: class, id: key, deps: d, low: min(low, high), high: max(low, high), born: birth(x, y)}
+	return &value{kind: number, class: class, id: key, taint: d, low: min(low, high), high: max(low, high), born: birth(x, y)}
 }
 
 // birth returns the round since which all the times among the operands were read.
 func birth(operands ...*value) int {
 	born := math.MaxInt
 	for _, v := range operands {
-		if v.deps != 0 {
+		if v.taint != 0 {
 			born = min(born, v.born)
 		}
 	}
@@ -120,7 +120,7 @@ func convert(v *value, class ir.Class) *value {
 }
 
 func statusValue(key id, of func(int) float64) *value {
-	return &value{kind: status, class: ir.Int, id: key, deps: answer, ofStatus: of}
+	return &value{kind: status, class: ir.Int, id: key, taint: answer, ofStatus: of}
 }
 
 // longestText bounds a string that is pieced together.
@@ -130,18 +130,18 @@ func concat(parts ...*value) *value {
 	var b strings.Builder
 	v := &value{kind: text, class: ir.String}
 	for _, part := range parts {
-		v.id, v.deps = v.id.with(part.id), v.deps|part.deps
-		if v.at.Node == nil && part.deps&(random|clock) != 0 {
+		v.id, v.taint = v.id.with(part.id), v.taint|part.taint
+		if v.at.Node == nil && part.taint&(random|clock) != 0 {
 			v.at = part.at
 		}
 		if part.kind == text && b.Len() < longestText {
 			b.WriteString(part.text)
 		} else if part.kind != null {
 			b.WriteString(hole)
-			v.deps |= setting
+			v.taint |= setting
 		}
 	}
-	if v.text = b.String(); v.deps == 0 {
+	if v.text = b.String(); v.taint == 0 {
 		v.id = nameID(v.text)
 	}
 	return v
@@ -156,7 +156,7 @@ func (m *machine) format(st *state, pattern, args *value) *value {
 	}
 	var parts []*value
 	for i, piece := range verb.Split(pattern.text, -1) {
-		parts = append(parts, textValue(piece, Place{}))
+		parts = append(parts, textValue(piece, StackPos{}))
 		if i < len(args.elems) {
 			arg := m.single(st, args.elems[i])
 			if arg.kind != text && arg.kind != number {

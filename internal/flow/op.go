@@ -19,11 +19,11 @@ type Op struct {
 	Library  *catalog.Library
 	// At is the call that begins it. Last is the same, or the call in a transport
 	// or an interceptor that passes it on.
-	At, Last Place
+	At, Last StackPos
 	// Spread is in the last function on the way to it that starts a goroutine for it, or makes it for each of many items.
-	Spread Place
-	// Imagined reports that it stands for any call through a client that was only set up.
-	Imagined bool
+	Spread StackPos
+	// Synthetic reports that it stands for any call through a client that was only set up.
+	Synthetic bool
 	// Unfollowed reports that it is a call of a function that was seen to send, but was not run.
 	Unfollowed bool
 
@@ -31,9 +31,9 @@ type Op struct {
 	Limited, Unlimited    bool
 	Limit                 time.Duration // the shortest timeout or deadline that is a constant
 	ClientLimit, Deadline time.Duration // the two that it is the shorter of
-	Client                Place
+	Client                StackPos
 	Context               ContextKind
-	ContextAt             Place
+	ContextAt             StackPos
 
 	Local     bool // to a loopback host, a unix socket or over UDP
 	Streaming bool
@@ -41,10 +41,10 @@ type Op struct {
 	Connects  bool // it dials, or returns something that must be closed
 
 	Method   string // "" if unknown
-	MethodAt Place
+	MethodAt StackPos
 	Endpoint string // the last segment of the path
-	Request  Place
-	Body     Place
+	Request  StackPos
+	Body     StackPos
 
 	Idempotent bool // by a directive
 	Retries    int  // by a directive
@@ -87,9 +87,9 @@ func (op *Op) Within(outer *Cycle) []*Cycle {
 
 // operate is the end of an operation's way out.
 func (m *machine) operate(st *state, s *sending) []result {
-	switch t := m.trial; {
+	switch t := m.injection; {
 	case t == nil:
-		if !m.hasty && m.watcher == nil {
+		if !m.widened && m.watcher == nil {
 			m.ops = append(m.ops, m.describe(st, s))
 			m.traceOp(st, s, m.ops[len(m.ops)-1])
 		}
@@ -97,37 +97,37 @@ func (m *machine) operate(st *state, s *sending) []result {
 	case t.outage.fails(s.id):
 		return m.fail(st, s)
 	case s.id != t.op.id && s.head().id == t.op.head:
-		return nil // the same call through another client, which has a trial of its own
+		return nil // the same call through another client, which has an injection of its own
 	case s.id != t.op.id && m.fallsBack(st, s):
 		return m.end(st, s, st.outcomes)
 	case s.id != t.op.id:
 		return []result{m.succeed(st, s)}
 	case st.sends > 0 && st.round == t.round: // an inner cycle repeats it
-		st.marks, st.wait = st.marks&^Closed, Wait{}
+		st.events, st.wait = st.events&^Closed, Wait{}
 		return m.end(st, s, st.outcomes)
 	case !m.arrive(st, s):
 		return nil
 	}
-	return m.end(st, s, m.trial.outcomes)
+	return m.end(st, s, m.injection.outcomes)
 }
 
 // fallsBack reports whether an operation is a second try at the one that has just failed.
 // Were it to succeed, the cycle would seem to go round after a failure.
 func (m *machine) fallsBack(st *state, s *sending) bool {
-	op := m.trial.op
-	return st.sends > 0 && st.round == m.trial.round && st.marks&Noticed != 0 && !st.named && !st.outcomes.Meets(outcome.Success) &&
+	op := m.injection.op
+	return st.sends > 0 && st.round == m.injection.round && st.events&Noticed != 0 && !st.named && !st.outcomes.Meets(outcome.Success) &&
 		s.f.fn == op.Last.frame.fn && (s.in == op.in || s.callee.Name != "" && s.callee.Symbol() == op.symbol)
 }
 
 func (m *machine) contextOf(st *state, s *sending) *value {
 	if s.request != nil {
-		return m.asContext(st, m.requestContext(st, s.request, Place{}))
+		return m.asContext(st, m.requestContext(st, s.request, StackPos{}))
 	}
 	return m.asContext(st, s.context)
 }
 
 func (m *machine) urlOf(st *state, s *sending) *value {
-	return m.single(st, m.load(st, s.request, &ir.Instr{Sym: urlKnob, Exported: true}))
+	return m.single(st, m.load(st, s.request, &ir.Instr{Sym: urlKey, Exported: true}))
 }
 
 func (m *machine) describe(st *state, s *sending) *Op {
@@ -136,7 +136,7 @@ func (m *machine) describe(st *state, s *sending) *Op {
 		first = first.outer
 	}
 	op := &Op{
-		Name: first.name(), Protocol: s.protocol, Library: first.lib, At: first.place(), Last: s.place(), Imagined: s.imagined,
+		Name: first.name(), Protocol: s.protocol, Library: first.lib, At: first.place(), Last: s.place(), Synthetic: s.synthetic,
 		Unfollowed: s.lib == nil && s.callee.Name != "" && !s.callee.Is(ir.Dynamic),
 		Limited:    s.limited, Unlimited: !s.limited && !s.doubtful && s.protocol != catalog.Remote, Limit: time.Duration(s.limit),
 		Context: ctx.context, ContextAt: ctx.at,
@@ -191,15 +191,15 @@ func (m *machine) connect(st *state, c *call, t *target) []result {
 	return results
 }
 
-// succeed ends an operation that is not on trial.
+// succeed ends an operation that is not under injection.
 func (m *machine) succeed(st *state, s *sending) result {
 	if st.sends > 0 && st.named {
-		st.marks |= Repaired
+		st.events |= Repaired
 	}
 	v := m.guess(st, s.call)
 	if s.answersWithResponse() && len(s.callee.Results) == 2 {
 		response := m.single(st, m.nth(st, v, 0, 2))
-		st.set(response, cell{name: statusKnob, v: numberValue(ir.Int, 200)})
+		st.set(response, cell{name: statusKey, v: numberValue(ir.Int, 200)})
 	}
 	return result{st, v}
 }
@@ -228,7 +228,7 @@ func (s *sending) ways() []outcome.Set {
 	return []outcome.Set{plainSuccess, outcome.Error}
 }
 
-// end ends the operation on trial in each of its ways that is in a set.
+// end ends the operation under injection in each of its ways that is in a set.
 func (m *machine) end(st *state, s *sending, set outcome.Set) []result {
 	m.spend(st, s.request)
 	ctx := m.contextOf(st, s)
@@ -250,21 +250,21 @@ func (m *machine) end(st *state, s *sending, set outcome.Set) []result {
 func (m *machine) fillOperands(st *state, s *sending) {
 	for _, v := range m.flatten(st, listValue(s.operands()...)) {
 		if v.kind == function || v.kind == object && v.lib == nil && v.at.Known() && (v.typ == nil || len(st.record(v).cells) == 0) {
-			m.escape(st, v, summary{id: s.id, deps: answer})
+			m.escape(st, v, summary{id: s.id, taint: answer})
 		}
 	}
 }
 
-// answerOf returns the results of the operation on trial for the outcomes of a state.
+// answerOf returns the results of the operation under injection for the outcomes of a state.
 func (m *machine) answerOf(st *state, s *sending, ctx *value) *value {
-	code := statusValue(s.id.with(nameID(statusKnob)), func(n int) float64 { return float64(n) })
+	code := statusValue(s.id.with(nameID(statusKey)), func(n int) float64 { return float64(n) })
 	responds := s.answersWithResponse() && !st.outcomes.Meets(outcome.Transport)
 	err := nullValue
 	if !responds && !st.outcomes.Meets(outcome.Success) {
-		err = &value{kind: failure, class: ir.Error, id: s.id.with(id(ir.Error)), deps: answer, elems: []*value{ctx}}
+		err = &value{kind: failure, class: ir.Error, id: s.id.with(id(ir.Error)), taint: answer, elems: []*value{ctx}}
 		r := &record{owner: err, open: true}
 		if !st.outcomes.Meets(outcome.Transport) {
-			r.set(cell{name: statusKnob, v: code})
+			r.set(cell{name: statusKey, v: code})
 		}
 		st.put(r)
 	}
@@ -276,14 +276,14 @@ func (m *machine) answerOf(st *state, s *sending, ctx *value) *value {
 			v = err
 		case !s.callee.Fails(): // the error comes out of a method later
 			v.role, v.elems, v.nonNil = catalog.Send, []*value{err}, true
-		case class == ir.Bool && s.protocol == catalog.Opaque && m.summarize(st, s.operands()).deps&counter != 0:
+		case class == ir.Bool && s.protocol == catalog.Opaque && m.summarize(st, s.operands()).taint&counter != 0:
 			v = m.summarize(st, s.operands()).value(class, s.id) // it is told the attempt, and says whether to go on
 		case responds && i == 0:
 			m.fillResponse(st, s, v, code)
 		case err.kind != null && s.lib != nil && (class == ir.Response || class == ir.Closer):
 			v = nullValue
 		case err.kind != null && s.answersWithResponse() && i == 0 && class != ir.Response:
-			st.put(&record{owner: v, open: true, cells: []cell{{name: statusKnob, v: zero(ir.Int)}}})
+			st.put(&record{owner: v, open: true, cells: []cell{{name: statusKey, v: zero(ir.Int)}}})
 		case err.kind != null && !class.Scalar() && class != ir.Struct && class != ir.Slice:
 			v = nullValue
 		case class == ir.Closer, class == ir.Reader, class == ir.Abstract, class == ir.Option:
@@ -295,14 +295,14 @@ func (m *machine) answerOf(st *state, s *sending, ctx *value) *value {
 }
 
 func (m *machine) fillResponse(st *state, s *sending, response, code *value) {
-	body := unknownValue(ir.Reader, response.id.with(nameID(bodyKnob)), answer)
+	body := unknownValue(ir.Reader, response.id.with(nameID(bodyKey)), answer)
 	response.nonNil, response.response, body.nonNil, body.response = true, true, true, true
-	r := &record{owner: response, open: true, cells: []cell{{name: statusKnob, v: code}, {name: bodyKnob, v: body}}}
+	r := &record{owner: response, open: true, cells: []cell{{name: statusKey, v: code}, {name: bodyKey, v: body}}}
 	if s.request != nil {
 		r.set(cell{name: string(catalog.Request), v: s.request})
 	}
 	st.put(r)
 	if response.class != ir.Response { // the library has read and closed it
-		st.marks |= Closed
+		st.events |= Closed
 	}
 }

@@ -29,9 +29,9 @@ func (m *machine) global(st *state, c *call) *value {
 		}
 		v = unknownValue(in.Class, key, setting)
 		if in.Exported {
-			v.deps |= public
+			v.taint |= public
 		} else if in.Class == ir.Bool {
-			v.deps |= volatile
+			v.taint |= volatile
 		}
 		return v
 	})
@@ -113,7 +113,7 @@ func anyOf(members []*value) *value {
 	}
 	u := &value{kind: union, elems: slices.Clone(members)}
 	for _, v := range members {
-		u.id, u.deps, u.class, u.guards = u.id+v.id, u.deps|v.deps, max(u.class, v.class), append(u.guards, always)
+		u.id, u.taint, u.class, u.guards = u.id+v.id, u.taint|v.taint, max(u.class, v.class), append(u.guards, always)
 	}
 	return u
 }
@@ -139,8 +139,8 @@ func (m *machine) freeze(st *state, v *value, depth int) *value {
 	}
 	c := v.copy()
 	c.at.frame, c.elems = nil, each(v.elems)
-	if c.deps != 0 {
-		c.deps = c.deps&(random|public) | setting
+	if c.taint != 0 {
+		c.taint = c.taint&(random|public) | setting
 	}
 	if v.kind != object {
 		return c

@@ -8,14 +8,14 @@ import (
 	"github.com/retryvet/retryvet/internal/ir"
 )
 
-// The knobs that the interpreter reads as fields.
+// The config that the interpreter reads as fields.
 const (
-	bodyKnob    = string(catalog.Body)
-	contextKnob = string(catalog.Context)
-	headerKnob  = string(catalog.Header)
-	methodKnob  = string(catalog.Method)
-	statusKnob  = string(catalog.StatusCode)
-	urlKnob     = string(catalog.URL)
+	bodyKey    = string(catalog.Body)
+	contextKey = string(catalog.Context)
+	headerKey  = string(catalog.Header)
+	methodKey  = string(catalog.Method)
+	statusKey  = string(catalog.StatusCode)
+	urlKey     = string(catalog.URL)
 )
 
 func writes(method string) bool { return method == "POST" || method == "PATCH" }
@@ -30,7 +30,7 @@ const streamField = " stream"
 
 func noteHeader(st *state, name string, v *value) {
 	const most = 64
-	if v.isText() && v.text == "" || v.deps&answer != 0 || len(st.record(keys).cells) > most {
+	if v.isText() && v.text == "" || v.taint&answer != 0 || len(st.record(keys).cells) > most {
 		return
 	}
 	st.set(keys, cell{name: name, v: v})
@@ -83,7 +83,7 @@ func (m *machine) header(st *state, c *call) *value {
 }
 
 func (m *machine) retryAfter(st *state, class ir.Class) *value {
-	st.marks |= AskedServer
+	st.events |= AskedServer
 	return unknownValue(class, nameID("Retry-After"), server)
 }
 
@@ -112,7 +112,7 @@ func (v *value) isReader() bool {
 
 const mostWrappers = 2
 
-// holdsBody reports whether v is the body of the response on trial, in at most so many wrappers.
+// holdsBody reports whether v is the body of the response under injection, in at most so many wrappers.
 func (m *machine) holdsBody(st *state, v *value, wrappers int) bool {
 	return slices.ContainsFunc(m.possible(st, v), func(v *value) bool {
 		return v.response || wrappers > 0 && v.kind == object &&
@@ -125,7 +125,7 @@ func (m *machine) bodies(st *state, request *value) []*value {
 	if request == nil {
 		return nil
 	}
-	body := m.load(st, request, &ir.Instr{Sym: bodyKnob, Class: ir.Reader, Exported: true})
+	body := m.load(st, request, &ir.Instr{Sym: bodyKey, Class: ir.Reader, Exported: true})
 	var readers []*value
 	for _, c := range m.choices(st.cond, body) {
 		if present := m.equal(st, c.value, nullValue).no; m.and(c.when, present) != never {
@@ -137,7 +137,7 @@ func (m *machine) bodies(st *state, request *value) []*value {
 
 func (m *machine) spend(st *state, request *value) {
 	for _, body := range m.bodies(st, request) {
-		if body.isReader() || body.class == ir.Reader && body.deps == setting {
+		if body.isReader() || body.class == ir.Reader && body.taint == setting {
 			st.set(body, cell{name: spentField, v: trueValue})
 		}
 	}
@@ -171,7 +171,7 @@ func (m *machine) methodOfRequest(st *state, request *value) *value {
 	if request == nil {
 		return nil
 	}
-	methods := m.possible(st, m.load(st, request, &ir.Instr{Sym: methodKnob, Class: ir.String, Exported: true}))
+	methods := m.possible(st, m.load(st, request, &ir.Instr{Sym: methodKey, Class: ir.String, Exported: true}))
 	if i := slices.IndexFunc(methods, func(v *value) bool { return v.isText() && writes(v.text) }); i >= 0 {
 		return methods[i]
 	}
@@ -185,7 +185,7 @@ func (m *machine) methodOfRequest(st *state, request *value) *value {
 func (m *machine) mayCarry(st *state, method *value) bool {
 	when := st.cond
 	for _, bodiless := range []string{"", "GET", "HEAD", "OPTIONS", "TRACE", "DELETE"} {
-		when = m.and(when, m.equal(st, method, textValue(bodiless, Place{})).no)
+		when = m.and(when, m.equal(st, method, textValue(bodiless, StackPos{})).no)
 	}
 	return when != never
 }
@@ -206,7 +206,7 @@ func (m *machine) urlText(st *state, url *value) *value {
 	if host.kind == null {
 		host = url
 	}
-	return concat(host, textValue("/", Place{}), part("Path"), textValue("?", Place{}), part("RawQuery"))
+	return concat(host, textValue("/", StackPos{}), part("Path"), textValue("?", StackPos{}), part("RawQuery"))
 }
 
 // joinPath spells a URL or a path whose last operand lists the segments.
@@ -217,7 +217,7 @@ func (m *machine) joinPath(st *state, operands []*value) *value {
 	}
 	var parts []*value
 	for _, v := range operands {
-		parts = append(parts, textValue("/", Place{}), m.urlText(st, m.single(st, v)))
+		parts = append(parts, textValue("/", StackPos{}), m.urlText(st, m.single(st, v)))
 	}
 	return concat(parts[min(1, len(parts)):]...)
 }

@@ -101,14 +101,14 @@ func (m *machine) perform(st *state, c *call, t *target) *value {
 		return c.args[0]
 	case catalog.Close:
 		if m.holdsBody(st, c.args[0], mostWrappers) {
-			st.marks |= Closed
+			st.events |= Closed
 		}
 		return m.results(st, c)
 	case catalog.Receive:
 		return m.read(st, c)
 	case catalog.Pump:
-		if m.trial != nil && m.trial.op.Protocol == catalog.Connect && m.single(st, c.args[1]).deps&answer != 0 {
-			st.marks |= Held
+		if m.injection != nil && m.injection.op.Protocol == catalog.Connect && m.single(st, c.args[1]).taint&answer != 0 {
+			st.events |= Held
 		}
 		return m.guess(st, c)
 	case catalog.HeaderSet:
@@ -132,7 +132,7 @@ func (m *machine) perform(st *state, c *call, t *target) *value {
 			return m.lift(st, m.nonNull(st, c.args[0]), func(url *value) *value { return m.urlText(st, url) })
 		}
 		if len(c.args) == 2 && c.callee.Results[0] == ir.String {
-			return concat(m.single(st, c.args[0]), textValue(":", Place{}), m.single(st, c.args[1]))
+			return concat(m.single(st, c.args[0]), textValue(":", StackPos{}), m.single(st, c.args[1]))
 		}
 		return m.results(st, c, c.args[0])
 	case catalog.JoinPath:
@@ -172,7 +172,7 @@ func (m *machine) pad(c *call, results []result) []result {
 
 func (m *machine) random(st *state, c *call, role catalog.Role) *value {
 	key := c.id.with(id(m.roundNumber()))
-	v := &value{kind: number, class: ir.Float, id: key, deps: random, low: 1, high: 1, at: c.place()}
+	v := &value{kind: number, class: ir.Float, id: key, taint: random, low: 1, high: 1, at: c.place()}
 	if role == catalog.Fraction {
 		return v
 	}
@@ -183,7 +183,7 @@ func (m *machine) random(st *state, c *call, role catalog.Role) *value {
 			st.set(arg, cell{name: "contents", v: v})
 		case v.class.Numeric() && (arg.class.Numeric() || arg.kind == unknown):
 			v.low, v.high = arg.figures(v.class)
-			v.deps |= arg.deps
+			v.taint |= arg.taint
 			return v
 		}
 	}
@@ -195,24 +195,24 @@ func (m *machine) random(st *state, c *call, role catalog.Role) *value {
 
 // read is a receive from a connection, which ends on the last pass of a loop.
 func (m *machine) read(st *state, c *call) *value {
-	if m.trial == nil {
+	if m.injection == nil {
 		return m.guess(st, c)
 	}
 	if m.loops > 0 && st.outcomes.Meets(outcome.Success) {
-		st.marks |= Held
-	} else if m.loops == 0 && c.args[0].deps&answer == 0 {
-		st.marks |= Received
+		st.events |= Held
+	} else if m.loops == 0 && c.args[0].taint&answer == 0 {
+		st.events |= Received
 	}
-	s := summary{id: c.id.with(id(m.trial.round)), deps: volatile}
+	s := summary{id: c.id.with(id(m.injection.round)), taint: volatile}
 	var values []*value
 	for i, class := range c.callee.Results {
 		switch {
-		case class == ir.Error && m.hasty:
+		case class == ir.Error && m.widened:
 			values = append(values, endOfFile)
 		case class == ir.Error:
 			values = append(values, nullValue)
 		case class == ir.Bool && len(c.callee.Results) == 1 && m.loops > 0:
-			values = append(values, boolValue(!m.hasty))
+			values = append(values, boolValue(!m.widened))
 		default:
 			values = append(values, s.value(class, id(i)))
 		}

@@ -103,7 +103,7 @@ func (m *machine) enter(st *state, f *frame, args, captures []*value) []result {
 	regs, defers := st.regs, st.defers
 	st.regs, st.defers = arguments(f.fn, args, captures), nil
 	f.args = args
-	if m.trial == nil && !m.hasty {
+	if m.injection == nil && !m.widened {
 		defer m.openRecursion(f, st)()
 		m.called[f.fn] = true
 	}
@@ -154,6 +154,6 @@ func (m *machine) nth(st *state, v *value, i, count int) *value {
 		if v.kind == list && i < len(v.elems) {
 			return v.elems[i]
 		}
-		return unknownValue(ir.Other, v.id.with(id(i)), v.deps|volatile)
+		return unknownValue(ir.Other, v.id.with(id(i)), v.taint|volatile)
 	})
 }

@@ -50,7 +50,7 @@ func (m *machine) traceCycle(c *Cycle) (pop func()) {
 		}
 	case Loop:
 		s.Loop = &f.fn.Loops[slices.IndexFunc(f.fn.Loops, func(l ir.Loop) bool { return f.id.with(id(l.Head)) == c.id })]
-		s.Step.Place, s.Step.Instr = c.At, s.Loop.Head
+		s.Step.StackPos, s.Step.Instr = c.At, s.Loop.Head
 	default:
 		s.Step = t.current[f].step()
 	}
@@ -87,8 +87,8 @@ func (s *Scope) Trips() int {
 	if pc < l.Head || f.fn.Code[pc].Jumps[0] <= l.End || len(s.Cycle.entry) != 1 {
 		return 0
 	}
-	m.trial, m.hasty, m.steps, m.work = nil, true, 0, 0
-	defer func() { m.hasty = false }()
+	m.injection, m.widened, m.steps, m.work = nil, true, 0, 0
+	defer func() { m.widened = false }()
 
 	// gap returns how far the left side of the loop's test is below the right.
 	test := &f.fn.Code[pc]

@@ -25,8 +25,8 @@ type sending struct {
 	limit    float64 // the shortest that is a constant
 	doubtful bool    // something on the way cannot be seen
 
-	local, streaming, idempotent, imagined bool
-	retries                                int
+	local, streaming, idempotent, synthetic bool
+	retries                                 int
 }
 
 // head returns the call with which the user's code began the operation.
@@ -61,11 +61,11 @@ func (m *machine) sendFrom(st *state, c *call, t *target, receiver *value) []res
 	}
 	if s.protocol == catalog.HTTP {
 		s.request = m.request(st, c, t, r)
-	} else if ctx := r.knob(catalog.Context); ctx.kind != unset {
+	} else if ctx := r.configKey(catalog.Context); ctx.kind != unset {
 		s.context = ctx
 	}
 	if outer := c.f.sending; outer != nil {
-		s.limited, s.limit, s.imagined = outer.limited, outer.limit, outer.imagined
+		s.limited, s.limit, s.synthetic = outer.limited, outer.limit, outer.synthetic
 	}
 	if strings.HasSuffix(c.callee.Name, ".RoundTrip") {
 		// Only the client above a transport can tell that there is no timeout.
@@ -75,13 +75,13 @@ func (m *machine) sendFrom(st *state, c *call, t *target, receiver *value) []res
 		}
 	}
 	if s.protocol == catalog.SQL {
-		driver := cmp.Or(m.single(st, r.knob(catalog.Network)).text, t.lib.Name) // a library may be its own driver
+		driver := cmp.Or(m.single(st, r.configKey(catalog.Network)).text, t.lib.Name) // a library may be its own driver
 		if catalog.EmbeddedDriver(driver) {
 			m.embedded++
 			return []result{{st, m.guess(st, c)}}
 		}
-		s.doubtful = !catalog.NetworkedDriver(driver) || strings.Contains(strings.ToLower(m.single(st, r.knob(catalog.URL)).text), "timeout")
-	} else if network := m.single(st, r.knob(catalog.Network)); network.kind != unset {
+		s.doubtful = !catalog.NetworkedDriver(driver) || strings.Contains(strings.ToLower(m.single(st, r.configKey(catalog.URL)).text), "timeout")
+	} else if network := m.single(st, r.configKey(catalog.Network)); network.kind != unset {
 		s.local, s.doubtful = catalog.IsLocalNetwork(network.text), !network.isText()
 	}
 	return m.through(st, s, lib, r)
@@ -89,14 +89,14 @@ func (m *machine) sendFrom(st *state, c *call, t *target, receiver *value) []res
 
 // request returns the request that a call sends, making it if the call takes only its parts.
 func (m *machine) request(st *state, c *call, t *target, r *record) *value {
-	if request := r.knob(catalog.Request); request.kind != unset {
+	if request := r.configKey(catalog.Request); request.kind != unset {
 		return request
 	}
 	parts := r.copy()
 	parts.open, parts.source = false, nil
-	parts.owner = &value{kind: object, class: ir.Request, id: c.id.with(nameID(methodKnob)), at: c.place(), lib: t.lib}
+	parts.owner = &value{kind: object, class: ir.Request, id: c.id.with(nameID(methodKey)), at: c.place(), lib: t.lib}
 	if t.row.Method != "" {
-		parts.set(cell{name: methodKnob, v: textValue(t.row.Method, c.place())})
+		parts.set(cell{name: methodKey, v: textValue(t.row.Method, c.place())})
 	}
 	st.put(parts)
 	return parts.owner
@@ -116,11 +116,11 @@ func (m *machine) deliver(st *state, s *sending) []result {
 			return nil
 		}
 		// Only an interceptor that can be seen counts, unless any package can install one.
-		s.doubtful = conn.deps&public != 0
+		s.doubtful = conn.taint&public != 0
 		options := m.flatten(st, s.args[len(s.args)-1])
 		if options = slices.DeleteFunc(options, func(v *value) bool { return v.lib == nil || v.lib == s.lib }); len(options) > 0 {
 			r = r.copy()
-			m.fill(st, r, catalog.Interceptor, listValue(m.override(st, r, options)...), Place{})
+			m.fill(st, r, catalog.Interceptor, listValue(m.override(st, r, options)...), StackPos{})
 		}
 		return m.through(st, s, s.lib, r)
 	})
@@ -129,7 +129,7 @@ func (m *machine) deliver(st *state, s *sending) []result {
 // override lays the options of one call over the interceptors of their library,
 // which it takes out of r, and returns all the interceptors.
 func (m *machine) override(st *state, r *record, options []*value) []*value {
-	interceptors := m.flatten(st, r.knob(catalog.Interceptor))
+	interceptors := m.flatten(st, r.configKey(catalog.Interceptor))
 	r.set(cell{name: string(catalog.Interceptor), v: unsetValue})
 	for i, interceptor := range interceptors {
 		for _, option := range options {
@@ -146,12 +146,12 @@ func (m *machine) override(st *state, r *record, options []*value) []*value {
 	return interceptors
 }
 
-// through sends through a library's client, transport or connection, whose knobs are in r.
+// through sends through a library's client, transport or connection, whose config are in r.
 func (m *machine) through(st *state, s *sending, lib *catalog.Library, r *record) []result {
 	s = s.copy()
 	m.absorb(st, s, lib, r)
 	next := func(st *state) []result {
-		return m.hook(s, r, m.intercept(st, s, m.flatten(st, r.knob(catalog.Interceptor)), r.knob(catalog.Transport)))
+		return m.hook(s, r, m.intercept(st, s, m.flatten(st, r.configKey(catalog.Interceptor)), r.configKey(catalog.Transport)))
 	}
 	if lib.Retry != nil {
 		return m.retrying(st, s, lib, r, next)
@@ -159,27 +159,27 @@ func (m *machine) through(st *state, s *sending, lib *catalog.Library, r *record
 	return next(st)
 }
 
-// absorb notes what the knobs of one client or transport mean for the operation.
+// absorb notes what the config of one client or transport mean for the operation.
 func (m *machine) absorb(st *state, s *sending, lib *catalog.Library, r *record) {
-	timeouts := m.possible(st, r.knob(catalog.Timeout))
+	timeouts := m.possible(st, r.configKey(catalog.Timeout))
 	off := func(v *value) bool { return v.isAbsent() || v.isNumber() && v.high <= 0 }
 	switch on := slices.DeleteFunc(slices.Clone(timeouts), off); {
 	case len(on) == len(timeouts), lib.OwnTimeout:
 		s.limited = true
-		if limit := m.single(st, r.knob(catalog.Timeout)); limit.isNumber() && (s.limit == 0 || limit.high < s.limit) {
+		if limit := m.single(st, r.configKey(catalog.Timeout)); limit.isNumber() && (s.limit == 0 || limit.high < s.limit) {
 			s.limit = limit.high
 		}
 	case len(on) > 0, r.open && lib != catalog.GRPCLibrary && !catalog.NetworkedDriver(lib.Name):
 		s.doubtful = true
 	}
-	if dialer := m.single(st, r.knob(catalog.Dialer)); !dialer.isAbsent() && !dialsPlainly(dialer) {
+	if dialer := m.single(st, r.configKey(catalog.Dialer)); !dialer.isAbsent() && !dialsPlainly(dialer) {
 		s.doubtful = true
 	}
-	s.streaming = s.streaming || !off(m.single(st, r.knob(catalog.Stream)))
-	if base := m.single(st, r.knob(catalog.BaseURL)); base.kind != unset {
+	s.streaming = s.streaming || !off(m.single(st, r.configKey(catalog.Stream)))
+	if base := m.single(st, r.configKey(catalog.BaseURL)); base.kind != unset {
 		s.address = cmp.Or(base.text, hole)
 	} else if s.request == nil && s.protocol != catalog.SQL {
-		s.address = cmp.Or(s.address, m.single(st, r.knob(catalog.URL)).text)
+		s.address = cmp.Or(s.address, m.single(st, r.configKey(catalog.URL)).text)
 	}
 }
 
@@ -277,7 +277,7 @@ func (m *machine) transport(st *state, s *sending, v *value) []result {
 		symbol := m.Symbol(callee.Symbol())
 		f, c = &frame{fn: symbol.Func(), module: symbol.Module}, s.to(callee, v, s.request)
 	}
-	if f.fn != nil && (f.closure == nil || f.fn.Transport) && s.request != nil && s.f.depth < deepest && (m.trial != nil || !m.hasty) && !s.f.running(f.fn) {
+	if f.fn != nil && (f.closure == nil || f.fn.Transport) && s.request != nil && s.f.depth < deepest && (m.injection != nil || !m.widened) && !s.f.running(f.fn) {
 		c.id, c.sending = s.id.with(v.id), s
 		var results []result
 		for _, e := range m.endings(m.descend(st, c, f, v.elems), 2) {
@@ -292,12 +292,12 @@ func (m *machine) transport(st *state, s *sending, v *value) []result {
 	return m.operate(st, s)
 }
 
-// hook shows each response to the functions in the Hook knob.
+// hook shows each response to the functions in the Hook config key.
 func (m *machine) hook(s *sending, r *record, results []result) []result {
 	if len(results) == 0 || s.request == nil {
 		return results
 	}
-	for _, fn := range m.flatten(results[0].st, r.knob(catalog.Hook)) {
+	for _, fn := range m.flatten(results[0].st, r.configKey(catalog.Hook)) {
 		if params, _, ok := fn.signature(); !ok || len(params) != 2 {
 			continue
 		}

@@ -15,11 +15,11 @@ type state struct {
 	defers []*call  // those that may change its results
 	heap   *heap
 
-	// The rest is about the operation on trial.
+	// The rest is about the operation under injection.
 	phase
-	marks Marks
-	wait  Wait
-	sent  *sent
+	events Events
+	wait   Wait
+	sent   *sent
 }
 
 // A phase keeps states apart.
@@ -120,7 +120,7 @@ func (m *machine) add(states []*state, st *state, live ir.RegSet) []*state {
 	if len(st.defers) > len(into.defers) {
 		into.defers = st.defers
 	}
-	into.cond, into.marks, into.wait = both, into.marks.or(st.marks), into.wait.or(st.wait)
+	into.cond, into.events, into.wait = both, into.events.or(st.events), into.wait.or(st.wait)
 	return states
 }
 
@@ -150,7 +150,7 @@ func (m *machine) mergeRecords(ca cond, a *record, cb cond, b *record) *record {
 	}
 	r := a.copy()
 	if b.open {
-		r.open, r.touched = true, summary{id: max(a.touched.id, b.touched.id), deps: a.touched.deps | b.touched.deps, told: a.touched.told || b.touched.told}
+		r.open, r.touched = true, summary{id: max(a.touched.id, b.touched.id), taint: a.touched.taint | b.touched.taint, told: a.touched.told || b.touched.told}
 	}
 	for i, c := range r.cells {
 		r.cells[i].v = m.either(ca, c.v, cb, b.get(c.name))
@@ -165,14 +165,14 @@ func (m *machine) mergeRecords(ca cond, a *record, cb cond, b *record) *record {
 }
 
 // widen makes unknown whatever has counted up or down since an earlier state, and reports whether anything has.
-func (m *machine) widen(before, st *state, by deps) (changed bool) {
+func (m *machine) widen(before, st *state, by taint) (changed bool) {
 	change := func(old, v *value) *value {
 		if old == nil || v == nil || old.same(v) {
 			return v
 		}
 		old, now := m.single(before, old), m.single(st, v)
 		counts := now.class.Numeric() || now.class == ir.Slice || now.class == ir.String
-		if old.id == now.id || !counts || now.kind == status || now.class != ir.Duration && now.deps&(answer|clock|random) != 0 && now.kind != list {
+		if old.id == now.id || !counts || now.kind == status || now.class != ir.Duration && now.taint&(answer|clock|random) != 0 && now.kind != list {
 			return v
 		}
 		changed = true
@@ -194,8 +194,8 @@ func (m *machine) widen(before, st *state, by deps) (changed bool) {
 	return changed
 }
 
-func loosened(v *value, by deps) *value {
-	d := v.deps&^mixed | by
+func loosened(v *value, by taint) *value {
+	d := v.taint&^mixed | by
 	if v.kind == list { // only its length has changed
 		d = by
 	}

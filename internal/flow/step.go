@@ -47,7 +47,7 @@ func (p *pass) step(pc int, st *state) {
 	case ir.Defer:
 		p.postpone(st, p.site(pc, st))
 	case ir.Store:
-		p.store(st, arg(0), cell{name: in.Sym, v: arg(1), at: Place{in.Expr(1), f}}, in.Origin)
+		p.store(st, arg(0), cell{name: in.Sym, v: arg(1), at: StackPos{in.Expr(1), f}}, in.Origin)
 	case ir.SetGlobal:
 		p.store(st, globals, cell{name: in.Sym, v: arg(0)}, in.Origin)
 	case ir.SetIndex:
@@ -55,7 +55,7 @@ func (p *pass) step(pc int, st *state) {
 	case ir.Overwrite:
 		p.overwrite(st, arg(0), arg(1))
 	case ir.Escape:
-		p.escape(st, arg(0), summary{deps: volatile})
+		p.escape(st, arg(0), summary{taint: volatile})
 	default:
 		st.regs[in.Dst] = p.evaluate(pc, st)
 	}
@@ -90,7 +90,7 @@ func (p *pass) evaluate(pc int, st *state) *value {
 	case ir.Const:
 		switch {
 		case in.Class == ir.String:
-			return textValue(in.Sym, Place{in.Node(), p.f})
+			return textValue(in.Sym, StackPos{in.Node(), p.f})
 		case in.Class == ir.Bool:
 			return boolValue(in.Num != 0)
 		case in.Class.Numeric():
@@ -134,7 +134,7 @@ func (p *pass) evaluate(pc int, st *state) *value {
 		return &value{kind: function, class: ir.Function, id: key, at: c.place(), callee: in.Callee, elems: c.args}
 	case ir.Closure:
 		v := &value{kind: function, class: ir.Function, id: c.id, at: c.place(), fn: p.f.fn.Closures[int(in.Num)], module: p.f.module, elems: c.args}
-		if p.trial == nil && !p.hasty && v.at.Own() {
+		if p.injection == nil && !p.widened && v.at.Own() {
 			p.uncalled = append(p.uncalled, pendingClosure{v, st.copy()})
 		}
 		return v
@@ -157,7 +157,7 @@ func length(v *value) *value {
 	case v.isText():
 		return numberValue(ir.Int, float64(len(v.text)))
 	}
-	return unknownValue(ir.Int, v.id.with(id(ir.Len)), v.deps)
+	return unknownValue(ir.Int, v.id.with(id(ir.Len)), v.taint)
 }
 
 func appended(v, more *value) *value {
@@ -167,7 +167,7 @@ func appended(v, more *value) *value {
 		return listValue(slices.Concat(v.elems, more.elems)...)
 	}
 	// The parts still tell what options a library is given.
-	u := unknownValue(ir.Slice, v.id.with(more.id), v.deps|more.deps)
+	u := unknownValue(ir.Slice, v.id.with(more.id), v.taint|more.taint)
 	u.elems, u.nonNil = []*value{v, more}, more.isPresent()
 	return u
 }
@@ -175,13 +175,13 @@ func appended(v, more *value) *value {
 // entry returns a key and a value of a collection.
 func (m *machine) entry(st *state, over, n *value, class ir.Class) *value {
 	return m.lift(st, over, func(over *value) *value {
-		key, elem := n, unknownValue(ir.Other, over.id.with(n.id), over.deps|n.deps&^passes)
+		key, elem := n, unknownValue(ir.Other, over.id.with(n.id), over.taint|n.taint&^passes)
 		switch {
 		case class == ir.Map:
-			key = unknownValue(ir.Other, elem.id.with(0), elem.deps)
+			key = unknownValue(ir.Other, elem.id.with(0), elem.taint)
 		case class == ir.Function:
-			key = unknownValue(ir.Int, elem.id.with(0), elem.deps|volatile)
-			elem = unknownValue(ir.Other, elem.id, key.deps)
+			key = unknownValue(ir.Int, elem.id.with(0), elem.taint|volatile)
+			elem = unknownValue(ir.Other, elem.id, key.taint)
 		case over.kind == list && n.isNumber() && int(n.high) < len(over.elems):
 			elem = over.elems[int(n.high)]
 		}
@@ -192,7 +192,7 @@ func (m *machine) entry(st *state, over, n *value, class ir.Class) *value {
 // spawn runs a goroutine, which takes no part in the cycles around it.
 func (m *machine) spawn(st *state, c *call) {
 	defer m.traceSpawn(c)()
-	if m.trial == nil {
+	if m.injection == nil {
 		restore := m.spreadIn(c.f)
 		m.aside(st, c)
 		restore()
@@ -201,7 +201,7 @@ func (m *machine) spawn(st *state, c *call) {
 	}
 	for _, arg := range c.args {
 		if arg.kind == function || arg.response {
-			m.escape(st, arg, summary{deps: volatile})
+			m.escape(st, arg, summary{taint: volatile})
 		}
 	}
 }
@@ -209,7 +209,7 @@ func (m *machine) spawn(st *state, c *call) {
 // spreadIn notes, until restored, that a function multiplies or detaches the operations that follow.
 func (m *machine) spreadIn(f *frame) (restore func()) {
 	outer := m.spread
-	m.spread = Place{frame: f}
+	m.spread = StackPos{frame: f}
 	return func() { m.spread = outer }
 }
 
@@ -224,12 +224,12 @@ func (m *machine) aside(st *state, c *call) []result {
 func (m *machine) postpone(st *state, c *call) {
 	results := m.aside(st, c)
 	for _, r := range results {
-		st.marks |= r.st.marks & Closed
+		st.events |= r.st.events & Closed
 	}
 	if m.inOutage() {
 		m.overtake(st, results)
 	}
-	if len(c.args) == 0 || c.args[0].fn == nil || m.trial == nil {
+	if len(c.args) == 0 || c.args[0].fn == nil || m.injection == nil {
 		return
 	}
 	if slices.ContainsFunc(c.args[0].fn.Captures, func(c ir.Capture) bool { return c.Written }) {

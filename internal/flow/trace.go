@@ -9,7 +9,7 @@ import (
 	"github.com/retryvet/retryvet/internal/ir"
 )
 
-// A Trace is a survey that also notes all that lies on the way to each operation.
+// A Trace is an exploration that also notes all that lies on the way to each operation.
 type Trace struct {
 	Routes []*Route
 	// Entered holds the functions that were called, and the function that each call came from at first.
@@ -37,7 +37,7 @@ type Route struct {
 
 // A Step is a place, as all packages know it.
 type Step struct {
-	Place
+	StackPos
 	Code   *ir.Func
 	Instr  int // or ir.Whole
 	Module string
@@ -103,7 +103,7 @@ func (p *Program) Trace(root ir.Root) *Trace {
 	return &t.Trace
 }
 
-func (m *machine) tracing() bool { return m.tracer != nil && !m.hasty }
+func (m *machine) tracing() bool { return m.tracer != nil && !m.widened }
 
 func (c *call) step() Step {
 	code := c.f.fn.Code
@@ -158,9 +158,9 @@ func (m *machine) task(st *state, c *call) *call {
 }
 
 // tracePolicy notes the guards of a library's policy, which the latest call runs.
-func (m *machine) tracePolicy(lib *catalog.Library, knobs catalog.Knobs) {
+func (m *machine) tracePolicy(lib *catalog.Library, config catalog.Options) {
 	for _, kind := range catalog.Guards {
-		if m.tracing() && (knobs(kind).On() || lib.Retry.Defaults[kind] != 0) {
+		if m.tracing() && (config(kind).On() || lib.Retry.Defaults[kind] != 0) {
 			m.tracer.guard(kind, lib.Name, true)
 		}
 	}
@@ -216,7 +216,7 @@ func (m *machine) traceOp(st *state, s *sending, op *Op) {
 		if passed.lib != catalog.NetHTTP || passed.client == nil {
 			continue
 		}
-		if timeout := m.single(st, st.record(passed.client).knob(catalog.Timeout)); timeout.isNumber() && timeout.high > 0 {
+		if timeout := m.single(st, st.record(passed.client).configKey(catalog.Timeout)); timeout.isNumber() && timeout.high > 0 {
 			r.Deadlines = append(r.Deadlines, t.limit(r, passed.id, timeout.high, true))
 		}
 	}
@@ -240,4 +240,4 @@ func (t *tracer) limit(r *Route, call id, length float64, client bool) Limit {
 	return limit
 }
 
-func (f *frame) whole() Step { return Step{Place{f.fn.Node(), f}, f.fn, ir.Whole, f.module} }
+func (f *frame) whole() Step { return Step{StackPos{f.fn.Node(), f}, f.fn, ir.Whole, f.module} }

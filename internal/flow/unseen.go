@@ -18,7 +18,7 @@ func (m *machine) unseen(st *state, c *call) []result {
 		return m.deliver(st, s)
 	}
 	if callee.Is(ir.Logs) && !symbol.Reaches(ir.Waits) {
-		st.marks |= Logged
+		st.events |= Logged
 		return []result{{st, nullValue}}
 	}
 	return []result{{st, m.guess(st, c)}}
@@ -57,7 +57,7 @@ func (m *machine) operation(c *call, symbol *ir.Symbol) *sending {
 		s.protocol, s.request = catalog.HTTP, c.operand(ir.Request)
 	case callee.Opaque():
 		// A function that is given an error wraps or reports it.
-		if f := c.args[0]; f.kind == failure || f.fn != nil || callee.Name == "" && f.deps&public != 0 || c.operand(ir.Error) != nil {
+		if f := c.args[0]; f.kind == failure || f.fn != nil || callee.Name == "" && f.taint&public != 0 || c.operand(ir.Error) != nil {
 			return nil
 		}
 	case !symbol.Reaches(ir.CallsOpaque) || s.context == nil && symbol.Func() == nil && !symbol.Networked && !m.inLibrary(c.f):
@@ -74,19 +74,19 @@ func (m *machine) inLibrary(f *frame) bool {
 	return f.call != nil && f.call.in.Callee != nil && m.targetOf(f.call.in.Callee).row.Role == catalog.Run
 }
 
-// guess returns what an unseen call that is not on trial might return, and applies its effects.
+// guess returns what an unseen call that is not under injection might return, and applies its effects.
 func (m *machine) guess(st *state, c *call) *value {
 	callee, t := c.callee, m.targetOf(c.callee)
 	s := m.summarize(st, c.args)
 	s.id = s.id.with(t.id)
 	if !m.pure(st, c) {
-		s.deps |= volatile
+		s.taint |= volatile
 	}
-	if len(c.args) == 1 && callee.Is(ir.Method) && s.deps&answer != 0 && st.outcomes.Meets(outcome.Transport) {
-		s.deps |= variety // such as the text of the error, or whether it is a timeout
+	if len(c.args) == 1 && callee.Is(ir.Method) && s.taint&answer != 0 && st.outcomes.Meets(outcome.Transport) {
+		s.taint |= variety // such as the text of the error, or whether it is a timeout
 	}
 	if m.readsReply(st, c) {
-		s.deps |= answer
+		s.taint |= answer
 	}
 	m.affect(st, c, s)
 
@@ -96,7 +96,7 @@ func (m *machine) guess(st *state, c *call) *value {
 		switch {
 		case class == ir.Error:
 			values[i] = m.sideError(st, c, s)
-		case class == ir.Request && request >= 0 && m.trial != nil && m.trial.cycle.frugal: // it signs or decorates it
+		case class == ir.Request && request >= 0 && m.injection != nil && m.injection.cycle.skipSetup: // it signs or decorates it
 			values[i] = c.args[request]
 		case class == ir.Context:
 			values[i] = m.derivedContext(st, c, s)
@@ -105,7 +105,7 @@ func (m *machine) guess(st *state, c *call) *value {
 			if j := slices.IndexFunc(c.args, (*value).isReader); j >= 0 && !class.Scalar() && class != ir.Slice {
 				values[i].variable = c.args[j]
 			}
-			if values[i].nonNil = callee.Fails() && !class.Scalar() && m.trial != nil; values[i].at.Node == nil {
+			if values[i].nonNil = callee.Fails() && !class.Scalar() && m.injection != nil; values[i].at.Node == nil {
 				values[i].at = c.place()
 			}
 		}
@@ -115,19 +115,19 @@ func (m *machine) guess(st *state, c *call) *value {
 
 // readsReply reports whether a call is given the connection to which the attempt has just been written.
 func (m *machine) readsReply(st *state, c *call) bool {
-	return m.trial != nil && m.trial.op.Protocol == catalog.Remote && st.round == m.trial.round && st.outcomes.Meets(outcome.Success) &&
+	return m.injection != nil && m.injection.op.Protocol == catalog.Remote && st.round == m.injection.round && st.outcomes.Meets(outcome.Success) &&
 		slices.ContainsFunc(c.args, func(v *value) bool { return m.single(st, v).id == st.sent.subject[0].id })
 }
 
 // pure reports whether the result of an unseen call seems to depend on its arguments alone.
 func (m *machine) pure(st *state, c *call) bool {
-	judged := func(v *value) bool { return v.deps&answer != 0 || v.isError() }
+	judged := func(v *value) bool { return v.taint&answer != 0 || v.isError() }
 	switch {
 	case len(c.args) == 0:
 		return false
 	case c.callee.Is(ir.Method):
 		receiver := m.single(st, c.args[0])
-		return judged(receiver) || c.callee.Is(ir.Std) && (receiver.deps&clock != 0 || receiver.class.Scalar())
+		return judged(receiver) || c.callee.Is(ir.Std) && (receiver.taint&clock != 0 || receiver.class.Scalar())
 	case c.callee.Is(ir.Std):
 		return true
 	}
@@ -139,7 +139,7 @@ func (m *machine) pure(st *state, c *call) bool {
 func (m *machine) affect(st *state, c *call, s summary) {
 	callee, symbol := c.callee, m.targetOf(c.callee).symbol
 	if st.sends > 0 && tells(c) {
-		st.marks |= Logged
+		st.events |= Logged
 	}
 	if callee.Is(ir.Keyed) {
 		m.noteKeyed(st, c)
@@ -156,20 +156,20 @@ func (m *machine) affect(st *state, c *call, s summary) {
 	for _, arg := range c.args {
 		m.escape(st, arg, s)
 	}
-	if m.trial == nil || st.sends == 0 {
+	if m.injection == nil || st.sends == 0 {
 		return
 	}
 	hidden := callee.Name == "" || callee.Is(ir.Dynamic)
 	if st.named && (hidden || symbol.Reaches(ir.Operates)) {
-		st.marks |= Repaired
+		st.events |= Repaired
 	}
 	if st.outcomes.Meets(outcome.Success) && !callee.Is(ir.Local) &&
-		(symbol.Reaches(ir.Repeats) || s.deps&answer != 0 && (m.loops > 0 || hidden && c.args[0].deps&answer == 0)) {
-		st.marks |= Held
+		(symbol.Reaches(ir.Repeats) || s.taint&answer != 0 && (m.loops > 0 || hidden && c.args[0].taint&answer == 0)) {
+		st.events |= Held
 	}
 	quiet := !slices.ContainsFunc(callee.Results, func(r ir.Class) bool { return r != ir.Error && r != ir.Bool })
-	paced := st.round == m.trial.round || c.operand(ir.Context) != nil && len(c.args) == 2 || c.operand(ir.Int) != nil
-	if symbol.Reaches(ir.Waits) && !symbol.Reaches(ir.Sends) || hidden && quiet && paced && !callee.Is(ir.Local) && c.args[0].deps&answer == 0 {
+	paced := st.round == m.injection.round || c.operand(ir.Context) != nil && len(c.args) == 2 || c.operand(ir.Int) != nil
+	if symbol.Reaches(ir.Waits) && !symbol.Reaches(ir.Sends) || hidden && quiet && paced && !callee.Is(ir.Local) && c.args[0].taint&answer == 0 {
 		st.wait.Perhaps = true
 	}
 }
@@ -199,7 +199,7 @@ func showsStatus(v *value) bool {
 	return slices.ContainsFunc(v.members(), func(v *value) bool { return v.kind == status || v.response && v.class != ir.Reader })
 }
 
-// sideError returns the error of a call that is not on trial. In a trial such calls succeed.
+// sideError returns the error of a call that is not under injection. In an injection such calls succeed.
 func (m *machine) sideError(st *state, c *call, s summary) *value {
 	if len(c.args) > 0 && c.callee.Is(ir.Method) {
 		if receiver := m.single(st, c.args[0]); receiver.role == catalog.Send {
@@ -212,17 +212,17 @@ func (m *machine) sideError(st *state, c *call, s summary) *value {
 			if cause.kind == null {
 				return m.sideError(st, c.to(&ir.Callee{}), s)
 			}
-			wrapped := unknownValue(ir.Error, err.id.with(cause.id), err.deps|cause.deps)
+			wrapped := unknownValue(ir.Error, err.id.with(cause.id), err.taint|cause.taint)
 			wrapped.nonNil = cause.isPresent() && len(c.callee.Results) == 1
 			return wrapped
 		})
 	}
 	switch {
-	case m.trial == nil:
+	case m.injection == nil:
 		return unknownValue(ir.Error, c.id, volatile)
-	case s.deps&server != 0:
+	case s.taint&server != 0:
 		return err
-	case m.hangUp && !c.callee.Is(ir.Std|ir.Local), m.hasty && c.callee.Is(ir.Reads):
+	case m.hangUp && !c.callee.Is(ir.Std|ir.Local), m.widened && c.callee.Is(ir.Reads):
 		return endOfFile
 	case st.outcomes.Meets(outcome.Statuses) && !c.callee.Is(ir.Std|ir.Local) && slices.ContainsFunc(c.args, showsStatus):
 		return err // it may be judging the response

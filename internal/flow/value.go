@@ -26,18 +26,18 @@ func (a id) with(b id) id {
 	return id(high ^ low)
 }
 
-// deps tells what a value that is not a constant depends on.
-type deps uint16
+// taint tells what a value that is not a constant depends on.
+type taint uint16
 
 const (
-	setting  deps = 1 << iota // something that stays as it is
-	volatile                  // a call that cannot be seen, or a variable that others may change
-	mixed                     // which path was taken
-	answer                    // what the operation on trial returned
-	variety                   // which of many like failures that was
-	server                    // its Retry-After header
-	counter                   // how often the cycle on trial has gone round
-	passes                    // how often another loop has
+	setting  taint = 1 << iota // something that stays as it is
+	volatile                   // a call that cannot be seen, or a variable that others may change
+	mixed                      // which path was taken
+	answer                     // what the operation under injection returned
+	variety                    // which of many like failures that was
+	server                     // its Retry-After header
+	counter                    // how often the cycle under injection has gone round
+	passes                     // how often another loop has
 	clock
 	cancel
 	random
@@ -63,7 +63,7 @@ const (
 	list                 // or tuple
 	function             //
 	union                //
-	failure              // the error of the operation on trial
+	failure              // the error of the operation under injection
 	wrapper              // an error that the code made around elems
 	sentinel             // an error in a package variable, named by text
 	done                 // the Done channel of elems[0]
@@ -71,13 +71,13 @@ const (
 
 const hole = "\x00"
 
-// A value is never changed once it is shared. Only a constant has no deps.
+// A value is never changed once it is shared. Only a constant has no taint.
 type value struct {
 	kind   kind
 	class  ir.Class
-	deps   deps
+	taint  taint
 	id     id
-	at     Place
+	at     StackPos
 	nonNil bool
 
 	// The greatest that a number can be, on the path where that is least and
@@ -102,7 +102,7 @@ type value struct {
 	ofStatus func(int) float64
 	role     catalog.Role // that made it
 	context  ContextKind
-	response bool // it is the response on trial, or its body
+	response bool // it is the response under injection, or its body
 	served   bool // it is the request that a handler was given
 }
 
@@ -113,11 +113,11 @@ var (
 	trueValue  = numberValue(ir.Bool, 1)
 )
 
-func unknownValue(class ir.Class, key id, d deps) *value {
+func unknownValue(class ir.Class, key id, d taint) *value {
 	if d == 0 {
 		d = setting
 	}
-	return &value{class: class, id: key, deps: d}
+	return &value{class: class, id: key, taint: d}
 }
 
 func numberValue(class ir.Class, n float64) *value {
@@ -131,29 +131,29 @@ func boolValue(b bool) *value {
 	return falseValue
 }
 
-func textValue(s string, at Place) *value {
+func textValue(s string, at StackPos) *value {
 	return &value{kind: text, class: ir.String, id: nameID(s), text: s, at: at}
 }
 
 func listValue(elems ...*value) *value {
 	v := &value{kind: list, class: ir.Slice, id: 4, elems: elems}
 	for _, e := range elems {
-		v.id, v.deps = v.id.with(e.id), v.deps|e.deps
+		v.id, v.taint = v.id.with(e.id), v.taint|e.taint
 	}
 	return v
 }
 
-func (v *value) isNumber() bool { return v.kind == null || v.kind == number && v.deps == 0 }
-func (v *value) isText() bool   { return v.kind == null || v.kind == text && v.deps == 0 }
+func (v *value) isNumber() bool { return v.kind == null || v.kind == number && v.taint == 0 }
+func (v *value) isText() bool   { return v.kind == null || v.kind == text && v.taint == 0 }
 func (v *value) isAbsent() bool { return v.kind == null || v.kind == unset }
 
 // isPresent reports whether v is certainly not nil or empty.
 func (v *value) isPresent() bool {
 	switch v.kind {
 	case unknown:
-		return v.nonNil || v.deps&random != 0 && v.class == ir.String
+		return v.nonNil || v.taint&random != 0 && v.class == ir.String
 	case text:
-		return v.deps&random != 0 || slices.ContainsFunc([]byte(v.text), func(b byte) bool { return b != hole[0] })
+		return v.taint&random != 0 || slices.ContainsFunc([]byte(v.text), func(b byte) bool { return b != hole[0] })
 	case list:
 		return len(v.elems) > 0
 	case null, unset, number, status, union:
@@ -198,7 +198,7 @@ func (m *machine) choices(c cond, v *value) []choice {
 	return possible
 }
 
-// A union keeps so many members apart, and so many questions in a guard. Past
+// A union keeps so many members apart, and so many predicates in a guard. Past
 // that, a member is possible on every path.
 const (
 	widest       = 10
@@ -215,7 +215,7 @@ func (m *machine) unite(choices []choice) *value {
 				continue
 			}
 			u.elems, u.guards = append(u.elems, c.value), append(u.guards, c.when)
-			u.id, u.deps, u.class = u.id+c.id, u.deps|c.deps, max(u.class, c.class)
+			u.id, u.taint, u.class = u.id+c.id, u.taint|c.taint, max(u.class, c.class)
 		}
 	}
 	if len(u.elems) == 1 || len(u.elems) > widest {
@@ -223,7 +223,7 @@ func (m *machine) unite(choices []choice) *value {
 	}
 	for i, guard := range u.guards {
 		if m.heights[guard] > longestGuard {
-			u.guards[i] = m.project(guard, func(q question) bool { return q.deps&(answer|counter|clock|cancel) != 0 })
+			u.guards[i] = m.project(guard, func(q predicate) bool { return q.taint&(answer|counter|clock|cancel) != 0 })
 		}
 	}
 	return u
@@ -298,9 +298,9 @@ func blend(members []*value) *value {
 	if len(members) == 1 {
 		return members[0]
 	}
-	b := &value{deps: mixed, nonNil: true, low: math.Inf(1)}
+	b := &value{taint: mixed, nonNil: true, low: math.Inf(1)}
 	for _, v := range members {
-		b.id, b.deps, b.class = b.id+v.id, b.deps|v.deps, max(b.class, v.class)
+		b.id, b.taint, b.class = b.id+v.id, b.taint|v.taint, max(b.class, v.class)
 		b.nonNil, b.response = b.nonNil && v.isPresent(), b.response || v.response
 	}
 	if !b.class.Numeric() {

@@ -12,7 +12,7 @@ import (
 // A Wait is the time that passes between two attempts.
 type Wait struct {
 	// Places are the calls that set it. There are none if nothing was seen to wait.
-	Places []Place
+	Places []StackPos
 	// Low and High are the longest that it can be in nanoseconds, on the path
 	// where that is least and most. They are typical figures unless it is Constant.
 	Low, High float64
@@ -20,8 +20,8 @@ type Wait struct {
 	Sometimes bool // some paths do not wait
 	Deaf      bool // nothing cuts it short
 
-	id   id
-	deps deps
+	id    id
+	taint taint
 }
 
 // Seen reports whether some path waits.
@@ -34,22 +34,22 @@ func (w Wait) Same(v Wait) bool { return w.id == v.id }
 func (w Wait) Within(v Wait) bool { return len(withPlaces(v.Places, w.Places...)) == len(v.Places) }
 
 // Constant reports whether the code gives all the figures.
-func (w Wait) Constant() bool { return w.deps&^(random|mixed) == 0 }
+func (w Wait) Constant() bool { return w.taint&^(random|mixed) == 0 }
 
 // Random reports whether it has jitter.
-func (w Wait) Random() bool { return w.deps&random != 0 }
+func (w Wait) Random() bool { return w.taint&random != 0 }
 
 // Foreign reports whether it comes from the server, the clock or a call that cannot be seen.
-func (w Wait) Foreign() bool { return w.deps&(volatile|answer|server|clock) != 0 }
+func (w Wait) Foreign() bool { return w.taint&(volatile|answer|server|clock) != 0 }
 
 // Answered reports whether it depends on what the operation returned.
-func (w Wait) Answered() bool { return w.deps&(answer|server) != 0 }
+func (w Wait) Answered() bool { return w.taint&(answer|server) != 0 }
 
 // Overflowed reports whether the arithmetic behind it has wrapped around.
-func (w Wait) Overflowed() bool { return w.deps&overflow != 0 }
+func (w Wait) Overflowed() bool { return w.taint&overflow != 0 }
 
 // Counts reports whether it depends on the number of attempts.
-func (w Wait) Counts() bool { return w.deps&counter != 0 }
+func (w Wait) Counts() bool { return w.taint&counter != 0 }
 
 // Duration returns the longest that it can be, or 0 if that is not a constant.
 func (w Wait) Duration() time.Duration {
@@ -69,16 +69,16 @@ func (w Wait) or(v Wait) Wait {
 	case !v.Seen():
 		w.Sometimes = true
 	default:
-		w.id, w.deps, w.Places = max(w.id, v.id), w.deps|v.deps, withPlaces(w.Places, v.Places...)
+		w.id, w.taint, w.Places = max(w.id, v.id), w.taint|v.taint, withPlaces(w.Places, v.Places...)
 		w.Low, w.High, w.Sometimes, w.Deaf = min(w.Low, v.Low), max(w.High, v.High), w.Sometimes || v.Sometimes, w.Deaf || v.Deaf
 	}
 	w.Perhaps = perhaps
 	return w
 }
 
-func withPlaces(places []Place, more ...Place) []Place {
+func withPlaces(places []StackPos, more ...StackPos) []StackPos {
 	for _, p := range more {
-		if !slices.ContainsFunc(places, func(q Place) bool { return p.Node == q.Node && (p.Beside(q) || p.frame == q.frame) }) {
+		if !slices.ContainsFunc(places, func(q StackPos) bool { return p.Node == q.Node && (p.Beside(q) || p.frame == q.frame) }) {
 			places = append(slices.Clip(places), p)
 		}
 	}
@@ -86,8 +86,8 @@ func withPlaces(places []Place, more ...Place) []Place {
 }
 
 // pause adds a wait, which was set at a place.
-func (m *machine) pause(st *state, delay *value, at Place, deaf bool) {
-	if m.trial == nil {
+func (m *machine) pause(st *state, delay *value, at StackPos, deaf bool) {
+	if m.injection == nil {
 		return
 	}
 	if delay = m.single(st, delay); delay.isNumber() && delay.high <= 0 {
@@ -98,7 +98,7 @@ func (m *machine) pause(st *state, delay *value, at Place, deaf bool) {
 	if places := withPlaces(w.Places, at); len(places) > len(w.Places) {
 		w.id, w.Places = w.id+delay.id, places
 	}
-	w.deps |= delay.deps
+	w.taint |= delay.taint
 	w.Low, w.High, w.Sometimes, w.Deaf = w.Low+low, w.High+high, false, w.Deaf || deaf
 }
 
@@ -134,7 +134,7 @@ func (m *machine) newTimer(st *state, c *call, role catalog.Role, delay *value) 
 
 func (m *machine) now(st *state, c *call) *value {
 	s := m.summarize(st, c.args)
-	s.id, s.deps, s.born = s.id.with(c.id), s.deps|clock, min(s.born, m.roundNumber())
+	s.id, s.taint, s.born = s.id.with(c.id), s.taint|clock, min(s.born, m.roundNumber())
 	if s.at = c.place(); len(c.args) == 0 {
 		s.id = s.id.with(id(m.roundNumber()))
 	}
@@ -161,10 +161,10 @@ func (m *machine) receive(st *state, c *call) *value {
 		m.await(st, c.args[0], true)
 	}
 	if c.in.Class == ir.Channel && m.loops == 0 {
-		st.marks |= Received
+		st.events |= Received
 	}
 	open := unknownValue(ir.Bool, c.id, volatile)
-	if m.undisturbed() && !m.hasty {
+	if m.undisturbed() && !m.widened {
 		open = trueValue
 	}
 	return listValue(unknownValue(ir.Other, c.id.with(id(m.roundNumber())), volatile), open)
@@ -176,7 +176,7 @@ func (m *machine) selectCase(st *state, c *call) []jump {
 		to   int
 		ch   *value // nil for the default
 		rank int
-		question
+		predicate
 	}
 	var arms []arm
 	for i, to := range c.in.Jumps {
@@ -184,7 +184,7 @@ func (m *machine) selectCase(st *state, c *call) []jump {
 			arms = append(arms, arm{to: to, rank: 3})
 			continue
 		}
-		a := arm{to: to, ch: c.args[i], question: question{deps: volatile, event: true}}
+		a := arm{to: to, ch: c.args[i], predicate: predicate{taint: volatile, event: true}}
 		members := slices.DeleteFunc(m.possible(st, a.ch), (*value).isAbsent)
 		if len(members) == 0 {
 			continue
@@ -195,14 +195,14 @@ func (m *machine) selectCase(st *state, c *call) []jump {
 			if end.isNumber() {
 				continue
 			}
-			a.deps, a.span = end.deps, end.high
+			a.taint, a.span = end.taint, end.high
 		case ch.class == ir.Timer:
-			a.deps, a.span, a.rank = clock, m.single(st, st.record(ch).get(delayField)).high, 2
+			a.taint, a.span, a.rank = clock, m.single(st, st.record(ch).get(delayField)).high, 2
 			if ch.born == 0 && ch.role != catalog.NewTicker && ch.role != catalog.Tick {
 				a.rank = 1
 			}
 		case ch.class == ir.Signal:
-			a.deps = cancel
+			a.taint = cancel
 		}
 		arms = append(arms, a)
 	}
@@ -212,12 +212,12 @@ func (m *machine) selectCase(st *state, c *call) []jump {
 			return 0, false
 		}
 		delay := m.single(st, st.record(a.ch).get(delayField))
-		return delay.high, delay.isNumber() || delay.kind == number && delay.deps == random
+		return delay.high, delay.isNumber() || delay.kind == number && delay.taint == random
 	}
 	others := slices.Clone(arms)
 	arms = slices.DeleteFunc(arms, func(a arm) bool {
 		long, known := length(a)
-		return known && m.trial != nil && m.single(st, st.record(a.ch).get(delayField)).isNumber() && a.ch.born == m.trial.round && a.ch.role == catalog.After && m.loops == 0 &&
+		return known && m.injection != nil && m.single(st, st.record(a.ch).get(delayField)).isNumber() && a.ch.born == m.injection.round && a.ch.role == catalog.After && m.loops == 0 &&
 			slices.ContainsFunc(others, func(b arm) bool { short, known := length(b); return known && short < long })
 	})
 	slices.SortStableFunc(arms, func(a, b arm) int { return cmp.Compare(a.rank, b.rank) })
@@ -229,8 +229,8 @@ func (m *machine) selectCase(st *state, c *call) []jump {
 			break
 		}
 		v := certainly(true)
-		if i < len(arms)-1 || a.deps == cancel && m.undisturbed() && !m.hasty {
-			v = m.ask(rest[0], c.id.with(id(a.to)), a.question)
+		if i < len(arms)-1 || a.taint == cancel && m.undisturbed() && !m.widened {
+			v = m.ask(rest[0], c.id.with(id(a.to)), a.predicate)
 		}
 		var taken []*state
 		taken, rest = m.fork(rest[0], v)
@@ -239,7 +239,7 @@ func (m *machine) selectCase(st *state, c *call) []jump {
 			case a.ch == nil:
 			case a.ch.kind == done:
 				st.set(a.ch.elems[0], cell{name: endedField, v: trueValue})
-			case len(c.args) == len(c.in.Jumps) && (a.deps != cancel || i == len(arms)-1):
+			case len(c.args) == len(c.in.Jumps) && (a.taint != cancel || i == len(arms)-1):
 				m.await(st, a.ch, len(c.args) == 1)
 			}
 			jumps = append(jumps, jump{a.to, st})

@@ -70,7 +70,7 @@ func (p *Package) Export(dependency bool) []Symbol {
 }
 
 func (s *Symbol) withoutCode() Symbol {
-	return Symbol{Name: s.Name, Module: s.Module, Reach: s.Reach, Networked: s.Networked, Mute: s.Mute, Retries: s.Retries, Idempotent: s.Idempotent}
+	return Symbol{Name: s.Name, Module: s.Module, Reach: s.Reach, Networked: s.Networked, HidesFailure: s.HidesFailure, Retries: s.Retries, Idempotent: s.Idempotent}
 }
 
 func (p *Package) worthExporting(fn *function, dependency bool) bool {

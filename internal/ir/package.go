@@ -233,8 +233,8 @@ func (p *Package) spreadReach() {
 					low[fn] = min(low[fn], l)
 				}
 			}
-			if s := p.Symbol(name); s != nil && s.Mute {
-				fn.Reach |= s.Reach &^ Hears
+			if s := p.Symbol(name); s != nil && s.HidesFailure {
+				fn.Reach |= s.Reach &^ SeesFailure
 			} else if s != nil {
 				fn.Reach |= s.Reach
 			}

@@ -37,7 +37,7 @@ func (p *Package) scan(fn *function) []change {
 	})
 	if fn.obj != nil {
 		sig := fn.obj.Signature()
-		fn.Mute = sig.Results().Len() == 0 && !slices.ContainsFunc(slices.Collect(sig.Params().Variables()), func(v *types.Var) bool {
+		fn.HidesFailure = sig.Results().Len() == 0 && !slices.ContainsFunc(slices.Collect(sig.Params().Variables()), func(v *types.Var) bool {
 			return p.classes.of(v.Type()) == Function
 		})
 	}
@@ -263,7 +263,7 @@ func (c *Callee) Reach() Reach {
 		return Waits
 	case catalog.Unlisted:
 		if c.Opaque() {
-			return CallsOpaque | Hears
+			return CallsOpaque | SeesFailure
 		}
 	}
 	return 0

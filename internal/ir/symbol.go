@@ -17,8 +17,8 @@ type Symbol struct {
 	// Networked reports that it is a method in a dependency that dials, so that its opaque calls may well send.
 	Networked bool
 
-	// Mute reports that it returns nothing and takes no function, so that it cannot tell of a failure.
-	Mute bool
+	// HidesFailure reports that it returns nothing and takes no function, so that it cannot tell of a failure.
+	HidesFailure bool
 
 	// Retries, if not zero, is the count that a //retryvet:retries directive gives.
 	Retries    int
@@ -49,7 +49,7 @@ const (
 	Sends       Reach = 1 << iota // an operation that leaves the process
 	Dials                         // one that opens a connection or a stream
 	CallsOpaque                   // an operation that cannot be seen into
-	Hears                         // of its failure, through calls that each return something
+	SeesFailure                   // of its failure, through calls that each return something
 	Waits                         // on a clock or a channel
 	Configures                    // a client, a policy or a context
 	Limits                        // a context, with a deadline

@@ -10,7 +10,7 @@ import (
 	"github.com/retryvet/retryvet/internal/outcome"
 )
 
-func (m *Model) attempt(s *study, o ownership) *Attempt {
+func (m *Model) attempt(s *classification, o ownership) *Attempt {
 	function, _ := s.cycle.Supplier(s.op)
 	a := &Attempt{
 		Call: newCall(s.op), Entry: s.op.Last.LeadingFrom(function).Call(),
@@ -34,30 +34,30 @@ func (m *Model) attempt(s *study, o ownership) *Attempt {
 	}
 	var beneath outcome.Set // what an inner retry repeats, and so answers for
 	for _, c := range s.op.Within(s.cycle) {
-		if inner := m.study(c, s.op); inner.nature == retry {
+		if inner := m.classify(c, s.op); inner.kind == retry {
 			beneath = beneath.Union(outcomes(inner.failures))
 		}
 	}
 	a.OwnsTimeout = o.timeout && beneath.Empty()
 
 	var closed, unnamed outcome.Set
-	for _, lap := range s.failures {
-		if !lap.Named {
-			unnamed = unnamed.Union(lap.Outcomes)
+	for _, path := range s.failures {
+		if !path.Named {
+			unnamed = unnamed.Union(path.Outcomes)
 		}
-		if lap.Has(flow.Closed) {
-			closed = closed.Union(lap.Outcomes)
+		if path.Has(flow.Closed) {
+			closed = closed.Union(path.Outcomes)
 		}
-		if lap.Writes || lap.AnyMethod && s.cycle.Transport.Known() {
-			a.Writes, a.AnyMethod = a.Writes.Union(lap.Outcomes.Intersect(s.Repeats)), lap.AnyMethod
+		if path.Writes || path.AnyMethod && s.cycle.Transport.Known() {
+			a.Writes, a.AnyMethod = a.Writes.Union(path.Outcomes.Intersect(s.Repeats)), path.AnyMethod
 		}
-		if lap.Outcomes.Meets(outcome.Of(429)) {
-			hidden := lap.Wait.Answered() || lap.Wait.Perhaps && !lap.Wait.Seen() || lap.Has(flow.Shown|flow.Layered)
-			a.RetryAfter = max(a.RetryAfter, answer(lap.Has(flow.AskedServer), !hidden))
+		if path.Outcomes.Meets(outcome.Of(429)) {
+			hidden := path.Wait.Answered() || path.Wait.Perhaps && !path.Wait.Seen() || path.Has(flow.Shown|flow.Layered)
+			a.RetryAfter = max(a.RetryAfter, answer(path.Has(flow.AskedServer), !hidden))
 		}
 		// A failed dial reads nothing, though it closes the body.
-		a.Resent = a.Resent || lap.Resent && lap.Outcomes != outcome.Dial
-		for _, key := range lap.Keys {
+		a.Resent = a.Resent || path.Resent && path.Outcomes != outcome.Dial
+		for _, key := range path.Keys {
 			a.addKey(key)
 		}
 	}
@@ -103,13 +103,13 @@ func (s *Site) addAttempt(a *Attempt) {
 }
 
 // layers returns the retries beneath the function that the studied one runs, if they repeat the same failures.
-func (m *Model) layers(outer *study, function flow.Place) []Layer {
+func (m *Model) layers(outer *classification, function flow.StackPos) []Layer {
 	var layers []Layer
 	for _, c := range outer.op.Within(outer.cycle) {
 		if !c.At.LeadingFrom(function).Known() {
 			continue // the helper itself has two layers
 		}
-		if c.Form == flow.Client && outer.op.Protocol == catalog.Remote && all(outer.failures, func(l flow.Lap) bool { return l.Named }) {
+		if c.Form == flow.Client && outer.op.Protocol == catalog.Remote && all(outer.failures, func(l flow.RetryPath) bool { return l.Named }) {
 			continue // an error that is singled out, such as redis.Nil, is not one that the client repeats
 		}
 		if layer := m.layer(c, outer.op); layer.Repeats.Meets(outer.Repeats) {
@@ -125,11 +125,11 @@ func (m *Model) layers(outer *study, function flow.Place) []Layer {
 
 // layer describes a cycle around an operation. It repeats nothing if it is no retry.
 func (m *Model) layer(c *flow.Cycle, op *flow.Op) Layer {
-	s := m.study(c, op)
-	if s.nature != retry || c.Detours(op) {
+	s := m.classify(c, op)
+	if s.kind != retry || c.Detours(op) {
 		return Layer{}
 	}
-	layer := Layer{Name: c.Name, Node: c.At.Node, Repeats: s.Repeats, Library: libraryUse(c.Use), Attempts: bound(m.paced([]*study{s})).Attempts}
+	layer := Layer{Name: c.Name, Node: c.At.Node, Repeats: s.Repeats, Library: libraryUse(c.Use), Attempts: bound(m.paced([]*classification{s})).Attempts}
 	if c.Form == flow.Client && c.Use.Made.Node != nil {
 		layer.Node = c.Use.Made.Node
 	}

@@ -43,7 +43,7 @@ type Call struct {
 	// the client, if there is just one and it is in this package.
 	Client ast.Expr
 	// ClientAt is where the client was made, in any package.
-	ClientAt flow.Place
+	ClientAt flow.StackPos
 	Context  ContextKind
 	// ContextExpr is the call of Background, TODO or Request.Context that the
 	// context comes from, if in this package.
@@ -125,11 +125,11 @@ func (c *Call) sameCall(d *Call) bool {
 // Beyond that it is simply the context of the program.
 const farthest = 3
 
-// ownCalls returns the calls whose timeouts the surveyed function answers for.
-func ownCalls(survey *flow.Survey) []*Call {
+// ownCalls returns the calls whose timeouts the explored function answers for.
+func ownCalls(exploration *flow.Exploration) []*Call {
 	var calls []*Call
 	var owned []bool
-	for _, op := range survey.Ops {
+	for _, op := range exploration.Ops {
 		if op.Protocol == catalog.Opaque || op.Unfollowed {
 			continue
 		}

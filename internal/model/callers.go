@@ -76,7 +76,7 @@ func (m *Model) references(fn *function) (refs []reference, complete bool) {
 func (m *Model) callersSetDeadline(fn *function, node ast.Node, budgeted func(*flow.Cycle) bool, seen []*function) bool {
 	refs, complete := m.references(fn)
 	return complete && !slices.Contains(seen, fn) && all(refs, func(ref reference) bool {
-		views := slices.DeleteFunc(m.survey(ref.in.Root).Cycles, func(c *flow.Cycle) bool {
+		views := slices.DeleteFunc(m.explore(ref.in.Root).Cycles, func(c *flow.Cycle) bool {
 			return c.At.Node != node && !slices.ContainsFunc(c.At.Path(), func(call *ast.CallExpr) bool { return call == node }) ||
 				!slices.ContainsFunc(c.At.Path(), func(call *ast.CallExpr) bool { return within(ref.name, call.Fun) })
 		})
@@ -104,8 +104,8 @@ func (m *Model) callersStayLocal(c *Call) bool {
 
 func (m *Model) budgeted(c *flow.Cycle) bool {
 	return all(candidates(c), func(op *flow.Op) bool {
-		s := m.study(c, op)
-		return s.nature != retry || bound(m.paced([]*study{s})).Limit > CancelOnly
+		s := m.classify(c, op)
+		return s.kind != retry || bound(m.paced([]*classification{s})).Limit > CancelOnly
 	})
 }
 

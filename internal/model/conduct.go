@@ -20,17 +20,17 @@ type conduct struct {
 	total time.Duration // its length, if that is a constant
 	waits []time.Duration
 
-	counts   bool // the wait depends on the number of attempts
-	deaf     bool // nothing cuts some wait short
-	obedient bool // it waits for as long as the server likes
-	told     bool // a log, a metric or a hook hears of a failure
+	counts             bool // the wait depends on the number of attempts
+	deaf               bool // nothing cuts some wait short
+	uncappedRetryAfter bool // it waits for as long as the server likes
+	told               bool // a log, a metric or a hook hears of a failure
 }
 
 func (s *Site) conduct() *conduct {
 	s.model.mu.Lock()
 	defer s.model.mu.Unlock()
 	if s.observed == nil {
-		s.observed = observe(s.studies)
+		s.observed = observe(s.classifications)
 		fn := s.model.holder(s.Node)
 		if s.observed.timed == No && s.model.callersSetDeadline(fn, s.Node, s.model.timed, nil) {
 			s.observed.timed = Yes
@@ -42,33 +42,33 @@ func (s *Site) conduct() *conduct {
 // timed reports whether time limits a cycle, as one caller sees it.
 func (m *Model) timed(c *flow.Cycle) bool {
 	return all(candidates(c), func(op *flow.Op) bool {
-		s := m.study(c, op)
-		return s.nature != retry || observe([]*study{s}).timed != No
+		s := m.classify(c, op)
+		return s.kind != retry || observe([]*classification{s}).timed != No
 	})
 }
 
-func observe(studies []*study) *conduct {
+func observe(classifications []*classification) *conduct {
 	c := new(conduct)
 	timed, unclear := false, false
-	for _, s := range studies {
+	for _, s := range classifications {
 		if s.op.Context == Deadline && !s.cycle.Holds(s.op.ContextAt) {
 			timed, c.total = true, leastSet(c.total, s.op.Deadline)
 		}
-		unclear = unclear || s.op.Context == UnknownContext || s.cycle.Pacer != nil
+		unclear = unclear || s.op.Context == UnknownContext || s.cycle.Iterator != nil
 		if use := s.cycle.Use; use != nil {
 			b := policyBound(use)
 			timed, c.total = timed || b.Budget, leastSet(c.total, b.Total)
 			unclear = unclear || use.Policy.Budget.State == catalog.Hidden || use.Context == UnknownContext
 			c.deaf = c.deaf || use.Context == NoContext && use.Protocol == catalog.Opaque
-			_, hooked := use.Knobs[catalog.Notify]
+			_, hooked := use.Options[catalog.Notify]
 			c.told = c.told || hooked || use.Context == UnknownContext
 		}
-		for i, lap := range s.failures {
-			limits := s.cycle.Limits(s.op, lap)
+		for i, path := range s.failures {
+			limits := s.cycle.Limits(s.op, path)
 			timed, unclear = timed || limits.Timed, unclear || limits.Obscure
 			c.total, c.counts = leastSet(c.total, time.Duration(limits.Total)), c.counts || limits.Grows
-			c.deaf, c.told = c.deaf || lap.Wait.Deaf, c.told || lap.Has(flow.Logged)
-			c.obedient = c.obedient || lap.Wait.Asked() && !lap.Has(flow.Restrained) && (lap.Wait.Deaf || !timed)
+			c.deaf, c.told = c.deaf || path.Wait.Deaf, c.told || path.Has(flow.Logged)
+			c.uncappedRetryAfter = c.uncappedRetryAfter || path.Wait.Asked() && !path.Has(flow.Restrained) && (path.Wait.Deaf || !timed)
 			for n, wait := range s.followed()[i].Waits {
 				if n == len(c.waits) {
 					c.waits = append(c.waits, 0)
@@ -82,7 +82,7 @@ func observe(studies []*study) *conduct {
 }
 
 // attemptLimit returns the constant time that one attempt has by itself, and whether all attempts have one context.
-func (s *study) attemptLimit() (limit time.Duration, sharesContext bool) {
+func (s *classification) attemptLimit() (limit time.Duration, sharesContext bool) {
 	op := s.op
 	sharesContext = !s.cycle.Holds(op.ContextAt)
 	switch {
@@ -106,7 +106,9 @@ func (s *Site) Untimed() bool {
 }
 
 // Obedient reports whether the server can make the retry wait for any length of time.
-func (s *Site) Obedient() bool { return s.paces() && s.Form != Client && s.conduct().obedient }
+func (s *Site) Obedient() bool {
+	return s.paces() && s.Form != Client && s.conduct().uncappedRetryAfter
+}
 
 // Total returns the time that all attempts have together, or 0 if that is not a constant.
 func (s *Site) Total() time.Duration { return s.conduct().total }

@@ -21,7 +21,7 @@ type Drop struct {
 
 // Dropped returns how the retry loses its last error, or nil if it may not.
 //
-// A trial ends where the retry does, so this follows the error through the
+// An injection ends where the retry does, so this follows the error through the
 // syntax. Any doubt counts as a use of it.
 func (s *Site) Dropped() *Drop {
 	fn := s.model.enclosing(s.Node)

@@ -51,15 +51,15 @@ func (p *Path) First() *ast.CallExpr {
 	return call
 }
 
-// A Swarm is a loop that starts a goroutine for each of any number of items, in which a call is retried.
-type Swarm struct {
+// A GoroutineLoop is a loop that starts a goroutine for each of any number of items, in which a call is retried.
+type GoroutineLoop struct {
 	*Path
 	Loop  ast.Stmt
 	Spawn *ast.CallExpr // of a go statement, or of a function such as errgroup's Go
 }
 
-// Swarms returns the loops of the package whose goroutines nothing limits.
-func (m *Model) Swarms() (swarms []Swarm) {
+// GoroutineLoops returns the loops of the package whose goroutines nothing limits.
+func (m *Model) GoroutineLoops() (swarms []GoroutineLoop) {
 	spawns := func(n ast.Node) bool {
 		_, goes := n.(*ast.GoStmt)
 		method, _ := n.(*ast.SelectorExpr)
@@ -80,15 +80,15 @@ func (m *Model) Swarms() (swarms []Swarm) {
 				m.gated(s.Node) || paced || p.opensSession() ||
 				slices.ContainsFunc(inner[:max(retry, 0)], func(s Stage) bool { return s.Kind == Service || m.overChannel(s.Node) })
 			if retry >= 0 && call != nil {
-				swarms = append(swarms, Swarm{p, s.Node.(ast.Stmt), call})
+				swarms = append(swarms, GoroutineLoop{p, s.Node.(ast.Stmt), call})
 			}
 		}
 	}
-	return slices.DeleteFunc(swarms, func(s Swarm) bool { return limited[s.Loop] })
+	return slices.DeleteFunc(swarms, func(s GoroutineLoop) bool { return limited[s.Loop] })
 }
 
 // Task names what each goroutine calls.
-func (s Swarm) Task() string {
+func (s GoroutineLoop) Task() string {
 	for _, place := range s.Calls {
 		if call, ok := place.Node.(*ast.CallExpr); ok && within(call, s.Spawn) {
 			_, literal := call.Fun.(*ast.FuncLit)

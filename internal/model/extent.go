@@ -32,7 +32,7 @@ func (m *Model) ExtentOf(call *ast.CallExpr) (extent Extent) {
 			if !slices.Contains(c.At.Path(), call) {
 				continue
 			}
-			if m.study(c, op).nature != retry {
+			if m.classify(c, op).kind != retry {
 				return OpenEnded
 			}
 			extent = Retried

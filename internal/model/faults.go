@@ -38,9 +38,9 @@ func (s *Site) NoCeiling() bool {
 
 func (s *Site) triesTwice() bool { return s.Bound.Limit == Capped && s.Bound.Attempts == 2 }
 
-// Futile returns the permanent failures that the attempt repeats without
+// RetriedPermanent returns the permanent failures that the attempt repeats without
 // naming them, other than the statuses that the user calls retryable.
-func (s *Site) Futile(a *Attempt, retryable []int) outcome.Set {
+func (s *Site) RetriedPermanent(a *Attempt, retryable []int) outcome.Set {
 	if !s.OwnsAttempts || s.Supervisor {
 		return outcome.Set{}
 	}

@@ -12,17 +12,17 @@ import (
 // so many in a row it cannot be counted, it is unknown on the rest.
 const (
 	mostUncounted = 4
-	costly        = 2_000 // steps of one trial
+	costly        = 2_000 // steps of one injection
 )
 
 // figures returns the bound and the waits of the retry at a spot.
-func (c charter) figures(at ir.Spot, s *study) (Bound, Waits) {
+func (c charter) figures(at ir.CodeID, s *classification) (Bound, Waits) {
 	watched := c.uncounted != nil && s.Cost > costly
 	if watched && c.uncounted[at] >= mostUncounted {
 		return Bound{Limit: UnknownLimit}, Waits{Unknown: true}
 	}
 	s = s.abridged()
-	b := bound(c.paced([]*study{s}))
+	b := bound(c.paced([]*classification{s}))
 	if watched && b.uncounted() {
 		c.uncounted[at]++
 	} else if watched {
@@ -35,20 +35,20 @@ func (b Bound) uncounted() bool { return b.Attempts == 0 && b.Limit > CancelOnly
 
 // abridged spares following each entry of a long table of statuses, once the first shows
 // that the count cannot be told. It keeps 429, and one failure for each way of going round.
-func (s *study) abridged() *study {
+func (s *classification) abridged() *classification {
 	const long = 6
-	if len(s.failures) <= long || len(s.courses) > 0 {
+	if len(s.failures) <= long || len(s.schedules) > 0 {
 		return s
 	}
 	short := *s
 	short.failures = s.failures[:1:1]
-	if !bound([]*study{&short}, nil).uncounted() {
+	if !bound([]*classification{&short}, nil).uncounted() {
 		return s
 	}
-	for _, lap := range s.failures {
-		alike := func(kept flow.Lap) bool { return kept.Marks == lap.Marks && kept.Wait.Same(lap.Wait) }
-		if lap.Outcomes.Meets(outcome.Of(429)) || !slices.ContainsFunc(short.failures, alike) {
-			short.failures = append(short.failures, lap)
+	for _, path := range s.failures {
+		alike := func(kept flow.RetryPath) bool { return kept.Events == path.Events && kept.Wait.Same(path.Wait) }
+		if path.Outcomes.Meets(outcome.Of(429)) || !slices.ContainsFunc(short.failures, alike) {
+			short.failures = append(short.failures, path)
 		}
 	}
 	return &short

@@ -34,7 +34,7 @@ var Analyzer = &analysis.Analyzer{
 // A Summary is what importers need to know about a package.
 type Summary struct{ Symbols []ir.Symbol }
 
-// AFact marks Summary as a fact.
+// AFact events Summary as a fact.
 func (*Summary) AFact() {}
 
 func (s *Summary) String() string { return fmt.Sprintf("%d symbols", len(s.Symbols)) }
@@ -45,33 +45,33 @@ type Model struct {
 	pkg  *ir.Package // nil if the catalog describes the package
 	info *types.Info
 
-	once      sync.Once
-	mu        sync.Mutex // guards what is worked out after once
-	program   *flow.Program
-	functions []function
-	studies   map[trialKey]*study
-	// glanced holds the calls whose success ends their cycle. That is plain from
+	once            sync.Once
+	mu              sync.Mutex // guards what is worked out after once
+	program         *flow.Program
+	functions       []function
+	classifications map[injectionKey]*classification
+	// endsOnSuccess holds the calls whose success ends their cycle. That is plain from
 	// outside, but easily lost among all that a call does with its reply.
-	glanced   map[retriedCall]bool
-	charts    map[*ir.Symbol]*Chart
-	uncounted map[ir.Spot]int // costly paths in a row; nil unless it makes the map
-	addsUp    bool            // a chart has one path for those that follow each other
-	schedules map[written]*Site
-	sites     []*Site
-	calls     []*Call
-	wired     []*Wired
-	skipped   []ast.Node
+	endsOnSuccess map[retriedCall]bool
+	charts        map[*ir.Symbol]*Chart
+	uncounted     map[ir.CodeID]int // costly paths in a row; nil unless it makes the map
+	addsUp        bool              // a chart has one path for those that follow each other
+	schedules     map[written]*Site
+	sites         []*Site
+	calls         []*Call
+	wired         []*Wired
+	skipped       []ast.Node
 }
 
 // A function is one that may reach an operation.
 type function struct {
 	ir.Root
-	full *flow.Survey // that follows every call, once asked for
+	full *flow.Exploration // that follows every call, once asked for
 }
 
-func (m *Model) thorough(fn *function) *flow.Survey {
+func (m *Model) thorough(fn *function) *flow.Exploration {
 	if fn.full == nil {
-		fn.full = m.program.Survey(fn.Root, flow.Everywhere)
+		fn.full = m.program.Explore(fn.Root, flow.Everywhere)
 	}
 	return fn.full
 }
@@ -142,35 +142,35 @@ func (m *Model) build() {
 	if m.pkg == nil {
 		return
 	}
-	m.program, m.studies = flow.NewProgram(m.pkg), make(map[trialKey]*study)
-	m.schedules, m.glanced = make(map[written]*Site), make(map[retriedCall]bool)
+	m.program, m.classifications = flow.NewProgram(m.pkg), make(map[injectionKey]*classification)
+	m.schedules, m.endsOnSuccess = make(map[written]*Site), make(map[retriedCall]bool)
 	for _, root := range m.pkg.Roots() {
 		m.functions = append(m.functions, function{Root: root})
-		if !root.Reaches(ir.Sends | ir.Configures | ir.Hears) {
+		if !root.Reaches(ir.Sends | ir.Configures | ir.SeesFailure) {
 			continue
 		}
-		clear(m.studies) // so that only a site keeps a run in memory
-		survey := m.survey(root)
-		m.calls = append(m.calls, ownCalls(survey)...)
-		for _, cycle := range survey.Cycles {
+		clear(m.classifications) // so that only a site keeps a run in memory
+		exploration := m.explore(root)
+		m.calls = append(m.calls, ownCalls(exploration)...)
+		for _, cycle := range exploration.Cycles {
 			if site := m.site(cycle); site != nil && !slices.ContainsFunc(m.sites, site.same) {
 				m.sites = append(m.sites, site)
 			}
 		}
-		if survey.TooLarge() {
+		if exploration.TooLarge() {
 			m.skipped = append(m.skipped, root.Node)
 		}
-		survey.Rest()
+		exploration.Rest()
 	}
 	slices.SortStableFunc(m.sites, func(a, b *Site) int { return cmp.Compare(a.Node.Pos(), b.Node.Pos()) })
 	m.consultCallers()
 }
 
-// survey runs a function as deeply as its retries need.
-func (m *Model) survey(root ir.Root) *flow.Survey {
-	survey := m.program.Survey(root, flow.Glance)
-	if len(slices.DeleteFunc(slices.Clone(survey.Cycles), m.promising)) < len(survey.Cycles) { // each is asked
-		return m.program.Survey(root, flow.InCycles)
+// explore runs a function as deeply as its retries need.
+func (m *Model) explore(root ir.Root) *flow.Exploration {
+	exploration := m.program.Explore(root, flow.Shallow)
+	if len(slices.DeleteFunc(slices.Clone(exploration.Cycles), m.promising)) < len(exploration.Cycles) { // each is asked
+		return m.program.Explore(root, flow.InCycles)
 	}
-	return survey
+	return exploration
 }

@@ -13,12 +13,12 @@ import (
 // Many functions can see one retry, by calling it. Each part of it is judged
 // from just one of them: the function that has the last word on that part.
 
-// ownsSchedule reports whether the bound and delay are judged from the surveyed function.
+// ownsSchedule reports whether the bound and delay are judged from the explored function.
 func (m *Model) ownsSchedule(c *flow.Cycle) bool {
-	turned := func(p flow.Place) bool { return p.Meets(c.At) }
+	turned := func(p flow.StackPos) bool { return p.Meets(c.At) }
 	switch {
 	case c.Form == flow.Client:
-		return c.Ops[0].Imagined && slices.ContainsFunc(c.Use.Scheduled(), flow.Place.Own)
+		return c.Ops[0].Synthetic && slices.ContainsFunc(c.Use.Scheduled(), flow.StackPos.Own)
 	case c.Hook:
 		return c.At.Node != nil
 	case c.At.Own(), c.Form == flow.Library && slices.ContainsFunc(c.Use.Scheduled(), turned):
@@ -34,7 +34,7 @@ func (m *Model) ownsSchedule(c *flow.Cycle) bool {
 // beneathTransport reports whether the way to a cycle leads through a RoundTrip method, which answers for it.
 func beneathTransport(c *flow.Cycle) bool { return c.Transport.Known() && !c.Transport.Own() }
 
-// ownership tells which parts of an attempt are judged from the surveyed function.
+// ownership tells which parts of an attempt are judged from the explored function.
 type ownership struct{ outcomes, method, body, timeout bool }
 
 func (m *Model) owns(c *flow.Cycle, op *flow.Op) (o ownership) {
@@ -43,10 +43,10 @@ func (m *Model) owns(c *flow.Cycle, op *flow.Op) (o ownership) {
 	if c.Form == flow.Client || c.Hook {
 		o.outcomes = m.ownsSchedule(c)
 	}
-	if op.Imagined || beneathTransport(c) && c.Module == m.pkg.Module {
+	if op.Synthetic || beneathTransport(c) && c.Module == m.pkg.Module {
 		return o
 	}
-	owns := func(p flow.Place) bool {
+	owns := func(p flow.StackPos) bool {
 		if c.Form == flow.Client {
 			return p.Meets(c.At) || c.Use.Made.Own()
 		}
@@ -68,7 +68,7 @@ const (
 	mostPerCall = 3
 )
 
-// candidates returns the operations of a cycle that are worth a trial. Under
+// candidates returns the operations of a cycle that are worth an injection. Under
 // each call, those that are seen to leave the process come first, and then the nearest.
 func candidates(c *flow.Cycle) []*flow.Op {
 	ops := slices.Clone(c.Ops)
@@ -97,12 +97,12 @@ func (m *Model) promising(c *flow.Cycle) bool {
 		if !op.Unfollowed || !m.ownsSchedule(c) && m.owns(c, op) == (ownership{}) {
 			return false
 		}
-		s := m.study(c, op)
-		if call := s.call(); s.nature == retry && s.SuccessEnds && call.cycle != nil && call.call != nil {
-			m.glanced[call] = true
+		s := m.classify(c, op)
+		if call := s.call(); s.kind == retry && s.SuccessEnds && call.cycle != nil && call.call != nil {
+			m.endsOnSuccess[call] = true
 		}
-		return s.nature != lookAlike ||
-			s.SuccessEnds && slices.ContainsFunc(s.Laps, func(l flow.Lap) bool { return l.Has(flow.Noticed) && l.Outcomes.Meets(outcome.Failure) })
+		return s.kind != notRetry ||
+			s.SuccessEnds && slices.ContainsFunc(s.Paths, func(l flow.RetryPath) bool { return l.Has(flow.Noticed) && l.Outcomes.Meets(outcome.Failure) })
 	})
 }
 
@@ -112,60 +112,60 @@ type written struct {
 	node ast.Node
 }
 
-// site returns what the surveyed function answers for in a cycle, or nil.
+// site returns what the explored function answers for in a cycle, or nil.
 func (m *Model) site(c *flow.Cycle) *Site {
 	s := &Site{Name: c.Name, Transport: c.Transport.Known(), OwnsSchedule: m.ownsSchedule(c), Library: libraryUse(c.Use)}
-	var studies []*study
+	var classifications []*classification
 	for _, op := range candidates(c) {
 		o := m.owns(c, op)
 		if !s.OwnsSchedule && o == (ownership{}) {
 			continue
 		}
-		if study := m.study(c, op); study.nature != lookAlike {
-			studies, s.connects = append(studies, study), s.connects || op.Connects
-			s.OwnsAttempts, s.Supervisor = s.OwnsAttempts || o.outcomes, s.Supervisor || study.nature == supervisor
+		if classification := m.classify(c, op); classification.kind != notRetry {
+			classifications, s.connects = append(classifications, classification), s.connects || op.Connects
+			s.OwnsAttempts, s.Supervisor = s.OwnsAttempts || o.outcomes, s.Supervisor || classification.kind == supervisor
 		}
 	}
-	if len(studies) == 0 || !s.place(c) {
+	if len(classifications) == 0 || !s.place(c) {
 		return nil
 	}
-	for _, study := range studies {
-		if o := m.owns(c, study.op); o.outcomes == s.OwnsAttempts {
-			s.addAttempt(m.attempt(study, o))
+	for _, classification := range classifications {
+		if o := m.owns(c, classification.op); o.outcomes == s.OwnsAttempts {
+			s.addAttempt(m.attempt(classification, o))
 		}
 	}
-	s.model, s.studies = m, studies
+	s.model, s.classifications = m, classifications
 	// A schedule is costly to follow, and most callers see the same one.
 	view := written{c.Name, c.At.Node}
 	layered := slices.ContainsFunc(s.Attempts, func(a *Attempt) bool { return len(a.Inner) > 0 })
 	switch known := m.schedules[view]; {
 	case s.OwnsSchedule || layered || c.Use != nil:
-		s.Bound, s.Delay = bound(m.paced(studies)), delay(m.paced(studies))
+		s.Bound, s.Delay = bound(m.paced(classifications)), delay(m.paced(classifications))
 	case known != nil && !s.OwnsAttempts:
 		s.Bound, s.Delay = known.Bound, known.Delay
 	case slices.ContainsFunc(s.Attempts, (*Attempt).suspect):
-		s.Bound, s.Delay, m.schedules[view] = bound(m.paced(studies)), delay(m.paced(studies)), s
+		s.Bound, s.Delay, m.schedules[view] = bound(m.paced(classifications)), delay(m.paced(classifications)), s
 	default:
 		s.Bound.Limit = UnknownLimit
 	}
 	return s
 }
 
-// paced adds the study of the iterator that drives a loop.
-func (m *Model) paced(studies []*study) (own []*study, pacer *study) {
-	if c := studies[0].cycle.Pacer; c != nil {
-		pacer = m.study(c, c.Ops[0])
+// paced adds the classification of the iterator that drives a loop.
+func (m *Model) paced(classifications []*classification) (own []*classification, iterator *classification) {
+	if c := classifications[0].cycle.Iterator; c != nil {
+		iterator = m.classify(c, c.Ops[0])
 	}
-	return studies, pacer
+	return classifications, iterator
 }
 
 // place gives a site its form and its nodes. It reports whether the package has any.
 func (s *Site) place(c *flow.Cycle) bool {
 	s.Node = c.At.Node
 	switch {
-	case c.Form == flow.Client && c.Ops[0].Imagined:
+	case c.Form == flow.Client && c.Ops[0].Synthetic:
 		s.Form, s.Node = Client, c.Use.Made.OwnCall().Node
-		if turned := slices.DeleteFunc(c.Use.Scheduled(), func(p flow.Place) bool { return !p.Own() }); s.Node == nil && len(turned) > 0 {
+		if turned := slices.DeleteFunc(c.Use.Scheduled(), func(p flow.StackPos) bool { return !p.Own() }); s.Node == nil && len(turned) > 0 {
 			s.Node = turned[0].Node
 		}
 	case c.Form == flow.Client:
@@ -197,10 +197,10 @@ func libraryUse(u *flow.Use) *LibraryUse {
 	if u == nil {
 		return nil
 	}
-	use := &LibraryUse{Library: u.Library, Policy: u.Policy, Knobs: make(map[catalog.Knob]ast.Expr), Made: u.Made.Expr()}
-	for knob, at := range u.Knobs {
+	use := &LibraryUse{Library: u.Library, Policy: u.Policy, Options: make(map[catalog.ConfigKey]ast.Expr), Made: u.Made.Expr()}
+	for configKey, at := range u.Options {
 		if at.Expr() != nil {
-			use.Knobs[knob] = at.Expr()
+			use.Options[configKey] = at.Expr()
 		}
 	}
 	use.Makers = make(map[string]ast.Expr)

@@ -15,10 +15,10 @@ import (
 // A Path is one way from a function to an operation, with all that repeats it or holds it back.
 type Path struct {
 	*Call
-	Entry  Place // a declaration, or a literal that nothing was seen to call
+	Entry  Location // a declaration, or a literal that nothing was seen to call
 	Kind   EntryKind
-	Calls  []Place // from the entry to the operation, through all packages
-	Stages []Stage // outermost first
+	Calls  []Location // from the entry to the operation, through all packages
+	Stages []Stage    // outermost first
 	Guards []Guard
 
 	// Operation is the last of the calls, as it is written.
@@ -26,12 +26,12 @@ type Path struct {
 	// Limit is the client's timeout, if that is a constant.
 	Limit time.Duration
 	// Beyond is the function that the last call runs, if it is in this module and was not followed.
-	Beyond Place
+	Beyond Location
 }
 
-// A Place is a piece of code in any package.
-type Place struct {
-	ir.Spot
+// A Location is a piece of code in any package.
+type Location struct {
+	ir.CodeID
 	Node            ast.Node // nil if it is in another package
 	Holder          string   // its function, as a message calls it: "store.Get"
 	Package, Module string
@@ -41,7 +41,7 @@ type Place struct {
 type Guard struct {
 	Kind catalog.Guard
 	Name string
-	Place
+	Location
 }
 
 // Guarded reports whether a guard of any of the kinds is on the path.
@@ -93,26 +93,26 @@ func (m *Model) Charts() []*Chart {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	// A program of their own spares the surveys that only the rules need, and is dropped after each.
+	// A program of their own spares the explorations that only the rules need, and is dropped after each.
 	var charts []*Chart
-	own := &Model{pkg: m.pkg, info: m.info, program: flow.NewProgram(m.pkg), addsUp: true, uncounted: make(map[ir.Spot]int)}
+	own := &Model{pkg: m.pkg, info: m.info, program: flow.NewProgram(m.pkg), addsUp: true, uncounted: make(map[ir.CodeID]int)}
 	for _, root := range m.pkg.Roots() {
 		if !root.Test {
-			own.studies = make(map[trialKey]*study)
+			own.classifications = make(map[injectionKey]*classification)
 			charts = append(charts, own.chart(root))
 		}
 	}
 	return charts
 }
 
-// Spots returns the syntax of the package's functions, loops and calls that a path may hold.
-func (m *Model) Spots() map[ir.Spot]ast.Node {
+// CodeNodes returns the syntax of the package's functions, loops and calls that a path may hold.
+func (m *Model) CodeNodes() map[ir.CodeID]ast.Node {
 	if m.pkg == nil {
 		return nil
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.pkg.Spots()
+	return m.pkg.CodeNodes()
 }
 
 // A charter makes one chart.
@@ -162,7 +162,7 @@ func (m *Model) chart(root ir.Root) *Chart {
 		if paths[r] != nil {
 			chart.Paths = append(chart.Paths, paths[r])
 			for i := range paths[r].Stages { // which would keep the whole run alive
-				paths[r].Stages[i].scope, paths[r].Stages[i].deadline = nil, flow.Place{}
+				paths[r].Stages[i].scope, paths[r].Stages[i].deadline = nil, flow.StackPos{}
 			}
 		}
 	}
@@ -192,16 +192,16 @@ func incidental(r *flow.Route, all []*flow.Route) bool {
 	})
 }
 
-func (c charter) place(s flow.Step) Place {
-	return Place{ir.Spot{Func: c.names[s.Code], Instr: s.Instr}, s.Node, s.Code.Name, ir.PackageOf(c.names[s.Code], s.Code), s.Module}
+func (c charter) place(s flow.Step) Location {
+	return Location{ir.CodeID{Func: c.names[s.Code], Instr: s.Instr}, s.Node, s.Code.Name, ir.PackageOf(c.names[s.Code], s.Code), s.Module}
 }
 
 // beyond returns the function of this module that a route stops at, if it does.
-func (c charter) beyond(r *flow.Route) Place {
+func (c charter) beyond(r *flow.Route) Location {
 	if r.Beyond == nil || r.Beyond.Module != c.pkg.Module || r.Retries != 0 {
-		return Place{}
+		return Location{}
 	}
-	return Place{Spot: ir.Spot{Func: r.Beyond.Name, Instr: ir.Whole}, Package: r.Callee.Pkg, Module: r.Beyond.Module}
+	return Location{CodeID: ir.CodeID{Func: r.Beyond.Name, Instr: ir.Whole}, Package: r.Callee.Pkg, Module: r.Beyond.Module}
 }
 
 // path returns nil if there is no retry on the route, and none can lie beyond it.
@@ -222,10 +222,10 @@ func (c charter) path(r *flow.Route) *Path {
 }
 
 func (m *Model) retries(c *flow.Cycle, op *flow.Op) bool {
-	return !c.Detours(op) && m.study(c, op).nature == retry
+	return !c.Detours(op) && m.classify(c, op).kind == retry
 }
 
-// markIdle finds the failure that is repeated most often, and marks the stages that it passes by.
+// markIdle finds the failure that is repeated most often, and events the stages that it passes by.
 func markIdle(stages []Stage) {
 	failures := []outcome.Set{outcome.Error, outcome.Dial}
 	for n := range outcome.Failure.Numbers() {

@@ -9,19 +9,19 @@ import (
 	"github.com/retryvet/retryvet/internal/outcome"
 )
 
-// bound returns the weakest bound on any failure of the studies. pacer may be nil.
-func bound(studies []*study, pacer *study) Bound {
+// bound returns the weakest bound on any failure of the classifications. iterator may be nil.
+func bound(classifications []*classification, iterator *classification) Bound {
 	b := Bound{Limit: Capped, Budget: true, Cancellable: true}
 	var counted, uncounted outcome.Set
 	constant := true
-	for _, s := range studies {
-		for i, course := range s.followed() {
-			one := courseBound(course)
+	for _, s := range classifications {
+		for i, schedule := range s.followed() {
+			one := scheduleBound(schedule)
 			if s.cycle.Use != nil {
 				one = one.and(policyBound(s.cycle.Use))
 			}
-			if pacer != nil && len(pacer.failures) > 0 {
-				one = one.and(bound([]*study{pacer}, nil))
+			if iterator != nil && len(iterator.failures) > 0 {
+				one = one.and(bound([]*classification{iterator}, nil))
 			}
 			b.Limit, b.Attempts, b.Many = min(b.Limit, one.Limit), max(b.Attempts, one.Attempts), b.Many || one.Many
 			b.Budget, b.Total, b.Cancellable = b.Budget && one.Budget, max(b.Total, one.Total), b.Cancellable && one.Cancellable
@@ -39,14 +39,14 @@ func bound(studies []*study, pacer *study) Bound {
 	if !constant {
 		b.Attempts = 0
 	}
-	if !slices.ContainsFunc(studies, func(s *study) bool { return len(s.failures) > 0 }) {
+	if !slices.ContainsFunc(classifications, func(s *classification) bool { return len(s.failures) > 0 }) {
 		return Bound{Limit: UnknownLimit}
 	}
 	return b
 }
 
-func courseBound(c flow.Course) Bound {
-	// A count whose start is a parameter never ends a course, however small its limit.
+func scheduleBound(c flow.Schedule) Bound {
+	// A count whose start is a parameter never ends a schedule, however small its limit.
 	many := c.Attempts == 0 && c.Fixed && c.Limit > fewAttempts
 	b := Bound{Attempts: c.Attempts, Many: many, Budget: c.Timed, Total: time.Duration(c.Total), Cancellable: c.Cancelled}
 	switch {
@@ -97,29 +97,29 @@ func leastSet[N int | time.Duration](a, b N) N {
 	return min(a, b)
 }
 
-// delay describes the waits after all the failures of the studies. pacer may be nil.
-func delay(studies []*study, pacer *study) Delay {
+// delay describes the waits after all the failures of the classifications. iterator may be nil.
+func delay(classifications []*classification, iterator *classification) Delay {
 	var d Delay
-	if pacer != nil && len(pacer.failures) > 0 {
-		d = delay([]*study{pacer}, nil)
+	if iterator != nil && len(iterator.failures) > 0 {
+		d = delay([]*classification{iterator}, nil)
 		d.Waits = nil
 	}
-	immediate := pacer == nil || !d.Immediate.Empty()
+	immediate := iterator == nil || !d.Immediate.Empty()
 	d.Immediate = outcome.Set{}
-	for _, s := range studies {
+	for _, s := range classifications {
 		if len(s.failures) == 0 { // a supervisor whose connect loop takes all the failures
-			d.add(s, flow.Course{Waits: []flow.Wait{s.successes[0].Wait}})
+			d.add(s, flow.Schedule{Waits: []flow.Wait{s.successes[0].Wait}})
 		}
-		for i, course := range s.followed() {
-			if course.Attempts == 2 && !all(s.followed(), func(c flow.Course) bool { return c.Attempts == 2 }) {
+		for i, schedule := range s.followed() {
+			if schedule.Attempts == 2 && !all(s.followed(), func(c flow.Schedule) bool { return c.Attempts == 2 }) {
 				continue
 			}
-			waits := d.add(s, course)
+			waits := d.add(s, schedule)
 			if use := s.cycle.Use; use != nil {
-				waits = d.addPolicy(use, course) || waits
+				waits = d.addPolicy(use, schedule) || waits
 			}
-			if lap := s.failures[i]; !waits && immediate && !repaired(lap) && len(course.Waits) > 0 {
-				d.Immediate = d.Immediate.Union(lap.Outcomes)
+			if path := s.failures[i]; !waits && immediate && !repaired(path) && len(schedule.Waits) > 0 {
+				d.Immediate = d.Immediate.Union(path.Outcomes)
 			}
 		}
 	}
@@ -127,10 +127,10 @@ func delay(studies []*study, pacer *study) Delay {
 }
 
 // add accounts for the waits that the code itself makes. It reports whether there may be any.
-func (d *Delay) add(s *study, course flow.Course) bool {
-	waits := slices.DeleteFunc(slices.Clone(course.Waits), func(w flow.Wait) bool { return !w.Seen() })
+func (d *Delay) add(s *classification, schedule flow.Schedule) bool {
+	waits := slices.DeleteFunc(slices.Clone(schedule.Waits), func(w flow.Wait) bool { return !w.Seen() })
 	if len(waits) == 0 {
-		return slices.ContainsFunc(course.Waits, func(w flow.Wait) bool { return w.Perhaps })
+		return slices.ContainsFunc(schedule.Waits, func(w flow.Wait) bool { return w.Perhaps })
 	}
 	for _, w := range waits[:min(len(waits), 4)] {
 		for _, p := range w.Places {
@@ -144,7 +144,7 @@ func (d *Delay) add(s *study, course flow.Course) bool {
 	grows := slices.ContainsFunc(waits, func(w flow.Wait) bool { return w.High > first.High })
 	d.First = leastSet(d.First, first.Duration())
 	d.Jitter = max(d.Jitter, answer(random, !foreign))
-	d.Grows = max(d.Grows, answer(grows, !foreign && !course.Grows && len(waits) > 1))
+	d.Grows = max(d.Grows, answer(grows, !foreign && !schedule.Grows && len(waits) > 1))
 
 	const year = float64(365 * 24 * time.Hour)
 	overflows := slices.ContainsFunc(waits, flow.Wait.Overflowed)
@@ -153,19 +153,19 @@ func (d *Delay) add(s *study, course flow.Course) bool {
 	if use := s.cycle.Use; use != nil && !use.Policy.Ceiling.Off() {
 		runsAway, overflows = false, false
 	}
-	d.Overflows = d.Overflows || overflows && course.Clamped
-	if runsAway && !course.Clamped && course.Grows {
+	d.Overflows = d.Overflows || overflows && schedule.Clamped
+	if runsAway && !schedule.Clamped && schedule.Grows {
 		d.Ceiling = No
 	} else if d.Ceiling != No {
-		d.Ceiling = answer(!foreign || course.Clamped, false)
+		d.Ceiling = answer(!foreign || schedule.Clamped, false)
 	}
 	return true
 }
 
 // waitCall returns the call in the retry itself that leads to a wait, or else the wait.
-func waitCall(s *study, wait flow.Place) flow.Place {
+func waitCall(s *classification, wait flow.StackPos) flow.StackPos {
 	function, _ := s.cycle.Supplier(s.op)
-	for _, holder := range []flow.Place{function, s.cycle.At} {
+	for _, holder := range []flow.StackPos{function, s.cycle.At} {
 		if lead := wait.LeadingFrom(holder); lead.Known() && lead.Node != s.cycle.At.Node {
 			return lead
 		}
@@ -174,12 +174,12 @@ func waitCall(s *study, wait flow.Place) flow.Place {
 }
 
 // addPolicy accounts for the waits that a library makes. It reports whether there may be any.
-func (d *Delay) addPolicy(u *flow.Use, course flow.Course) bool {
+func (d *Delay) addPolicy(u *flow.Use, schedule flow.Schedule) bool {
 	p := u.Policy
 	if u.OwnDelay || p.Base.Off() && p.Jitter.Off() && p.Stock.Off() {
 		return false
 	}
-	foreign := slices.ContainsFunc(course.Waits, flow.Wait.Foreign)
+	foreign := slices.ContainsFunc(schedule.Waits, flow.Wait.Foreign)
 	grows := p.Factor.State == catalog.Constant && p.Factor.Number > 1
 	d.First = leastSet(d.First, time.Duration(p.Base.Number))
 	d.Jitter = max(d.Jitter, answer(p.Jitter.On(), p.Jitter.Off() && p.Stock.Off() && p.Base.On() && !foreign))

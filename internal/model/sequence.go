@@ -11,10 +11,10 @@ import (
 // one after the other while it fails, and then their requests add up.
 type sequence struct {
 	charter
-	routes  []*flow.Route
-	paths   map[*flow.Route]*Path // of all the chart's routes that have one
-	sequels flow.Sequels
-	whole   bool // the sequels are all there
+	routes     []*flow.Route
+	paths      map[*flow.Route]*Path // of all the chart's routes that have one
+	successors flow.Successors
+	whole      bool // the successors are all there
 }
 
 // addUp merges the paths that follow each other into the first of them.
@@ -28,7 +28,7 @@ func (c charter) addUp(routes []*flow.Route, paths map[*flow.Route]*Path) {
 			return r.Alike(first)
 		})
 		if len(s.routes) > 1 && len(s.withPaths()) > 0 {
-			s.sequels, s.whole = flow.Outage(s.routes)
+			s.successors, s.whole = flow.Outage(s.routes)
 			s.addAttemptsApart()
 			s.addCallsInARow()
 		}
@@ -46,7 +46,7 @@ func (s sequence) addAttemptsApart() {
 			for _, q := range s.routes {
 				pair := [2]*flow.Route{r, r}
 				pair[side] = q
-				if wait, ok := s.sequels[pair]; ok && s.paths[r] != nil && s.absorb(r, q, wait) {
+				if wait, ok := s.successors[pair]; ok && s.paths[r] != nil && s.absorb(r, q, wait) {
 					break
 				}
 			}
@@ -81,20 +81,20 @@ func (s sequence) addCallsInARow() {
 			if q := s.paths[r]; p.writtenAlike(q) {
 				row[r], shared = true, min(shared, sharedStages(p.Stages, q.Stages))
 				if q != p {
-					fork = min(fork, sharedPrefix(p.Calls, q.Calls, func(a, b Place) bool { return a.Spot == b.Spot }))
+					fork = min(fork, sharedPrefix(p.Calls, q.Calls, func(a, b Location) bool { return a.CodeID == b.CodeID }))
 				}
 			}
 		}
 		first := rest[0]
 		rest = slices.DeleteFunc(rest, func(r *flow.Route) bool { return row[r] })
 
-		stage := Stage{Kind: Sequence, Name: p.Calls[fork].Holder, Place: p.Calls[fork], Bound: Bound{Limit: Capped, Attempts: s.longest(row)}}
+		stage := Stage{Kind: Sequence, Name: p.Calls[fork].Holder, Location: p.Calls[fork], Bound: Bound{Limit: Capped, Attempts: s.longest(row)}}
 		if !s.whole && stage.Bound.Attempts < len(row) {
 			stage.Bound.Attempts = 0
 		} else if stage.Bound.Attempts == 1 {
 			continue
 		}
-		stage.Waits.add(s.sequels.Wait(), max(stage.Bound.Attempts-1, 0))
+		stage.Waits.add(s.successors.Wait(), max(stage.Bound.Attempts-1, 0))
 		p.Stages = slices.Insert(p.Stages, shared, stage)
 		maps.DeleteFunc(s.paths, func(r *flow.Route, _ *Path) bool { return row[r] && r != first })
 	}
@@ -105,7 +105,7 @@ func (s sequence) longest(row map[*flow.Route]bool) int {
 	counts := make([]int, len(s.routes)) // of the runs that end with each route
 	for i, r := range s.routes {
 		for j, q := range s.routes[:i] {
-			if _, ok := s.sequels[[2]*flow.Route{q, r}]; ok {
+			if _, ok := s.successors[[2]*flow.Route{q, r}]; ok {
 				counts[i] = max(counts[i], counts[j])
 			}
 		}
@@ -131,10 +131,10 @@ func sharedPrefix[T any](a, b []T, same func(T, T) bool) (n int) {
 }
 
 func (s Stage) writtenAlike(t Stage) bool {
-	return s.Kind == t.Kind && s.Spot == t.Spot && s.Bound == t.Bound && s.Waits == t.Waits
+	return s.Kind == t.Kind && s.CodeID == t.CodeID && s.Bound == t.Bound && s.Waits == t.Waits
 }
 
 func (p *Path) writtenAlike(q *Path) bool {
 	return p.Limit == q.Limit && p.Timeout == q.Timeout && p.Context == q.Context && slices.EqualFunc(p.Stages, q.Stages, Stage.writtenAlike) &&
-		slices.EqualFunc(p.Guards, q.Guards, func(g, h Guard) bool { return g.Spot == h.Spot })
+		slices.EqualFunc(p.Guards, q.Guards, func(g, h Guard) bool { return g.CodeID == h.CodeID })
 }

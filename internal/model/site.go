@@ -70,20 +70,20 @@ type Site struct {
 
 	connects bool // it repeats the making of a connection
 
-	model    *Model
-	studies  []*study
-	observed *conduct // once asked for
+	model           *Model
+	classifications []*classification
+	observed        *conduct // once asked for
 }
 
 // A LibraryUse is a catalogued library as one piece of code configures it.
 type LibraryUse struct {
 	*catalog.Library
-	// Knobs holds the expression that gave each knob its value, if that is in
+	// Options holds the expression that gave each config key its value, if that is in
 	// this package: the 0 of Attempts(0), the right side of rc.RetryMax = 5.
-	Knobs map[catalog.Knob]ast.Expr
+	Options map[catalog.ConfigKey]ast.Expr
 	// Makers holds the calls and literals of the library, in this package, that went into the client or policy, by their names.
 	Makers map[string]ast.Expr
-	// Policy is what the knobs amount to.
+	// Policy is what the config amount to.
 	Policy catalog.Policy
 	// Made is the call or literal that made the client or policy, if in this package.
 	Made ast.Expr

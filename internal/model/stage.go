@@ -25,7 +25,7 @@ const (
 type Stage struct {
 	Kind StageKind
 	Name string
-	Place
+	Location
 	// Bound.Attempts is also the number of items of a FanOut, or of calls in a Sequence.
 	Bound Bound
 	Waits Waits
@@ -33,7 +33,7 @@ type Stage struct {
 	Idle bool
 
 	// Spawn is the call with which a FanOut or Service starts a goroutine in each round, if it does.
-	Spawn *Place
+	Spawn *Location
 	// Limited says whether anything limits how many of those run at once.
 	Limited Answer
 	// Abreast reports that no round is seen to wait for another.
@@ -42,7 +42,7 @@ type Stage struct {
 	repeats outcome.Set
 	// One of these tells it from another run of the same code.
 	scope    *flow.Scope
-	deadline flow.Place
+	deadline flow.StackPos
 }
 
 // Waits are the longest that a stage can wait while the operation fails.
@@ -80,7 +80,7 @@ func (c charter) stages(r *flow.Route) []Stage {
 	}
 	if r.Retries > 0 {
 		stages = append(stages, Stage{
-			Kind: Retry, Name: r.Name, Place: c.place(r.Calls[len(r.Calls)-1]),
+			Kind: Retry, Name: r.Name, Location: c.place(r.Calls[len(r.Calls)-1]),
 			Bound: Bound{Limit: Capped, Attempts: r.Retries + 1}, Waits: Waits{Unknown: true}, repeats: outcome.Failure,
 		})
 	}
@@ -88,12 +88,12 @@ func (c charter) stages(r *flow.Route) []Stage {
 }
 
 func (c charter) deadline(limit flow.Limit) Stage {
-	s := Stage{Kind: TimeLimit, Name: "deadline", Bound: Bound{Total: limit.Length}, deadline: limit.Place}
+	s := Stage{Kind: TimeLimit, Name: "deadline", Bound: Bound{Total: limit.Length}, deadline: limit.StackPos}
 	if limit.Client {
 		s.Name = "client timeout"
 	}
 	if limit.Known() {
-		s.Place = c.place(limit.Step)
+		s.Location = c.place(limit.Step)
 	}
 	return s
 }
@@ -101,9 +101,9 @@ func (c charter) deadline(limit flow.Limit) Stage {
 // stage describes one scope of a route. It has no kind if the operation runs only once in it.
 func (c charter) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope) Stage {
 	cycle := scope.Cycle
-	s := Stage{Name: cycle.Name, Place: c.place(scope.Step), scope: scope}
+	s := Stage{Name: cycle.Name, Location: c.place(scope.Step), scope: scope}
 	spawn := slices.IndexFunc(inner, func(s *flow.Scope) bool { return s.Cycle == nil })
-	var laps []flow.Lap
+	var paths []flow.RetryPath
 	switch {
 	case spawn >= 0: // nothing tells the scope of the failure
 		at := c.place(inner[spawn].Step)
@@ -114,23 +114,23 @@ func (c charter) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope) St
 	case cycle.Detours(r.Op):
 		return Stage{}
 	case !slices.Contains(r.Within(nil), cycle):
-		laps = cycle.Try(r.Op).Laps
+		paths = cycle.InjectFaults(r.Op).Paths
 	case c.retries(cycle, r.Op):
-		tried := c.study(cycle, r.Op)
+		tried := c.classify(cycle, r.Op)
 		s.Kind, s.repeats = Retry, outcomes(tried.failures)
-		s.Bound, s.Waits = c.figures(s.Spot, tried)
+		s.Bound, s.Waits = c.figures(s.CodeID, tried)
 		return s
-	case c.study(cycle, r.Op).nature == supervisor:
+	case c.classify(cycle, r.Op).kind == supervisor:
 		s.Kind = Service
 		return s
 	default:
-		laps = c.study(cycle, r.Op).Laps
+		paths = c.classify(cycle, r.Op).Paths
 	}
 
 	var wait flow.Wait
-	for _, lap := range laps {
-		if s.repeats = s.repeats.Union(lap.Outcomes.Intersect(outcome.Failure)); lap.Wait.High >= wait.High {
-			wait = lap.Wait
+	for _, path := range paths {
+		if s.repeats = s.repeats.Union(path.Outcomes.Intersect(outcome.Failure)); path.Wait.High >= wait.High {
+			wait = path.Wait
 		}
 	}
 	switch {
@@ -138,7 +138,7 @@ func (c charter) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope) St
 	case scope.Serves() || c.overMessages(s.Node):
 		s.Kind, s.repeats = Service, outcome.Set{}
 	default:
-		s.Kind, s.Bound = FanOut, Bound{Limit: Capped, Attempts: items(scope, r.Op, laps)}
+		s.Kind, s.Bound = FanOut, Bound{Limit: Capped, Attempts: items(scope, r.Op, paths)}
 		if use := cycle.Use; use != nil {
 			s.Bound, s.Waits.Unknown = policyBound(use), true
 		}
@@ -151,14 +151,14 @@ func (c charter) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope) St
 }
 
 // items returns how many rounds of a loop reach an operation that keeps failing, or 0 if that is not a constant.
-func items(scope *flow.Scope, op *flow.Op, laps []flow.Lap) int {
+func items(scope *flow.Scope, op *flow.Op, paths []flow.RetryPath) int {
 	trips, most := scope.Trips(), 0
-	for _, lap := range laps {
-		if trips == 0 || most >= trips || !lap.Outcomes.Meets(outcome.Failure) {
+	for _, path := range paths {
+		if trips == 0 || most >= trips || !path.Outcomes.Meets(outcome.Failure) {
 			continue
 		}
 		// Its body may skip some of the rounds that its header allows, or leave early.
-		most = max(most, cmp.Or(scope.Cycle.Follow(op, lap, 0).Attempts, trips))
+		most = max(most, cmp.Or(scope.Cycle.Unroll(op, path, 0).Attempts, trips))
 	}
 	return min(trips, cmp.Or(most, trips))
 }
@@ -175,27 +175,27 @@ func (w *Waits) lengthen(wait float64, times int) {
 }
 
 // waits returns those of a retry, after the failure that has the longest.
-func waits(s *study, attempts int) Waits {
+func waits(s *classification, attempts int) Waits {
 	var most Waits
-	for _, course := range s.followed() {
+	for _, schedule := range s.followed() {
 		var w Waits
-		for _, wait := range course.Besides {
+		for _, wait := range schedule.Besides {
 			if wait.Seen() {
 				w.add(wait, 1)
 			}
 		}
-		own := course.Waits
+		own := schedule.Waits
 		if use := s.cycle.Use; use != nil && use.OwnDelay && attempts > 0 && len(own) == attempts && len(own[0].Places) == 1 {
 			own = own[:attempts-1] // a library does not wait after its last attempt
 		}
 		for _, wait := range own {
 			w.add(wait, 1)
 		}
-		if len(own) > 0 && len(own) < attempts-1 { // the course was not followed to its end
+		if len(own) > 0 && len(own) < attempts-1 { // the schedule was not followed to its end
 			w.add(own[len(own)-1], attempts-1-len(own))
-			w.Unknown = w.Unknown || course.Grows
+			w.Unknown = w.Unknown || schedule.Grows
 		}
-		w.Unknown = w.Unknown || attempts == 0 && course.Grows && !course.Clamped || s.cycle.Pacer != nil
+		w.Unknown = w.Unknown || attempts == 0 && schedule.Grows && !schedule.Clamped || s.cycle.Iterator != nil
 		most = Waits{max(most.Total, w.Total), max(most.Longest, w.Longest), most.Unknown || w.Unknown, most.Deaf || w.Deaf}
 	}
 	if use := s.cycle.Use; use != nil && !use.OwnDelay {

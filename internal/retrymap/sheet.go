@@ -109,7 +109,7 @@ type guard struct {
 // A place is a piece of code by its key. One in another module goes by the call that leads there, if it must.
 type place struct{ Key, Departure string }
 
-func key(s ir.Spot) string { return fmt.Sprint(s.Func, "@", s.Instr) }
+func key(s ir.CodeID) string { return fmt.Sprint(s.Func, "@", s.Instr) }
 
 func newSheet(pass *analysis.Pass) Sheet {
 	span := func(n ast.Node) Span {
@@ -119,7 +119,7 @@ func newSheet(pass *analysis.Pass) Sheet {
 	s := Sheet{Package: pass.Pkg.Path(), Entered: make(map[string][]string), Quiet: make(map[string][]string), Spans: make(map[string]Span)}
 	s.ForTests = slices.ContainsFunc(pass.Pkg.Imports(), func(p *types.Package) bool { return p.Path() == "testing" })
 	m := pass.ResultOf[model.Analyzer].(*model.Model)
-	for spot, node := range m.Spots() {
+	for spot, node := range m.CodeNodes() {
 		s.Spans[key(spot)] = span(node)
 	}
 	for _, chart := range m.Charts() {
@@ -140,22 +140,22 @@ func newSheet(pass *analysis.Pass) Sheet {
 }
 
 func newRoute(p *model.Path) route {
-	var departure ir.Spot
+	var departure ir.CodeID
 	var via, packages []string
 	for _, call := range p.Calls {
 		if via = append(via, call.Holder); call.Module == p.Entry.Module {
-			departure, packages = call.Spot, append(packages, call.Package)
+			departure, packages = call.CodeID, append(packages, call.Package)
 		}
 	}
 	if p.Beyond.Func != "" {
 		packages = append(packages, p.Beyond.Package)
 	}
-	locate := func(at model.Place) place {
+	locate := func(at model.Location) place {
 		if at.Module == p.Entry.Module {
 			packages = append(packages, at.Package)
-			return place{Key: key(at.Spot)}
+			return place{Key: key(at.CodeID)}
 		}
-		return place{key(at.Spot), key(departure)}
+		return place{key(at.CodeID), key(departure)}
 	}
 	r := route{
 		Func: p.Entry.Func, Entry: locate(p.Entry), Name: p.Entry.Holder, Kind: p.Kind, Via: slices.Compact(via),
@@ -173,10 +173,10 @@ func newRoute(p *model.Path) route {
 		if s.Kind != model.TimeLimit && s.Name != s.Holder {
 			name, library = s.Holder, s.Name
 		}
-		r.Stages = append(r.Stages, stage{s.Kind, name, library, locate(s.Place), s.Bound, s.Waits, s.Idle, s.Abreast})
+		r.Stages = append(r.Stages, stage{s.Kind, name, library, locate(s.Location), s.Bound, s.Waits, s.Idle, s.Abreast})
 	}
 	for _, g := range p.Guards {
-		r.Guards = append(r.Guards, guard{g.Kind, g.Name, locate(g.Place)})
+		r.Guards = append(r.Guards, guard{g.Kind, g.Name, locate(g.Location)})
 	}
 	r.Packages = slices.Compact(slices.Sorted(slices.Values(packages)))
 	return r

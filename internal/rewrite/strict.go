@@ -58,7 +58,7 @@ func (f *Fixer) Breaker(call *ast.CallExpr, others []*ast.CallExpr) *Fix {
 }
 
 // Limit limits how many goroutines of a loop are at work. Rank tells it from the others in its function.
-func (f *Fixer) Limit(s model.Swarm, rank int) *Fix {
+func (f *Fixer) Limit(s model.GoroutineLoop, rank int) *Fix {
 	return offer("Limit the calls in flight", "check that no goroutine waits for another", f.guards().Limit(s, rank))
 }
 

@@ -105,9 +105,9 @@ func (p *Pass) Enabled(category string) bool {
 // Directives returns those of a file of the package.
 func (p *Pass) Directives(file *ast.File) []*directive.Directive { return p.files.directives(file) }
 
-// Trial runs another rule with all its checks on, publishes nothing, and calls
+// DryRun runs another rule with all its checks on, publishes nothing, and calls
 // onSilenced for each directive that silences one of its findings.
-func (p *Pass) Trial(analyzer string, onSilenced func(d *directive.Directive, check string)) {
+func (p *Pass) DryRun(analyzer string, onSilenced func(d *directive.Directive, check string)) {
 	trial := newPass(p.Pass, analyzer, p.Settings, p.files)
 	trial.onSilenced = onSilenced
 	questions[analyzer](trial)

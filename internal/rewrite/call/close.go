@@ -243,7 +243,7 @@ func (c closer) sortsOutcomes(place paths.Place) bool {
 func (c closer) closeUnlessLast(places []paths.Place) {
 	s, a := c.site, c.attempt
 	more := c.hasMoreAttempts()
-	if more == "" || s.NoJitter() || s.NoDelay() || s.NoCeiling() || s.IgnoresRetryAfter(a) || !s.Futile(a, nil).Empty() {
+	if more == "" || s.NoJitter() || s.NoDelay() || s.NoCeiling() || s.IgnoresRetryAfter(a) || !s.RetriedPermanent(a, nil).Empty() {
 		return
 	}
 	for _, wait := range s.Delay.Waits {

@@ -16,7 +16,7 @@ import (
 )
 
 // Limit limits how many goroutines of a loop are at work. Rank tells it from the others in its function.
-func (f Fixer) Limit(s model.Swarm, rank int) []analysis.TextEdit {
+func (f Fixer) Limit(s model.GoroutineLoop, rank int) []analysis.TextEdit {
 	file := source.Open(f.Pass, s.Loop)
 	if file == nil || !source.Within(s.Spawn, s.Loop) || file.JumpsOver(file.Stmt(s.Loop)) {
 		return nil
@@ -63,7 +63,7 @@ func (f Fixer) Limit(s model.Swarm, rank int) []analysis.TextEdit {
 }
 
 // ownGroup returns the errgroup that starts the goroutines, if it is made for this loop and starts no others.
-func ownGroup(file *source.File, s model.Swarm) string {
+func ownGroup(file *source.File, s model.GoroutineLoop) string {
 	method, ok := s.Spawn.Fun.(*ast.SelectorExpr)
 	if !ok || file.CalleePackage(s.Spawn) != "golang.org/x/sync/errgroup" {
 		return ""
@@ -102,7 +102,7 @@ func talks(file *source.File, body ast.Node, loop ast.Stmt) (sends, depends bool
 }
 
 // keepsOperands reports whether the operands of a go statement mean the same when the goroutine reads them.
-func keepsOperands(file *source.File, s model.Swarm) bool {
+func keepsOperands(file *source.File, s model.GoroutineLoop) bool {
 	if !file.AtLeast("go1.22") || slices.ContainsFunc(s.Spawn.Args, func(arg ast.Expr) bool {
 		address, _ := arg.(*ast.UnaryExpr)
 		return file.Var(arg) == nil && file.Info.Types[arg].Value == nil && (address == nil || file.Var(address.X) == nil)

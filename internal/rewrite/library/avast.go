@@ -29,7 +29,7 @@ func (e editor) scheduleAvast(p plan) {
 		}
 	} else if p.delay {
 		// A delay function of the author's own does not read the option.
-		if e.use.Policy.Base.Off() || e.hasOwnDelayFunc() && p.Delay.First != e.duration(e.use.Knobs[catalog.Base]) {
+		if e.use.Policy.Base.Off() || e.hasOwnDelayFunc() && p.Delay.First != e.duration(e.use.Options[catalog.Base]) {
 			changes = append(changes, change{catalog.Base, "Delay", e.Duration(e.first(p))})
 		}
 		delay, more := e.avastDelay(p)
@@ -49,7 +49,7 @@ func (e editor) scheduleAvast(p plan) {
 
 // avastDelay spells a delay that grows and has jitter, with the options that it needs.
 func (e editor) avastDelay(p plan) (string, []change) {
-	width := e.use.Knobs["MaxJitter"]
+	width := e.use.Options["MaxJitter"]
 	chosen := width != nil && e.duration(width) != 0
 	combined := e.fn("CombineDelay", e.ref("BackOffDelay"), e.ref("RandomDelay"))
 	if chosen || width == nil && e.first(p) == 0 { // RandomDelay panics on a width of zero
@@ -103,7 +103,7 @@ func (e editor) replaceUntilSucceeded(attempts string) bool {
 
 // respectMark has a RetryIf predicate refuse an Unrecoverable error, as the one that it replaced did.
 func (e editor) respectMark() {
-	x := e.use.Knobs[catalog.Predicate]
+	x := e.use.Options[catalog.Predicate]
 	if fn := e.body(x); e.is(x, "IsRecoverable") || fn != nil && len(e.Uses(fn.Body, e.member("IsRecoverable"))) > 0 {
 		return
 	}

@@ -32,7 +32,7 @@ func (e editor) scheduleClassic(p plan) {
 	}
 	var budget string
 	var changes []change
-	if e.use.Policy.Budget.Off() && e.isWritten(catalog.Budget) && e.duration(e.use.Knobs[catalog.Budget]) != 0 && p.timed {
+	if e.use.Policy.Budget.Off() && e.isWritten(catalog.Budget) && e.duration(e.use.Options[catalog.Budget]) != 0 && p.timed {
 		// The author did set a budget, but a literal without Stop cannot say that it is spent.
 		changes, p.cap = append(changes, change{"Stop", "Stop", e.in(e.use.Made).ref("Stop")}), p.fewer
 	} else {
@@ -67,7 +67,7 @@ func (e editor) scheduleClassic(p plan) {
 	// Only the outermost wrapper lends its context to the waits.
 	if call, ok := arg.(*ast.CallExpr); ok && e.is(call, "WithContext") {
 		arg = call.Args[0]
-	} else if rebuilt && e.use.Knobs[catalog.Context] != nil {
+	} else if rebuilt && e.use.Options[catalog.Context] != nil {
 		limit("WithContext", e.carried(catalog.Context))
 	}
 	if !rebuilt {
@@ -153,7 +153,7 @@ func (e editor) tune(p plan) (changes []change) {
 // another type, so only an interface may receive it.
 func (e editor) canBecomeExponential() bool {
 	made := e.use.Made
-	if !e.owns(made) || e.Func(made) == nil || !e.expendable(made, e.use.Knobs[catalog.Base]) || e.escapes(made) {
+	if !e.owns(made) || e.Func(made) == nil || !e.expendable(made, e.use.Options[catalog.Base]) || e.escapes(made) {
 		return false
 	}
 	fits := func(x ast.Expr) bool {
@@ -229,8 +229,8 @@ func compose(typ string, fields [][2]string) string {
 }
 
 // carried spells the author's value of a knob, for a policy that is built anew at the call.
-func (e editor) carried(k catalog.Knob) string {
-	x := e.use.Knobs[k]
+func (e editor) carried(k catalog.ConfigKey) string {
+	x := e.use.Options[k]
 	policy := e.use.Policy
 	switch {
 	case k == catalog.Retries && policy.Attempts.State == catalog.Constant:

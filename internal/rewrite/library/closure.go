@@ -142,7 +142,7 @@ func (c *closure) guardNamed() {
 // prepare makes the edits that the guards need outside the closure. It
 // returns the statement, if any, with which an attempt must begin at pos.
 func (c *closure) prepare(pos token.Pos) (first string) {
-	if c.use.Retry.PredicateRules && c.use.Knobs[catalog.Predicate] != nil {
+	if c.use.Retry.PredicateRules && c.use.Options[catalog.Predicate] != nil {
 		c.respectMark()
 	}
 	if c.notBefore == "" {
@@ -357,7 +357,7 @@ func (c *closure) guardOf(x *exit, a *model.Attempt) string {
 // questions spells what an exit asks about the failures of one attempt, and does with the answers.
 func (c *closure) questions(x *exit, a *model.Attempt) string {
 	var stop, wait spell.Answer
-	futile := !c.Futile(a, c.settings.RetryableStatuses).Empty() && c.wants(c.Site, "nontransient/status") && c.settings.Fixes != settings.SafeFixes
+	futile := !c.RetriedPermanent(a, c.settings.RetryableStatuses).Empty() && c.wants(c.Site, "nontransient/status") && c.settings.Fixes != settings.SafeFixes
 	if futile {
 		answer, concerned, ok := c.ask(spell.IsPermanent, x, a)
 		if stop = answer; concerned && (!ok || !c.canGiveUp()) {

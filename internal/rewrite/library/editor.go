@@ -126,8 +126,8 @@ func (e editor) duration(x ast.Expr) time.Duration {
 }
 
 // knob returns the expression that sets a knob, if the fix may change it.
-func (e editor) knob(k catalog.Knob) ast.Expr {
-	if x := e.use.Knobs[k]; e.owns(x) {
+func (e editor) knob(k catalog.ConfigKey) ast.Expr {
+	if x := e.use.Options[k]; e.owns(x) {
 		return x
 	}
 	return nil
@@ -135,7 +135,7 @@ func (e editor) knob(k catalog.Knob) ast.Expr {
 
 // value returns the expression that sets a knob, if the fix may put another in its place.
 // A knob that a constructor presets has none.
-func (e editor) value(k catalog.Knob) ast.Expr {
+func (e editor) value(k catalog.ConfigKey) ast.Expr {
 	x := e.knob(k)
 	if x == nil || !e.expendable(x) {
 		return nil
@@ -168,7 +168,7 @@ func uses(use *model.LibraryUse, x ast.Expr) bool {
 	if lit := literal(x); lit != nil {
 		x = lit
 	}
-	return slices.Contains(slices.AppendSeq(slices.Collect(maps.Values(use.Knobs)), maps.Values(use.Makers)), x)
+	return slices.Contains(slices.AppendSeq(slices.Collect(maps.Values(use.Options)), maps.Values(use.Makers)), x)
 }
 
 // alike reports whether another retry needs what this one does.

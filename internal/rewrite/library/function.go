@@ -125,7 +125,7 @@ func (e editor) header(signature *types.Signature, names []string) string {
 }
 
 func (e editor) hasOwnDelayFunc() bool {
-	x := e.use.Knobs[catalog.DelayFunc]
+	x := e.use.Options[catalog.DelayFunc]
 	return x != nil && e.symbol(x) == ""
 }
 

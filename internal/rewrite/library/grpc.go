@@ -36,7 +36,7 @@ func (e editor) offServiceConfig() {
 }
 
 // optionOf returns the call to which the value of a knob is given, or nil.
-func (e editor) optionOf(k catalog.Knob) *ast.CallExpr {
+func (e editor) optionOf(k catalog.ConfigKey) *ast.CallExpr {
 	if x := e.knob(k); x != nil {
 		if call, ok := e.Parent(x).(*ast.CallExpr); ok && slices.Contains(call.Args, x) {
 			return call
@@ -57,7 +57,7 @@ func (e editor) stopServiceConfig(s *model.Site, a *model.Attempt) {
 		e.Abandon()
 		return
 	}
-	futile := s.Futile(a, nil)
+	futile := s.RetriedPermanent(a, nil)
 	text := codeList.ReplaceAllStringFunc(e.Text(config), func(field string) string {
 		parts := codeList.FindStringSubmatch(field)
 		kept := slices.DeleteFunc(comma.Split(parts[2], -1), func(code string) bool { return futile.Meets(catalog.CodeNamed(code)) })
@@ -106,7 +106,7 @@ func (e editor) stopListed(s *model.Site, a *model.Attempt) {
 			list = call.Args
 		}
 	}
-	futile := s.Futile(a, e.settings.RetryableStatuses)
+	futile := s.RetriedPermanent(a, e.settings.RetryableStatuses)
 	kept := slices.DeleteFunc(slices.Clone(list), func(x ast.Expr) bool {
 		n, _ := e.Int(x)
 		return futile.Meets(outcome.Of(int(n)))
@@ -134,7 +134,7 @@ func (e editor) scheduleMiddleware(p plan) {
 		return
 	}
 	old := e.knob(catalog.DelayFunc)
-	if old == nil || !e.expendable(old, e.use.Knobs[catalog.Base]) {
+	if old == nil || !e.expendable(old, e.use.Options[catalog.Base]) {
 		e.Abandon()
 		return
 	}

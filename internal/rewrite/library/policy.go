@@ -52,7 +52,7 @@ func (e editor) escapes(x ast.Expr) bool {
 // returns that name. Where no statement can stand, it returns the code itself.
 func (e editor) declare(comment, policy string) string {
 	stmt := e.step(e.node)
-	if base := e.use.Knobs[catalog.Base]; stmt == nil || base != nil && e.Holds(base) && e.Movable(base, e.pos) && !e.Movable(base, stmt.Pos()) {
+	if base := e.use.Options[catalog.Base]; stmt == nil || base != nil && e.Holds(base) && e.Movable(base, e.pos) && !e.Movable(base, stmt.Pos()) {
 		return policy
 	}
 	name := e.name("policy")
@@ -67,7 +67,7 @@ func (e editor) supplant(old ast.Expr, policy, before, after string) {
 	if e.step(e.node) != nil {
 		comment, retired = e.retire(old)
 	}
-	if !retired && !e.expendable(old, e.use.Knobs[catalog.Base]) {
+	if !retired && !e.expendable(old, e.use.Options[catalog.Base]) {
 		e.Abandon()
 	}
 	e.Replace(old, before+e.declare(comment, policy)+after)
@@ -97,7 +97,7 @@ func (e editor) retire(x ast.Expr) (comment string, ok bool) {
 	if spec, ok := decl.(*ast.ValueSpec); ok && len(e.Parent(spec).(*ast.GenDecl).Specs) == 1 {
 		decl = e.Parent(spec)
 	}
-	if decl == nil || !e.expendable(decl, e.use.Knobs[catalog.Base]) {
+	if decl == nil || !e.expendable(decl, e.use.Options[catalog.Base]) {
 		return "", false
 	}
 	whole := e.Whole(decl)

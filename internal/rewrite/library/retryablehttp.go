@@ -83,7 +83,7 @@ func (e editor) stopRetryable(s *model.Site, a *model.Attempt) {
 // isFutile spells the condition that a status is one to stop on, and was repeated.
 func (e editor) isFutile(status string, s *model.Site, a *model.Attempt) string {
 	speller := spell.New(e.Patch, e.model, e.settings)
-	futile := s.Futile(a, e.settings.RetryableStatuses)
+	futile := s.RetriedPermanent(a, e.settings.RetryableStatuses)
 	if speller.Stops(a).Intersect(futileStatuses).Without(futile).Empty() {
 		return speller.Permanent(status, a)
 	}

@@ -118,7 +118,7 @@ func (e editor) first(p plan) time.Duration {
 
 // base spells the first wait. The author's own expression stays where it means the same.
 func (e editor) base(p plan) string {
-	x := e.use.Knobs[catalog.Base]
+	x := e.use.Options[catalog.Base]
 	if x != nil && e.Holds(x) && e.Movable(x, e.pos) && source.Is(types.Default(e.Info.TypeOf(x)), "time.Duration") && e.duration(x) != 0 {
 		return e.Text(x)
 	}
@@ -140,7 +140,7 @@ func (e editor) ceiling(p plan) string {
 	if first := e.first(p); first > 0 {
 		return e.Duration(max(longest, 2*first))
 	}
-	x := e.use.Knobs[catalog.Base]
+	x := e.use.Options[catalog.Base]
 	if !isName(x) || !e.Holds(x) || !e.Movable(x, e.pos) {
 		return e.Duration(longest)
 	}
@@ -193,7 +193,7 @@ func (e editor) budget(p plan) string {
 // context returns the variable that holds the context of the attempts, if the
 // retry itself is not given one and could be. Otherwise it returns "".
 func (e editor) context(p plan) string {
-	if p.Bound.Cancellable || e.use.Knobs[catalog.Context] != nil {
+	if p.Bound.Cancellable || e.use.Options[catalog.Context] != nil {
 		return ""
 	}
 	v := e.Local(e.node.Pos(), func(v *types.Var) bool { return source.Is(v.Type(), "context.Context") })
@@ -212,7 +212,7 @@ func (e editor) grows() bool {
 
 // A change gives a knob a new value.
 type change struct {
-	knob  catalog.Knob
+	knob  catalog.ConfigKey
 	name  string // of the option, field or setter
 	value string
 }
@@ -262,8 +262,8 @@ func (e editor) setFields(changes []change) {
 }
 
 // isWritten reports whether the author set a knob apart from the constructor, which a default would not override.
-func (e editor) isWritten(k catalog.Knob) bool {
-	x := e.use.Knobs[k]
+func (e editor) isWritten(k catalog.ConfigKey) bool {
+	x := e.use.Options[k]
 	return x != nil && !slices.Contains(slices.Collect(maps.Values(e.use.Makers)), x)
 }
 

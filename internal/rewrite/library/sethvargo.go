@@ -116,7 +116,7 @@ func (e editor) wrapPolicy(arg ast.Expr, core string, wrappers []wrapper) {
 		if comment, retired := e.retire(arg); retired {
 			name = v.Name()
 			lines = slices.DeleteFunc([]string{comment}, func(s string) bool { return s == "" })
-		} else if !e.expendable(arg, e.use.Knobs[catalog.Base]) {
+		} else if !e.expendable(arg, e.use.Options[catalog.Base]) {
 			e.Abandon()
 		}
 		lines = append(lines, name+" := "+core)

@@ -122,7 +122,7 @@ func (e editor) stopsEarly(s *model.Site) bool {
 			}
 		}
 	}
-	return e.use.Knobs[catalog.Predicate] != nil || s.Bound.Cancellable || e.in(e.node).Context() != ""
+	return e.use.Options[catalog.Predicate] != nil || s.Bound.Cancellable || e.in(e.node).Context() != ""
 }
 
 // A listener spells a hook with some parameters, among them err, which logs a delay.

@@ -19,7 +19,7 @@ func (e editor) unwrap() {
 	if e.call == nil || e.symbol(e.call) == "" {
 		return
 	}
-	op := e.use.Knobs[catalog.Operation]
+	op := e.use.Options[catalog.Operation]
 	if !slices.Contains(e.call.Args, op) || e.use.Retry.Trigger != catalog.AnyError {
 		return
 	}
@@ -86,10 +86,10 @@ func (e editor) inline(fn *source.Func) bool {
 func (e editor) keepOnly(n ast.Node, kept analysis.Range, suffix string) {
 	before, after := source.Span(n.Pos(), kept.Pos()), source.Span(kept.End(), n.End())
 	orphans := slices.ContainsFunc(e.call.Args, func(arg ast.Expr) bool {
-		op := e.use.Knobs[catalog.Operation]
+		op := e.use.Options[catalog.Operation]
 		return arg != op && !e.expendable(arg, op)
 	})
-	if orphans || e.use.Knobs[catalog.Notify] != nil || !e.expendable(e.call.Fun) || len(e.Comments(before))+len(e.Comments(after)) > 0 {
+	if orphans || e.use.Options[catalog.Notify] != nil || !e.expendable(e.call.Fun) || len(e.Comments(before))+len(e.Comments(after)) > 0 {
 		e.Abandon()
 	}
 	e.Replace(before, "")

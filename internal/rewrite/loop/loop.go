@@ -146,7 +146,7 @@ type statusFaults struct {
 
 // add records the faults of an attempt of s, for which the fix is to use as.
 func (faults *statusFaults) add(f Fixer, s *model.Site, a, as *model.Attempt) {
-	if !s.Futile(a, f.Settings.RetryableStatuses).Empty() && f.Wants(s, "nontransient/status") {
+	if !s.RetriedPermanent(a, f.Settings.RetryableStatuses).Empty() && f.Wants(s, "nontransient/status") {
 		faults.futile = append(faults.futile, as)
 	}
 	if s.IgnoresRetryAfter(a) && f.Wants(s, "retryafter/ignored") {

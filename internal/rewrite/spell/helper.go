@@ -87,7 +87,7 @@ func (s Speller) needs(site *model.Site, h helper) bool {
 		if h.needs != nil {
 			return h.needs(a)
 		}
-		return site.IgnoresRetryAfter(a) || !site.Futile(a, s.settings.RetryableStatuses).Empty()
+		return site.IgnoresRetryAfter(a) || !site.RetriedPermanent(a, s.settings.RetryableStatuses).Empty()
 	})
 }
 

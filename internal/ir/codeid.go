@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// A Spot names a piece of code alike in its own package and in all its importers.
-type Spot struct {
+// A CodeID names a piece of code alike in its own package and in all its importers.
+type CodeID struct {
 	Func  string // the symbol, with "$n" for each function literal on the way in
 	Instr int    // or Whole
 }
@@ -16,7 +16,7 @@ type Spot struct {
 // Whole is the Instr of a function itself.
 const Whole = -1
 
-// Names returns the Spot.Func of all the code that has been lowered or imported.
+// Names returns the CodeID.Func of all the code that has been lowered or imported.
 func (p *Package) Names() map[*Func]string {
 	names := make(map[*Func]string)
 	for _, symbols := range []map[string]*Symbol{p.imported, p.symbols} {
@@ -29,22 +29,22 @@ func (p *Package) Names() map[*Func]string {
 	return names
 }
 
-// Spots returns the syntax of the functions that may reach an operation, and of their loops and calls.
-func (p *Package) Spots() map[Spot]ast.Node {
-	nodes := make(map[Spot]ast.Node)
+// CodeNodes returns the syntax of the functions that may reach an operation, and of their loops and calls.
+func (p *Package) CodeNodes() map[CodeID]ast.Node {
+	nodes := make(map[CodeID]ast.Node)
 	for _, declared := range p.funcs {
 		if !declared.Reaches(Operates|Repeats|Waits) && declared.Size > smallFunc {
 			continue
 		}
 		for name, fn := range declared.Func().nested(declared.Name) {
-			nodes[Spot{name, Whole}] = fn.node
+			nodes[CodeID{name, Whole}] = fn.node
 			for i, in := range fn.Code {
 				if in.Callee != nil && in.node != nil {
-					nodes[Spot{name, i}] = in.node
+					nodes[CodeID{name, i}] = in.node
 				}
 			}
 			for _, l := range fn.Loops {
-				nodes[Spot{name, l.Head}] = l.node
+				nodes[CodeID{name, l.Head}] = l.node
 			}
 		}
 	}

@@ -1,0 +1,152 @@
+package model
+
+import (
+	"go/ast"
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+// A cycleKind is what a cycle is, with respect to one of its operations.
+type cycleKind uint8
+
+const (
+	notRetry cycleKind = iota
+	retry
+	supervisor
+)
+
+// A classification is the injection of one operation in one cycle.
+type classification struct {
+	cycle *flow.Cycle
+	op    *flow.Op
+	flow.Injection
+	kind cycleKind
+
+	// failures are the retry paths that run the same operation again, having seen it fail.
+	failures, successes []flow.RetryPath
+	schedules           []flow.Schedule // of the failures, once asked for
+}
+
+type injectionKey struct {
+	cycle *flow.Cycle
+	op    *flow.Op
+}
+
+func (m *Model) classify(cycle *flow.Cycle, op *flow.Op) *classification {
+	s := m.classifications[injectionKey{cycle, op}]
+	if s != nil {
+		return s
+	}
+	s = &classification{cycle: cycle, op: op, Injection: cycle.InjectFaults(op)}
+	s.SuccessEnds = s.SuccessEnds || m.endsOnSuccess[s.call()]
+	for _, path := range s.Paths {
+		if path.Outcomes.Meets(outcome.Success) {
+			s.successes = append(s.successes, path)
+		} else if path.Has(flow.Noticed) && !path.Moved {
+			s.failures = append(s.failures, path)
+		}
+	}
+	s.Repeats, s.kind = s.Repeats.Intersect(outcomes(s.failures)), s.decide()
+	m.classifications[injectionKey{cycle, op}] = s
+	return s
+}
+
+// A retriedCall is a call that is written in a cycle, or in the function that is handed to it.
+type retriedCall struct{ cycle, call ast.Node }
+
+func (s *classification) call() retriedCall {
+	function, _ := s.cycle.Supplier(s.op)
+	return retriedCall{s.cycle.At.Node, s.op.Last.LeadingFrom(function).Node}
+}
+
+func outcomes(paths []flow.RetryPath) (set outcome.Set) {
+	for _, path := range paths {
+		set = set.Union(path.Outcomes)
+	}
+	return set
+}
+
+func all[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
+}
+
+// repaired reports whether a retry path singles out its failure and does something about it.
+func repaired(path flow.RetryPath) bool {
+	overload := outcome.Range(500, 599).Union(outcome.Of(408, 429, 4, 8, 14))
+	return path.Named && path.Has(flow.Repaired) && !path.Outcomes.Meets(overload)
+}
+
+// decide tells whether the cycle is a retry. This is decided nowhere else.
+func (s *classification) decide() cycleKind {
+	reconnects := (s.op.Protocol == catalog.Connect || s.op.Streaming) && all(s.successes, func(l flow.RetryPath) bool { return !l.Has(flow.SkippedOp) }) &&
+		slices.ContainsFunc(s.successes, func(l flow.RetryPath) bool { return l.Has(flow.Held) && !l.Moved })
+	// A loop that may go round without an opaque call, and never waits for it, is working through commands or items.
+	dispatches := s.op.Protocol == catalog.Opaque && slices.ContainsFunc(s.successes, func(l flow.RetryPath) bool { return l.Has(flow.SkippedOp) }) &&
+		all(s.failures, func(l flow.RetryPath) bool { return !l.Wait.Seen() })
+	ends := s.SuccessEnds && !(reconnects && s.cycle.Forever) && !dispatches
+	plain := slices.IndexFunc(s.successes, func(l flow.RetryPath) bool { return l.Outcomes.Meets(outcome.Of(200)) })
+	switch {
+	case len(s.failures) == 0 && (!reconnects || s.SuccessEnds):
+		return notRetry
+	case s.cycle.Use != nil && (ends || s.cycle.Use.Retry.Trigger != catalog.NotDone):
+		return retry
+	case ends && s.op.Protocol == catalog.Opaque && all(s.failures, repaired):
+		return notRetry // compare and swap
+	case ends && s.op.Protocol != catalog.Opaque && s.Repeats.Empty() && !outcomes(s.failures).Meets(outcome.Transport) && plain >= 0:
+		return notRetry // a poll, which a failure may well end
+	case ends:
+		return retry
+	case plain < 0 && s.op.Connects && s.cycle.Forever: // it holds the connection for good
+		return supervisor
+	case plain < 0:
+		return notRetry
+	}
+
+	// Success goes round too: through a list of items, or for the life of the process.
+	switch schedule := s.cycle.Unroll(s.op, s.successes[plain], 0); {
+	case finite(schedule) && !s.cycle.Forever && len(s.failures) > 0 && (s.successes[plain].Moved || slices.ContainsFunc(s.followed(), endless)):
+		return retry
+	case schedule.Attempts > 0, (schedule.Counted || schedule.Lost) && !s.cycle.Forever:
+		return notRetry
+	case reconnects, slices.ContainsFunc(s.failures, s.changesPace):
+		return supervisor
+	}
+	return notRetry
+}
+
+func endless(c flow.Schedule) bool { return scheduleBound(c).Limit <= CancelOnly }
+
+func finite(c flow.Schedule) bool { return c.Attempts > 0 || c.Counted }
+
+// changesPace reports whether a failure is followed by another wait than a success.
+func (s *classification) changesPace(failure flow.RetryPath) bool {
+	skipsWait := func(l flow.RetryPath) bool {
+		return !l.Has(flow.SkippedOp) && l.Wait.Sometimes && failure.Wait.Seen() && !failure.Wait.Sometimes
+	}
+	return !failure.Has(flow.Received) && all(s.successes, func(success flow.RetryPath) bool {
+		switch {
+		case !success.Outcomes.Meets(outcome.Of(200)):
+			return true
+		case success.Has(flow.SkippedOp):
+			return !failure.Wait.Within(success.Wait) || slices.ContainsFunc(s.successes, skipsWait)
+		case failure.Wait.Seen():
+			return !failure.Wait.Same(success.Wait) || success.Wait.Sometimes && !failure.Wait.Sometimes
+		}
+		return success.Wait.Seen() && !success.Wait.Sometimes && !failure.Wait.Perhaps && !failure.Has(flow.Layered)
+	})
+}
+
+// followed returns the schedule of each failure.
+func (s *classification) followed() []flow.Schedule {
+	most := 0
+	if use := s.cycle.Use; use != nil && use.Policy.Attempts.State == catalog.Constant {
+		most = int(use.Policy.Attempts.Number)
+	}
+	for _, path := range s.failures[len(s.schedules):] {
+		s.schedules = append(s.schedules, s.cycle.Unroll(s.op, path, most))
+	}
+	return s.schedules
+}
