@@ -12,7 +12,6 @@ import (
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
-	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -159,7 +158,7 @@ func (e editor) giveHeader(arg ast.Expr, t types.Type, header string) func(ast.S
 				e.Abandon()
 			}
 		}
-		if paths.Member(e.Info.TypeOf(arg), "Set") != nil {
+		if source.Member(e.Info.TypeOf(arg), "Set") != nil {
 			e.Lead(keyLane, stmt, code+headers+".Set("+name+", "+value+")")
 		} else {
 			e.Lead(keyLane, stmt, code+headers+"["+name+"] = "+value)

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/model"
-	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -111,9 +110,9 @@ func (r retry) renewReader() {
 			continue
 		}
 		switch param := r.readerParameter(use); {
-		case param.NumMethods() == 1, param.NumMethods() == 2 && paths.Member(param, "Seek") != nil:
+		case param.NumMethods() == 1, param.NumMethods() == 2 && source.Member(param, "Seek") != nil:
 			r.Replace(use, fresh)
-		case param.NumMethods() == 2 && paths.Member(param, "Close") != nil:
+		case param.NumMethods() == 2 && source.Member(param, "Close") != nil:
 			r.Replace(use, r.nopCloser(use, fresh))
 		default:
 			r.Abandon()
@@ -167,7 +166,7 @@ func (r retry) freshReader(reader ast.Expr) (fresh, content string) {
 	payload := r.numbered(start, rank, "payload", "bodyBytes")
 	read := r.At(start.Pos()).Call(r.ioFunc("ReadAll"), text)
 	var closing string
-	if paths.Member(r.Info.TypeOf(reader), "Close") != nil {
+	if source.Member(r.Info.TypeOf(reader), "Close") != nil {
 		closing = "\n" + text + ".Close()" // as sending it did
 	}
 	if r.mayBeNil(reader) {

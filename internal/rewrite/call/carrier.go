@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -65,7 +64,7 @@ func (e editor) carrier(call *ast.CallExpr) *carrier {
 
 // hasContextTwin reports whether a method has a sibling that differs only in taking a context first.
 func (e editor) hasContextTwin(method *ast.SelectorExpr) bool {
-	twin, ok := paths.Member(e.Info.TypeOf(method.X), method.Sel.Name+"Context").(*types.Func)
+	twin, ok := source.Member(e.Info.TypeOf(method.X), method.Sel.Name+"Context").(*types.Func)
 	own, isFunc := e.Info.TypeOf(method).(*types.Signature)
 	if !ok || !isFunc || twin.Signature().Params().Len() != own.Params().Len()+1 {
 		return false

@@ -43,7 +43,7 @@ type closer struct {
 
 func (r retry) closeAfter(attempt paths.Attempt) {
 	call := attempt[0]
-	i := slices.IndexFunc(paths.Results(r.Info, call), is("*net/http.Response"))
+	i := slices.IndexFunc(source.Results(r.Info, call), is("*net/http.Response"))
 	var editable bool
 	if r.editor, editable = r.inFileOf(call); i < 0 || !editable || len(r.targetsOf(call)) <= i {
 		return
@@ -235,7 +235,7 @@ func (c closer) sortsOutcomes(place paths.Place) bool {
 	if test == nil || place.At != paths.Before {
 		return false
 	}
-	return slices.ContainsFunc(c.variables(test), func(v *types.Var) bool { return v == c.resp || paths.IsError(v.Type()) })
+	return slices.ContainsFunc(c.variables(test), func(v *types.Var) bool { return v == c.resp || source.IsError(v.Type()) })
 }
 
 // closeUnlessLast closes the response before each wait, unless the loop is on

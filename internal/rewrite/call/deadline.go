@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -184,7 +183,7 @@ func (e editor) wrapInDeadline(call *ast.CallExpr) {
 			return
 		}
 		var results []string
-		for _, t := range paths.Results(e.Info, call) {
+		for _, t := range source.Results(e.Info, call) {
 			results, returns = append(results, e.At(call.Pos()).Type(t)), "return "
 		}
 		if list := strings.Join(results, ", "); len(results) > 1 {

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -43,7 +42,7 @@ func (l *lifetime) follow(x ast.Expr, fn *source.Func) {
 	case *ast.CallExpr:
 		// A function that returns nothing and does not close it may be there to keep it.
 		name := source.CalleeName(parent)
-		if len(paths.Results(l.Info, parent)) == 0 && parent.Fun != x && (name == nil || !releases.MatchString(name.Name)) {
+		if len(source.Results(l.Info, parent)) == 0 && parent.Fun != x && (name == nil || !releases.MatchString(name.Name)) {
 			l.escapes = true
 		}
 		l.follow(parent, fn)
@@ -142,7 +141,7 @@ func mayRead(t types.Type, seen map[types.Type]bool) bool {
 // isFinished reports whether t is one of the common types that look as if they might read, and do not.
 func isFinished(t types.Type) bool {
 	for _, method := range []string{"Error", "ProtoMessage", "RemoteAddr", "RowsAffected", "Val"} {
-		if _, ok := paths.Member(t, method).(*types.Func); ok {
+		if _, ok := source.Member(t, method).(*types.Func); ok {
 			return true // an error, a message, a connection, an SQL result, a Redis reply
 		}
 	}

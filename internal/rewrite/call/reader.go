@@ -5,12 +5,11 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
 func isReader(t types.Type) bool {
-	read, ok := paths.Member(t, "Read").(*types.Func)
+	read, ok := source.Member(t, "Read").(*types.Func)
 	return ok && read.Signature().Params().Len() == 1 && read.Signature().Results().Len() == 2
 }
 
@@ -53,7 +52,7 @@ func (e editor) readerParameter(x ast.Expr) *types.Interface {
 // isSent reports whether the function that is given x sends it, or makes a request or another reader of it.
 func (r retry) isSent(x ast.Expr) bool {
 	call := r.Parent(x).(*ast.CallExpr)
-	return call == r.path[0] || call.Pos() < r.path[0].End() && slices.ContainsFunc(paths.Results(r.Info, call), func(t types.Type) bool {
+	return call == r.path[0] || call.Pos() < r.path[0].End() && slices.ContainsFunc(source.Results(r.Info, call), func(t types.Type) bool {
 		return isRequest(t) || isReader(t)
 	})
 }

@@ -8,14 +8,13 @@ import (
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
-	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
 // isRequest reports whether t is *http.Request, or a library's request with the same Header field.
 func isRequest(t types.Type) bool {
-	header, ok := paths.Member(t, "Header").(*types.Var)
-	return ok && source.Is(header.Type(), "net/http.Header") && paths.Member(t, "Method") != nil
+	header, ok := source.Member(t, "Header").(*types.Var)
+	return ok && source.Is(header.Type(), "net/http.Header") && source.Member(t, "Method") != nil
 }
 
 func (e editor) buildsRequest(x ast.Expr) bool {
@@ -136,7 +135,7 @@ func (e editor) spellOut(post *ast.CallExpr, stmt ast.Stmt, ctx string, check fu
 		contentType, body = e.Block(post.Args[1]), e.Block(post.Args[len(post.Args)-1])
 	}
 	if selector.Sel.Name == "PostForm" {
-		if paths.Member(e.Info.TypeOf(post.Args[1]), "Encode") == nil {
+		if source.Member(e.Info.TypeOf(post.Args[1]), "Encode") == nil {
 			body = s.Ref("net/url.Values") + "(" + body + ")"
 		}
 		contentType, body = `"application/x-www-form-urlencoded"`, s.Call("strings.NewReader", body+".Encode()")

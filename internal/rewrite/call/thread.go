@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -61,7 +60,7 @@ func isAssignment(n ast.Node) bool {
 
 // callee returns the function that a call runs, with the editor of its file, or nil if the fix may not edit that.
 func (e editor) callee(call *ast.CallExpr) (editor, *ast.FuncDecl) {
-	if decl := paths.Declaration(e.Fixer.Pass, call); decl != nil {
+	if decl := source.Declaration(e.Fixer.Pass, call); decl != nil {
 		if callee, ok := e.inFileOf(decl); ok {
 			return callee, decl
 		}

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/folder"
-	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -107,7 +106,7 @@ func (f Fixer) Breaker(call *ast.CallExpr, others []*ast.CallExpr) []analysis.Te
 	if f.dependency(call) == "" {
 		return nil
 	}
-	lib, results := f.library(file), paths.Results(file.Info, call)
+	lib, results := f.library(file), source.Results(file.Info, call)
 	switch file.Parent(call).(type) {
 	case *ast.GoStmt, *ast.DeferStmt:
 		return nil
@@ -157,7 +156,7 @@ func (f Fixer) dependency(call *ast.CallExpr) string {
 			name = owner + title(name)
 		}
 	}
-	if slices.ContainsFunc(paths.Results(file.Info, call), paths.IsResponse) {
+	if slices.ContainsFunc(source.Results(file.Info, call), source.IsResponse) {
 		for n := range file.Enclosing(call) {
 			if decl, ok := n.(*ast.FuncDecl); ok {
 				name = decl.Name.Name + title(source.CalleeName(call).Name)

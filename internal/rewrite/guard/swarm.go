@@ -11,7 +11,6 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/model"
-	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -29,7 +28,7 @@ func (f Fixer) Limit(s model.GoroutineLoop, rank int) []analysis.TextEdit {
 	var body ast.Node
 	if literal != nil {
 		body = literal.Body
-	} else if decl := paths.Declaration(f.Pass, s.Spawn); decl != nil {
+	} else if decl := source.Declaration(f.Pass, s.Spawn); decl != nil {
 		body = decl.Body
 	}
 	sends, depends := talks(file, body, s.Loop)
@@ -69,7 +68,7 @@ func ownGroup(file *source.File, s model.GoroutineLoop) string {
 		return ""
 	}
 	group := file.Var(method.X)
-	if group == nil || group.Kind() != types.LocalVar || paths.Member(group.Type(), "SetLimit") == nil ||
+	if group == nil || group.Kind() != types.LocalVar || source.Member(group.Type(), "SetLimit") == nil ||
 		group.Parent() != file.Pass.Pkg.Scope().Innermost(file.Stmt(s.Loop).Pos()-1) {
 		return ""
 	}

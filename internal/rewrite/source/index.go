@@ -3,6 +3,8 @@ package source
 import (
 	"bytes"
 	"go/ast"
+	"go/parser"
+	"go/token"
 	"go/types"
 	"reflect"
 	"slices"
@@ -30,6 +32,8 @@ type index struct {
 	uses   map[types.Object][]*ast.Ident
 	writes map[*types.Var][]ast.Node
 	names  map[string]int // how many identifiers have each
+	// unbuilt holds the top-level names of the tests and other platforms' files that are not in the pass.
+	unbuilt map[string]bool
 }
 
 func indexOf(pass *analysis.Pass) *index {
@@ -55,6 +59,10 @@ func (x *index) build(pass *analysis.Pass) {
 			}
 		}
 	}
+	x.unbuilt = make(map[string]bool)
+	for _, name := range pass.IgnoredFiles {
+		x.addUnbuilt(pass, name)
+	}
 	// A host may have parsed the files in any order.
 	for _, ids := range x.uses {
 		slices.SortStableFunc(ids, byPosition)
@@ -65,7 +73,36 @@ func (x *index) build(pass *analysis.Pass) {
 	}
 }
 
-// Names reports whether some identifier in the files of the pass is called name.
+func (x *index) addUnbuilt(pass *analysis.Pass, name string) {
+	text, _ := pass.ReadFile(name) // one that cannot be read cannot be built either
+	// What does not parse, such as assembly, declares nothing.
+	file, _ := parser.ParseFile(token.NewFileSet(), name, append([]byte{}, text...), parser.SkipObjectResolution)
+	for n := range ast.Preorder(file) {
+		if id, ok := n.(*ast.Ident); ok {
+			x.names[id.Name]++
+		}
+	}
+	if file.Name.Name != pass.Pkg.Name() {
+		return
+	}
+	ast.Inspect(file, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.File, *ast.GenDecl:
+			return true
+		case *ast.FuncDecl:
+			x.unbuilt[n.Name.Name] = x.unbuilt[n.Name.Name] || n.Recv == nil
+		case *ast.TypeSpec:
+			x.unbuilt[n.Name.Name] = true
+		case *ast.ValueSpec:
+			for _, id := range n.Names {
+				x.unbuilt[id.Name] = true
+			}
+		}
+		return false
+	})
+}
+
+// Names reports whether some identifier in the package's folder is called name.
 func (f *File) Names(name string) bool { return f.index.names[name] > 0 }
 
 func byPosition[N ast.Node](a, b N) int { return int(a.Pos() - b.Pos()) }

@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 	"honnef.co/go/tools/analysis/edit"
+
+	"github.com/retryvet/retryvet/internal/reason"
 )
 
 // A Patch collects the edits of one fix.
@@ -21,20 +23,33 @@ type Patch struct {
 	*File
 	edits     []analysis.TextEdit
 	imports   map[string]string // the path of each name that a Scope made up
+	offers    map[string]offer
 	abandoned bool
+	reason    *reason.Reason
 
 	whole *Patch   // the fix, if this is its part for another file
 	parts []*Patch // see [Patch.In]
 }
 
 // Patch begins a fix to the file.
-func (f *File) Patch() *Patch { return &Patch{File: f, imports: make(map[string]string)} }
+func (f *File) Patch() *Patch {
+	return &Patch{File: f, imports: make(map[string]string), offers: make(map[string]offer)}
+}
 
 // Span returns the range from pos to end.
 func Span(pos, end token.Pos) analysis.Range { return edit.Range{pos, end} }
 
 // Abandon records that no correct edit exists, so that Edits returns none.
 func (p *Patch) Abandon() { p.abandoned = true }
+
+// Refuse abandons the patch and records why. The first reason stands.
+func (p *Patch) Refuse(why *reason.Reason) {
+	whole := cmp.Or(p.whole, p)
+	p.abandoned, whole.reason = true, cmp.Or(whole.reason, why)
+}
+
+// Reason returns what [Patch.Refuse] was first given, or nil.
+func (p *Patch) Reason() *reason.Reason { return cmp.Or(p.whole, p).reason }
 
 // Replace puts code in the place of r.
 func (p *Patch) Replace(r analysis.Range, code string) {
@@ -202,7 +217,7 @@ func (p *Patch) Edits() (edits []analysis.TextEdit) {
 }
 
 func (p *Patch) end() (_ []analysis.TextEdit, ok bool) {
-	if p.abandoned {
+	if p.appendProvided(); p.abandoned {
 		return nil, false
 	}
 	p.mendImports()
@@ -227,15 +242,16 @@ func (p *Patch) Removes(n analysis.Range) bool {
 
 // Mentions reports whether the new code so far holds name, other than after a dot.
 func (p *Patch) Mentions(name string) bool {
-	return slices.ContainsFunc(p.edits, func(e analysis.TextEdit) bool {
-		previous := token.ILLEGAL
-		found := false
-		scan(string(e.NewText), func(_ int, tok token.Token, literal string) {
-			found = found || tok == token.IDENT && literal == name && previous != token.PERIOD
-			previous = tok
-		})
-		return found
+	return slices.ContainsFunc(p.edits, func(e analysis.TextEdit) bool { return mentions(string(e.NewText), name) })
+}
+
+func mentions(code, name string) (found bool) {
+	previous := token.ILLEGAL
+	scan(code, func(_ int, tok token.Token, literal string) {
+		found = found || tok == token.IDENT && literal == name && previous != token.PERIOD
+		previous = tok
 	})
+	return found
 }
 
 // Nest indents code by one level.

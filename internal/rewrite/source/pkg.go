@@ -4,10 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // FreshInPackage returns the first of the wanted names that no file of the
@@ -21,28 +18,7 @@ func (f *File) FreshInPackage(wanted ...string) string {
 // Occurrences counts the identifiers called name in the package's folder. That
 // includes tests and files for other platforms: they are not in the pass, but a
 // fix must not break them, and must be the same whether they are or not.
-func (f *File) Occurrences(name string) (count int) {
-	var parsed []string
-	for _, file := range f.Pass.Files {
-		parsed = append(parsed, filepath.Base(f.Pass.Fset.Position(file.Package).Filename))
-	}
-	count = f.index.names[name]
-	dir := filepath.Dir(f.token.Name())
-	entries, _ := os.ReadDir(dir) // an editor's unsaved file may have no folder
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != ".go" || slices.Contains(parsed, entry.Name()) {
-			continue
-		}
-		if text, err := os.ReadFile(filepath.Join(dir, entry.Name())); err == nil && strings.Contains(string(text), name) {
-			scan(string(text), func(_ int, tok token.Token, literal string) {
-				if tok == token.IDENT && literal == name {
-					count++
-				}
-			})
-		}
-	}
-	return count
-}
+func (f *File) Occurrences(name string) int { return f.index.names[name] }
 
 // JumpsOver reports whether a goto would jump over a variable that is declared just before stmt.
 func (f *File) JumpsOver(stmt ast.Stmt) bool {

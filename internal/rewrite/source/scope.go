@@ -42,6 +42,9 @@ func (f *File) Visible(pos token.Pos, obj types.Object) bool {
 	return obj != nil && f.Lookup(pos, obj.Name()) == obj
 }
 
+// Sees reports whether obj can be named here.
+func (s Scope) Sees(obj types.Object) bool { return s.Visible(s.pos, obj) }
+
 // Movable reports whether the names in n that are declared outside it mean the same at pos.
 func (f *File) Movable(n ast.Node, pos token.Pos) bool {
 	for id := range f.freeNames(n) {
@@ -149,11 +152,14 @@ func (s Scope) qualifier(path, member string) string {
 	}
 	name := firstFree(importNames(path), func(name string) bool {
 		other, madeUp := s.imports[name]
-		return s.Lookup(s.pos, name) == nil && (!madeUp || other == path)
+		return s.Lookup(s.pos, name) == nil && !s.index.unbuilt[name] && (!madeUp || other == path)
 	})
 	s.imports[name] = path
 	return name
 }
+
+// ImportName returns the name under which fixes like to import path.
+func ImportName(path string) string { return importNames(path)[0] }
 
 // importNames returns the names under which to import path, best first.
 func importNames(path string) []string {
@@ -177,6 +183,11 @@ func importNames(path string) []string {
 
 // Duration spells d in its largest whole unit, as gofmt prints it alone: "250 * time.Millisecond".
 func (s Scope) Duration(d time.Duration) string {
+	return Duration(d, func(unit string) string { return s.Ref("time." + unit) })
+}
+
+// Duration is [Scope.Duration] for a place where ref spells a unit such as "Second".
+func Duration(d time.Duration, ref func(unit string) string) string {
 	units := []struct {
 		size time.Duration
 		name string
@@ -186,13 +197,13 @@ func (s Scope) Duration(d time.Duration) string {
 	}
 	for _, unit := range units {
 		if d == unit.size {
-			return s.Ref("time." + unit.name)
+			return ref(unit.name)
 		}
 		if d%unit.size == 0 {
-			return fmt.Sprintf("%d * %s", d/unit.size, s.Ref("time."+unit.name))
+			return fmt.Sprintf("%d * %s", d/unit.size, ref(unit.name))
 		}
 	}
-	return fmt.Sprintf("%d * %s", int64(d), s.Ref("time.Nanosecond"))
+	return fmt.Sprintf("%d * %s", int64(d), ref("Nanosecond"))
 }
 
 // Type spells t.

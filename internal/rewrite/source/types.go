@@ -1,0 +1,58 @@
+package source
+
+import (
+	"go/ast"
+	"go/types"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/types/typeutil"
+)
+
+var errorType = types.Universe.Lookup("error").Type().Underlying().(*types.Interface)
+
+// IsError reports whether a value of type t is an error.
+func IsError(t types.Type) bool {
+	_, tuple := t.(*types.Tuple)
+	return t != nil && !tuple && types.Implements(t, errorType)
+}
+
+// IsResponse reports whether t is *http.Response, or a pointer to a type that has its StatusCode.
+func IsResponse(t types.Type) bool {
+	_, pointer := types.Unalias(t).(*types.Pointer)
+	return pointer && !IsError(t) && Member(t, "StatusCode") != nil
+}
+
+// Member returns the exported field or method of t with a name, or nil.
+func Member(t types.Type, name string) types.Object {
+	obj, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
+	return obj
+}
+
+// Results returns the types of a call's results.
+func Results(info *types.Info, call *ast.CallExpr) []types.Type {
+	tuple, ok := info.TypeOf(call).(*types.Tuple)
+	if !ok {
+		return []types.Type{info.TypeOf(call)}
+	}
+	var results []types.Type
+	for v := range tuple.Variables() {
+		results = append(results, v.Type())
+	}
+	return results
+}
+
+// Declaration returns the function of this package that a call runs, or nil.
+func Declaration(pass *analysis.Pass, call *ast.CallExpr) *ast.FuncDecl {
+	callee := typeutil.StaticCallee(pass.TypesInfo, call)
+	if callee == nil || callee.Pkg() != pass.Pkg {
+		return nil
+	}
+	for _, file := range pass.Files {
+		for _, decl := range file.Decls {
+			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Name.Pos() == callee.Pos() && fn.Body != nil {
+				return fn
+			}
+		}
+	}
+	return nil
+}
