@@ -96,7 +96,7 @@ type Root struct {
 func (p *Package) Roots() []Root {
 	var roots []Root
 	for _, fn := range p.funcs {
-		if fn.Reaches(Sends|Configures) || fn.Reaches(CallsOpaque) && fn.Reaches(Repeats) {
+		if fn.Reaches(Sends|Configures) || fn.Reaches(CallsOpaque) && fn.Reaches(Repeats|Requeues) {
 			roots = append(roots, Root{fn.Symbol, fn.node, fn.recursive, fn.test})
 		}
 	}
@@ -266,7 +266,7 @@ const (
 
 func (p *Package) worthLowering(fn *function) bool {
 	switch {
-	case fn.Reaches(Operates | Configures), fn.Size <= smallFunc:
+	case fn.Reaches(Operates | Configures | Requeues), fn.Size <= smallFunc:
 		return true
 	case fn.Size > helperFunc:
 		return false

@@ -42,7 +42,7 @@ func (s *Symbol) Func() *Func {
 func (s *Symbol) Reaches(r Reach) bool { return s != nil && s.Reach&r != 0 }
 
 // A Reach is a set of things that a function may do, itself or through static calls.
-type Reach uint8
+type Reach uint16
 
 // The things that a function may do.
 const (
@@ -54,6 +54,7 @@ const (
 	Configures                    // a client, a policy or a context
 	Limits                        // a context, with a deadline
 	Repeats                       // has a loop, recursion or library call that might be a retry
+	Requeues                      // hands an item to a channel or a queue, perhaps the one that it came from
 
 	Operates = Sends | CallsOpaque
 )

@@ -146,7 +146,7 @@ func (m *Model) build() {
 	m.schedules, m.endsOnSuccess = make(map[written]*Site), make(map[retriedCall]bool)
 	for _, root := range m.pkg.Roots() {
 		m.functions = append(m.functions, function{Root: root})
-		if !root.Reaches(ir.Sends | ir.Configures | ir.SeesFailure) {
+		if !root.Reaches(ir.Sends | ir.Configures | ir.SeesFailure | ir.Requeues) {
 			continue
 		}
 		clear(m.classifications) // so that only a site keeps a run in memory
