@@ -62,6 +62,8 @@ type responseError struct {
 
 func (e *responseError) Unwrap() error { return e.error }
 
+func (e *responseError) FailedResponse() *http.Response { return e.resp }
+
 // WithResponse lets a retry see the response behind err, which may be nil.
 func WithResponse(err error, resp *http.Response) error {
 	if err == nil {
@@ -72,9 +74,9 @@ func WithResponse(err error, resp *http.Response) error {
 
 // ResponseOf returns the response behind err, or nil.
 func ResponseOf(err error) *http.Response {
-	var e *responseError
+	var e interface{ FailedResponse() *http.Response }
 	if errors.As(err, &e) {
-		return e.resp
+		return e.FailedResponse()
 	}
 	return nil
 }
