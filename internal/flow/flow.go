@@ -18,17 +18,6 @@ import (
 	"github.com/retryvet/retryvet/internal/ir"
 )
 
-// Limits of the work, in instructions run and conditions built.
-const (
-	followSteps    = 40_000    // after these an exploration follows no more calls
-	originSteps    = 3_000     // nor does the run of a function that sets a field
-	injectionSteps = 200_000   // after these an injection gives up
-	mostSteps      = 2_000_000 // after these an exploration does
-	totalSteps     = 8_000_000 // after these, in all the injections of one function, the rest give up
-	mostWork       = 150_000   // or after building so many conditions
-	deepest        = 14        // calls
-)
-
 // A Program is a package, and what has been worked out about its code.
 // It is not safe for concurrent use.
 type Program struct {
@@ -54,7 +43,7 @@ type Exploration struct {
 
 // TooLarge reports whether the function was given up on, at once or in its injections so far.
 func (s *Exploration) TooLarge() bool {
-	return s.gaveUp || len(s.Cycles) > 0 && s.Cycles[0].m.overdrawn()
+	return s.gaveUp || len(s.Cycles) > 0 && s.Cycles[0].m.gaveUp
 }
 
 // Rest frees what only speeds up further injections.
@@ -102,9 +91,10 @@ func (p *Program) Explore(root ir.Root, depth Depth) *Exploration {
 type machine struct {
 	*Program
 	conds
-	steps int
-	total int // of the runs before this one
-	depth int // of the calls in progress
+	steps  int
+	total  int  // of the runs before this one
+	depth  int  // of the calls in progress
+	gaveUp bool // some injection was too large
 
 	reach     Depth
 	recursive bool     // the explored function is a cycle itself
@@ -128,12 +118,6 @@ type machine struct {
 func (p *Program) newMachine() *machine {
 	return &machine{Program: p, conds: newConds(), called: make(map[*ir.Func]bool)}
 }
-
-func (m *machine) exhausted() bool {
-	return m.steps > mostSteps || m.injection != nil && m.steps > injectionSteps || m.spent() || m.overdrawn()
-}
-
-func (m *machine) overdrawn() bool { return m.total > totalSteps }
 
 // start runs a function with unknown arguments.
 func (m *machine) start(s *ir.Symbol) []result {

@@ -103,7 +103,7 @@ func (c *Cycle) InjectFaults(op *Op) Injection {
 		c.skipSetup = true
 		return c.InjectFaults(op)
 	} else if m.exhausted() {
-		c.failures++
+		c.failures, m.gaveUp = c.failures+1, true
 		return Injection{}
 	}
 	doubt := func(q predicate) bool { return q.taint&(answer|variety) == answer }

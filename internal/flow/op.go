@@ -10,6 +10,7 @@ import (
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/ir"
 	"github.com/retryvet/retryvet/internal/outcome"
+	"github.com/retryvet/retryvet/internal/reason"
 )
 
 // An Op is an operation that leaves the process or cannot be seen into, as one path reaches it.
@@ -26,6 +27,8 @@ type Op struct {
 	Synthetic bool
 	// Unfollowed reports that it is a call of a function that was seen to send, but was not run.
 	Unfollowed bool
+	// Cutoff is the limit on work that kept that function from being run, if any.
+	Cutoff reason.Code
 
 	// Limited and Unlimited report that its client is known to have a timeout, or to have none.
 	Limited, Unlimited    bool
@@ -143,6 +146,9 @@ func (m *machine) describe(st *state, s *sending) *Op {
 		Local: s.local, Streaming: s.streaming, Connects: s.protocol == catalog.Connect || slices.Contains(s.callee.Results, ir.Closer),
 		Responds: slices.Contains(s.callee.Results, ir.Response), Idempotent: s.idempotent || s.f.idempotent, Retries: s.retries,
 		Spread: m.spread, id: s.id, head: first.id, in: s.in, symbol: s.callee.Symbol(), within: m.within,
+	}
+	if op.Unfollowed {
+		op.Cutoff = m.limitOn(s.call)
 	}
 	if op.ClientLimit = op.Limit; ctx.context == Deadline {
 		op.Deadline = time.Duration(ctx.high)

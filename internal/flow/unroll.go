@@ -93,6 +93,7 @@ func (c *Cycle) Unroll(op *Op, path RetryPath, most int) Schedule {
 		}
 	}
 	if m.exhausted() {
+		m.gaveUp = true
 		return Schedule{Obscure: true, Lost: true, Waits: []Wait{path.Wait}}
 	}
 	if len(states) == 0 && t.skippedOp {

@@ -12,7 +12,6 @@ import (
 const (
 	ownBudget        = 60_000 // for a package that is being worked on
 	dependencyBudget = 6_000  // for one from a released module
-	deepest          = 8      // calls from the package's API
 )
 
 // Export returns what importers need to know, in order of name. It stands alone,
@@ -48,7 +47,7 @@ func (p *Package) Export(dependency bool) []Symbol {
 	}
 
 	seen := make(map[string]bool)
-	for range deepest {
+	for len(next) > 0 {
 		level := next
 		next = nil
 		for _, name := range level {

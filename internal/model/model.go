@@ -60,7 +60,7 @@ type Model struct {
 	sites         []*Site
 	calls         []*Call
 	wired         []*Wired
-	skipped       []ast.Node
+	incomplete    []Incomplete
 }
 
 // A function is one that may reach an operation.
@@ -134,8 +134,11 @@ func (m *Model) Calls() []*Call {
 
 // Skipped returns the declarations that were too large to analyse.
 func (m *Model) Skipped() []ast.Node {
-	m.once.Do(m.build)
-	return m.skipped
+	var nodes []ast.Node
+	for _, i := range m.Incomplete() {
+		nodes = append(nodes, i.Node)
+	}
+	return nodes
 }
 
 func (m *Model) build() {
@@ -157,8 +160,8 @@ func (m *Model) build() {
 				m.sites = append(m.sites, site)
 			}
 		}
-		if exploration.TooLarge() {
-			m.skipped = append(m.skipped, root.Node)
+		if why := m.cutShort(exploration); why != nil {
+			m.incomplete = append(m.incomplete, Incomplete{root.Node, why})
 		}
 		exploration.Rest()
 	}

@@ -55,39 +55,11 @@ func (m *Model) owns(c *flow.Cycle, op *flow.Op) (o ownership) {
 		}
 		return o.outcomes && (c.Holds(p) || !p.Known()) || p.Meets(c.At)
 	}
-	o.method = (op.Method == "POST" || op.Method == "PATCH") && owns(op.MethodAt)
+	o.method = isWrite(op) && owns(op.MethodAt)
 	// A helper that is given a reader is judged for it by itself.
 	o.body = op.Body.Known() && owns(op.Body) && (c.Form == flow.Client || o.outcomes || op.Request.Meets(c.At))
 	o.timeout = c.Form == flow.Client && c.At.Own() || c.Form != flow.Client && (o.outcomes || op.Request.Own() && c.Holds(op.Request))
 	return o
-}
-
-// How many operations are tried: of one cycle, and under one of its calls.
-const (
-	mostOps     = 12
-	mostPerCall = 3
-)
-
-// candidates returns the operations of a cycle that are worth an injection. Under
-// each call, those that are seen to leave the process come first, and then the nearest.
-func candidates(c *flow.Cycle) []*flow.Op {
-	ops := slices.Clone(c.Ops)
-	opaque := func(op *flow.Op) int { return map[bool]int{true: 1}[op.Protocol == catalog.Opaque] }
-	slices.SortStableFunc(ops, func(a, b *flow.Op) int { return cmp.Or(opaque(a)-opaque(b), a.At.Depth()-b.At.Depth()) })
-	type call struct{ node, closure ast.Node }
-	taken := make(map[call][]*flow.Op)
-	ops = slices.DeleteFunc(ops, func(op *flow.Op) bool {
-		function, _ := c.Supplier(op)
-		under := call{op.Last.LeadingFrom(function).Node, function.Node}
-		others := taken[under]
-		if c.Detours(op) || len(others) == mostPerCall || slices.ContainsFunc(others, op.Same) || len(others) > 0 && opaque(op) > opaque(others[0]) {
-			return true
-		}
-		taken[under] = append(others, op)
-		return false
-	})
-	ops = ops[:min(len(ops), mostOps)]
-	return slices.DeleteFunc(slices.Clone(c.Ops), func(op *flow.Op) bool { return !slices.Contains(ops, op) })
 }
 
 // promising reports whether a cycle may be a retry of a call that was not followed.

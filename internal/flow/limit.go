@@ -1,0 +1,53 @@
+package flow
+
+import (
+	"github.com/retryvet/retryvet/internal/ir"
+	"github.com/retryvet/retryvet/internal/reason"
+)
+
+// Limits on work. They count instructions run and conditions built, never time,
+// so that a result does not depend on the machine.
+const (
+	followSteps    = 40_000    // after these an exploration follows only the calls that a cycle may repeat
+	searchSteps    = 400_000   // and after these, none
+	originSteps    = 3_000     // the same for the run of a function that sets a field
+	injectionSteps = 200_000   // after these an injection gives up
+	mostSteps      = 2_000_000 // after these an exploration does
+	totalSteps     = 8_000_000 // after these, in all the injections of one function, the rest give up
+	mostWork       = 150_000   // any run gives up after building so many conditions
+	deepest        = 100       // calls
+)
+
+func (m *machine) exhausted() bool {
+	return m.steps > mostSteps || m.injection != nil && m.steps > injectionSteps || m.spent() || m.total > totalSteps
+}
+
+// tired reports whether an exploration has done too much to follow a call.
+func (m *machine) tired(c *call, callee *ir.Symbol) bool {
+	switch work := m.steps + m.work; {
+	case m.watcher != nil:
+		return work > originSteps
+	case c.f.depth == 0:
+		return false
+	case m.within.repeats() && callee.Reaches(ir.Sends):
+		return work > searchSteps
+	default:
+		// Nothing here is repeated, so the callee's own exploration tells all that there is.
+		return work > followSteps
+	}
+}
+
+// limitOn returns the limit that keeps an exploration out of a function that sends, or "".
+func (m *machine) limitOn(c *call) reason.Code {
+	switch callee := m.targetOf(c.callee).symbol; {
+	case !callee.Reaches(ir.Sends) || callee.Retries > 0 || callee.Module != m.Module:
+		return "" // other modules are known by their summaries on purpose
+	case callee.Func() == nil:
+		return reason.SummaryLimit
+	case c.f.depth >= deepest:
+		return reason.DepthLimit
+	case m.tired(c, callee):
+		return reason.WorkLimit
+	}
+	return ""
+}
