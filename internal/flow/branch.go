@@ -126,6 +126,7 @@ func (m *machine) isNil(st *state, v *value) (yes, no []*state) {
 
 // compare tests whether x is equal to y, or less.
 func (m *machine) compare(st *state, tok token.Token, x, y *value) (yes, no []*state) {
+	m.consult(x, y)
 	if (x.taint|y.taint)&answer != 0 {
 		st.events |= Noticed
 	}

@@ -27,11 +27,15 @@ type Program struct {
 	origins  map[string]*value
 	keyNames map[string]bool
 	filled   map[id]string // the field that each random value was first stored in
+	settings *settings     // nil unless it runs code as it is wired
 }
 
 // NewProgram returns the program of a package.
 func NewProgram(pkg *ir.Package) *Program {
-	return &Program{pkg, make(map[*ir.Func]*layout), make(map[*ir.Callee]*target), make(map[string]*value), make(map[string]bool), make(map[id]string)}
+	return &Program{
+		Package: pkg, layouts: make(map[*ir.Func]*layout), targets: make(map[*ir.Callee]*target),
+		origins: make(map[string]*value), keyNames: make(map[string]bool), filled: make(map[id]string),
+	}
 }
 
 // An Exploration is what one function does, itself and through its calls.
@@ -71,6 +75,11 @@ func (p *Program) Explore(root ir.Root, depth Depth) *Exploration {
 	m.start(root.Symbol)
 	m.runUncalled()
 	m.sendThroughConfigured()
+	return m.exploration()
+}
+
+// exploration returns what the machine has met.
+func (m *machine) exploration() *Exploration {
 	if m.exhausted() {
 		return &Exploration{gaveUp: true}
 	}
@@ -109,6 +118,7 @@ type machine struct {
 	uncalled   []pendingClosure
 	called     map[*ir.Func]bool
 	configured []configured
+	wiring     wiring
 
 	injection *injection // nil in an exploration
 	tracer    *tracer    // nil unless it is making a trace

@@ -61,8 +61,8 @@ func (c *Cycle) begin(op *Op, outcomes outcome.Set) *injection {
 	if c.schedules == nil {
 		c.schedules = make(map[id]Schedule)
 	}
-	c.m.total += c.m.steps + c.m.work
-	c.m.injection, c.m.steps, c.m.work = t, 0, 0
+	c.m.injection = t
+	c.m.newRun()
 	return t
 }
 

@@ -22,6 +22,12 @@ func (m *machine) exhausted() bool {
 	return m.steps > mostSteps || m.injection != nil && m.steps > injectionSteps || m.spent() || m.total > totalSteps
 }
 
+// newRun starts the count of one run's work afresh.
+func (m *machine) newRun() {
+	m.total += m.steps + m.work
+	m.steps, m.work = 0, 0
+}
+
 // tired reports whether an exploration has done too much to follow a call.
 func (m *machine) tired(c *call, callee *ir.Symbol) bool {
 	switch work := m.steps + m.work; {

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"go/token"
 	"math"
 	"regexp"
@@ -67,9 +68,11 @@ func compute(key id, class ir.Class, x, y *value, operator func(a, b float64) fl
 	case math.IsNaN(low):
 		return unknownValue(class, key, d|volatile)
 	case d == 0:
-		return numberValue(class, low)
+		v := numberValue(class, low)
+		v.source = cmp.Or(x.source, y.source)
+		return v
 	}
-	return &value{kind: number, class: class, id: key, taint: d, low: min(low, high), high: max(low, high), born: birth(x, y)}
+	return &value{kind: number, class: class, id: key, taint: d, low: min(low, high), high: max(low, high), born: birth(x, y), source: cmp.Or(x.source, y.source)}
 }
 
 // birth returns the round since which all the times among the operands were read.

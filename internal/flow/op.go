@@ -52,6 +52,8 @@ type Op struct {
 	Idempotent bool // by a directive
 	Retries    int  // by a directive
 
+	Wiring
+
 	id, head id // of Last and At
 	in       *ir.Instr
 	symbol   string
@@ -177,6 +179,7 @@ func (m *machine) describe(st *state, s *sending) *Op {
 		}
 	}
 	op.Local = op.Local || catalog.IsLoopback(address) || strings.HasPrefix(address, "unix:")
+	m.describeWiring(st, s, op)
 	return op
 }
 

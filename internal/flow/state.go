@@ -105,6 +105,7 @@ func (m *machine) add(states []*state, st *state, live ir.RegSet) []*state {
 	m.steps += 1 + len(st.regs)/16
 	both := m.or(into.cond, st.cond)
 	first, second := m.given(into.cond, both), m.given(st.cond, both)
+	unions := 0
 	for r, v := range st.regs {
 		switch old := into.regs[r]; {
 		case old == v:
@@ -115,6 +116,11 @@ func (m *machine) add(states []*state, st *state, live ir.RegSet) []*state {
 		case v != nil:
 			into.regs[r] = m.either(first, m.narrow(into, old), second, m.narrow(st, v))
 		}
+		if u := into.regs[r]; u != nil && u.kind == union {
+			if unions++; unions > mostUnions {
+				into.regs[r] = m.asSetting(u)
+			}
+		}
 	}
 	into.heap = zip(into.heap, st.heap, 0, func(a, b *record) *record { return m.mergeRecords(first, a, second, b) })
 	if len(st.defers) > len(into.defers) {
@@ -122,6 +128,23 @@ func (m *machine) add(states []*state, st *state, live ir.RegSet) []*state {
 	}
 	into.cond, into.events, into.wait = both, into.events.or(st.events), into.wait.or(st.wait)
 	return states
+}
+
+// mostUnions is how many variables of one function remember the paths that set them.
+// Conditions can double with each, as when many flags are set first and tested later.
+const mostUnions = 6
+
+// asSetting returns a flag that only settings decide as a setting of its own. Any other union stays as it is.
+func (m *machine) asSetting(u *value) *value {
+	key := u.id
+	for i, guard := range u.guards {
+		varies := slices.ContainsFunc(m.support(guard), func(q predicate) bool { return q.taint != setting })
+		if flag := u.elems[i]; varies || guard == always || u.class != ir.Bool || flag.taint&^setting != 0 {
+			return u
+		}
+		key = key.with(id(guard))
+	}
+	return unknownValue(ir.Bool, key, setting)
 }
 
 // narrow drops the members of a union that a state rules out.

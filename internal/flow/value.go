@@ -90,6 +90,8 @@ type value struct {
 	variable *value   // from which a union was loaded; that a writer fills; that a function cancels
 	guards   []cond   // of a union
 
+	source *Source // the setting that it comes from, if any
+
 	typ    *ir.Type
 	lib    *catalog.Library
 	frozen *record // the fields of an object that another run made
