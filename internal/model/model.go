@@ -59,6 +59,7 @@ type Model struct {
 	schedules     map[written]*Site
 	sites         []*Site
 	calls         []*Call
+	marked        *marked // nil until a fix asks what reaches a statement
 	wired         []*Wired
 	incomplete    []Incomplete
 }

@@ -29,6 +29,8 @@ type Wired struct {
 	Also []ast.Expr
 
 	Call *Call
+	// Sender is the function that makes the request.
+	Sender Declaration
 	// Site and Attempt are nil for a call that is not retried. They answer for
 	// all their parts, and Site.Node is At.
 	Site    *Site
@@ -42,10 +44,18 @@ type Wired struct {
 	Figure ast.Expr
 }
 
+// A Declaration names a function of any package.
+type Declaration struct {
+	Package string // its import path
+	Name    string // "Do", or "Client.Do"
+}
+
 // A WiredLayer is a retry as it is wired.
 type WiredLayer struct {
 	Layer
-	Pos token.Pos // of the retry, or near it; it may be in another package
+	// Func is the function that holds the retry, or hands its work to a helper.
+	Func Declaration
+	Pos  token.Pos // of the retry, or near it; it may be in another package
 	// Default names what gives the count, such as "default of flag -retries". It is "" for a constant.
 	Default string
 	// Count is the expression in this package that passes the count, if there is one.
