@@ -15,7 +15,7 @@ var (
 	loopback   = regexp.MustCompile(`^(\w+://)?(localhost|127\.\d+\.\d+\.\d+|\[?::1\]?|0\.0\.0\.0|:)($|[:/\x00\d])`)
 	longLived  = regexp.MustCompile(`[?&]((watch|follow|stream)=(true|1)|wait=)|/(watch|sse|stream|longpoll|long-poll|getUpdates)($|[/?])|^wss?://`)
 
-	readWords  = strings.Fields("search query list get fetch find read describe verify estimate token login ping")
+	readWords  = strings.Fields("search query list get fetch find read describe verify check validate lookup estimate token login ping")
 	writeWords = strings.Fields("create add send")
 )
 
@@ -57,16 +57,48 @@ func OpensStream(name, value string) bool {
 // OnlyReads reports whether a POST is a question, going by the last segment of
 // its path and the names of the functions that send it.
 func OnlyReads(endpoint string, funcs []string) bool {
-	var words []string
-	for _, name := range funcs {
-		for _, w := range word.FindAllString(name, -1) {
-			words = append(words, strings.ToLower(w))
-		}
-	}
-	has := func(list []string) bool {
-		return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(list, w) })
-	}
-	return (slices.Contains(readWords, strings.ToLower(strings.TrimLeft(endpoint, "_"))) || has(readWords)) && !has(writeWords)
+	names := strings.Join(funcs, " ")
+	return (slices.Contains(readWords, strings.ToLower(strings.TrimLeft(endpoint, "_"))) || hasWord(names, readWords)) && !hasWord(names, writeWords)
+}
+
+// hasWord reports whether a whole word of a name is in a list.
+func hasWord(name string, list []string) bool {
+	return slices.ContainsFunc(word.FindAllString(name, -1), func(w string) bool { return slices.Contains(list, strings.ToLower(w)) })
+}
+
+func lastName(name string) string { return name[strings.LastIndex(name, ".")+1:] }
+
+var (
+	readyWords = strings.Fields("ready readiness readyz ping")
+	waitWords  = strings.Fields("wait await")
+	retryWords = strings.Fields("retry retries backoff")
+	serveWords = strings.Fields("serve listen")
+)
+
+// Awaits reports whether a function or an endpoint is named like a wait for something to start.
+// The wait in a name such as retryWithWait is only the one between attempts.
+func Awaits(name string) bool {
+	name = lastName(name)
+	return hasWord(name, readyWords) || hasWord(name, waitWords) && !hasWord(name, retryWords)
+}
+
+// Serves reports whether a function is named like the one with which a program's start ends.
+func Serves(name string) bool { return beginsWith(name, serveWords) }
+
+var (
+	pickWords   = strings.Fields("next pick select choose rotate random switch another")
+	takeWords   = strings.Fields("get acquire borrow take next pick select choose")
+	serverWords = strings.Fields("server host node endpoint peer broker replica addr address backend upstream instance mirror leader conn connection")
+	poolWords   = strings.Fields("pool balancer lb picker selector servers hosts nodes endpoints peers backends upstreams")
+)
+
+// PicksServer reports whether a call, such as nextHost or pool.Get, is named like one that
+// chooses among servers or connections.
+func PicksServer(call string) bool {
+	name := lastName(call)
+	owner := strings.TrimSuffix(call, name)
+	picks, takes := hasWord(name, pickWords) && hasWord(name, serverWords), hasWord(owner, poolWords) && beginsWith(name, takeWords)
+	return picks || takes || hasWord(name, []string{"failover"})
 }
 
 // MeansUnreachable reports whether an error variable or type stands for a failure to connect.
@@ -127,5 +159,5 @@ func OpensSession(name string) bool { return beginsWith(name, sessionWords) }
 func Records(name string) bool { return beginsWith(name, recordWords) }
 
 func beginsWith(name string, verbs []string) bool {
-	return slices.Contains(verbs, strings.ToLower(word.FindString(name[strings.LastIndex(name, ".")+1:])))
+	return slices.Contains(verbs, strings.ToLower(word.FindString(lastName(name))))
 }

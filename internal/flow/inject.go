@@ -13,6 +13,8 @@ type Injection struct {
 	Paths []RetryPath
 	// Repeats holds the failures that come round whenever any does.
 	Repeats outcome.Set
+	// Invited holds the statuses that come round only if they carry Retry-After.
+	Invited outcome.Set
 	// SuccessEnds reports that a success may leave the cycle where a failure would go round.
 	SuccessEnds bool
 	Cost        int // in steps
@@ -35,6 +37,8 @@ type injection struct {
 	skippedOp bool        // some path went round without the operation
 	sends     int         // the most that any path has made
 	again     []*state    // of a recursion
+
+	watch func(*state, *ir.Instr) // nil unless it is told of each Nop; see [Cycle.Watch]
 
 	opening, closing Wait // before the first attempt, and after the last
 	closed           int  // the attempt that closing follows
@@ -120,10 +124,20 @@ func (c *Cycle) InjectFaults(op *Op) Injection {
 		if part.outcomes.Meets(outcome.Failure) && !slices.ContainsFunc(m.support(part.when), doubt) && m.or(when, whenAny) == when {
 			result.Repeats = result.Repeats.Union(part.outcomes)
 		}
+		if m.needsRetryAfter(part) {
+			result.Invited = result.Invited.Union(part.outcomes.Intersect(outcome.Statuses))
+		}
 	}
 	failed = m.project(cmp.Or(failed, always), func(q predicate) bool { return q.taint&answer == 0 })
 	result.SuccessEnds = m.successEnds(failed) || t.rejects != never && m.successEnds(m.and(failed, m.not(t.rejects)))
 	return result
+}
+
+// needsRetryAfter reports whether outcomes come round only after a test that the header is there.
+func (m *machine) needsRetryAfter(p part) bool {
+	// Giving up on a wait that is too long also depends on the header, but does not need it.
+	limited := slices.ContainsFunc(m.injection.paths, func(path RetryPath) bool { return path.Outcomes.Meets(p.outcomes) && path.Has(Restrained) })
+	return slices.ContainsFunc(m.support(p.when), func(q predicate) bool { return q.taint&(server|clock) == server && !(q.order && limited) })
 }
 
 // successEnds reports whether a success may leave the cycle under conditions in which a failure goes round.

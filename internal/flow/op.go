@@ -45,6 +45,7 @@ type Op struct {
 
 	Method   string // "" if unknown
 	MethodAt StackPos
+	Address  string // the URL, or the address that is dialled, with "\x00" for each unknown part
 	Endpoint string // the last segment of the path
 	Request  StackPos
 	Body     StackPos
@@ -178,6 +179,7 @@ func (m *machine) describe(st *state, s *sending) *Op {
 			op.Body = bodies[0].at
 		}
 	}
+	op.Address = address
 	op.Local = op.Local || catalog.IsLoopback(address) || strings.HasPrefix(address, "unix:")
 	m.describeWiring(st, s, op)
 	return op

@@ -42,6 +42,9 @@ func (p *pass) step(pc int, st *state) {
 		return
 
 	case ir.Nop:
+		if t := p.injection; t != nil && t.watch != nil {
+			t.watch(st, in)
+		}
 	case ir.Go:
 		p.spawn(st, p.site(pc, st))
 	case ir.Defer:

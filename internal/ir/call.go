@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/retryvet/retryvet/internal/catalog"
 )
 
 // call lowers a call; op is Call, Go or Defer.
@@ -189,4 +191,19 @@ func (b *builder) make(e *ast.CallExpr, class Class) Reg {
 		}
 	}
 	return b.value(Instr{Op: Unknown, Class: class})
+}
+
+// RowOf returns the library and the row that name the function which a call calls. It knows no wildcards.
+func RowOf(info *types.Info, call *ast.CallExpr) (*catalog.Library, catalog.Row) {
+	fn, ok := typeutil.Callee(info, call).(*types.Func)
+	if !ok {
+		return nil, catalog.Row{}
+	}
+	pkg, name := funcName(fn)
+	if lib := catalog.Find(pkg); lib != nil {
+		if row, wildcard := lib.Row(name); !wildcard {
+			return lib, row
+		}
+	}
+	return nil, catalog.Row{}
 }

@@ -23,7 +23,7 @@ type namedLabel struct {
 
 func (b *builder) stmts(list []ast.Stmt) {
 	for _, s := range list {
-		b.stmt(s, "")
+		b.listed(s)
 	}
 }
 

@@ -61,7 +61,7 @@ func (m *Model) attempt(s *classification, o ownership) *Attempt {
 			a.addKey(key)
 		}
 	}
-	a.Named = a.MayRepeat.Without(unnamed)
+	a.Named = a.MayRepeat.Without(unnamed).Union(s.Invited)
 	if s.op.Responds {
 		a.Unclosed = a.MayRepeat.Intersect(outcome.Statuses).Without(closed).Without(beneath)
 	}
@@ -130,6 +130,7 @@ func (m *Model) layer(c *flow.Cycle, op *flow.Op) Layer {
 		return Layer{}
 	}
 	layer := Layer{Name: c.Name, Node: c.At.Node, Repeats: s.Repeats, Library: libraryUse(c.Use), Attempts: bound(m.paced([]*classification{s})).Attempts}
+	layer.ServerPaced = s.serverPaced()
 	if c.Form == flow.Client && c.Use.Made.Node != nil {
 		layer.Node = c.Use.Made.Node
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/flow"
 	"github.com/retryvet/retryvet/internal/outcome"
+	"github.com/retryvet/retryvet/internal/reason"
 )
 
 // A cycleKind is what a cycle is, with respect to one of its operations.
@@ -23,7 +24,8 @@ type classification struct {
 	cycle *flow.Cycle
 	op    *flow.Op
 	flow.Injection
-	kind cycleKind
+	kind  cycleKind
+	cause reason.Code // why it is no retry
 
 	// failures are the retry paths that run the same operation again, having seen it fail.
 	failures, successes []flow.RetryPath
@@ -49,7 +51,8 @@ func (m *Model) classify(cycle *flow.Cycle, op *flow.Op) *classification {
 			s.failures = append(s.failures, path)
 		}
 	}
-	s.Repeats, s.kind = s.Repeats.Intersect(outcomes(s.failures)), s.decide()
+	s.Repeats = s.Repeats.Intersect(outcomes(s.failures))
+	s.kind, s.cause = s.decide()
 	m.classifications[injectionKey{cycle, op}] = s
 	return s
 }
@@ -79,42 +82,73 @@ func repaired(path flow.RetryPath) bool {
 	return path.Named && path.Has(flow.Repaired) && !path.Outcomes.Meets(overload)
 }
 
-// decide tells whether the cycle is a retry. This is decided nowhere else.
-func (s *classification) decide() cycleKind {
-	reconnects := (s.op.Protocol == catalog.Connect || s.op.Streaming) && all(s.successes, func(l flow.RetryPath) bool { return !l.Has(flow.SkippedOp) }) &&
-		slices.ContainsFunc(s.successes, func(l flow.RetryPath) bool { return l.Has(flow.Held) && !l.Moved })
-	// A loop that may go round without an opaque call, and never waits for it, is working through commands or items.
-	dispatches := s.op.Protocol == catalog.Opaque && slices.ContainsFunc(s.successes, func(l flow.RetryPath) bool { return l.Has(flow.SkippedOp) }) &&
-		all(s.failures, func(l flow.RetryPath) bool { return !l.Wait.Seen() })
+// decide tells what the cycle is, and the cause if it is no retry. This is decided nowhere else.
+func (s *classification) decide() (cycleKind, reason.Code) {
+	reconnects, dispatches := s.reconnects(), s.dispatches()
 	ends := s.SuccessEnds && !(reconnects && s.cycle.Forever) && !dispatches
-	plain := slices.IndexFunc(s.successes, func(l flow.RetryPath) bool { return l.Outcomes.Meets(outcome.Of(200)) })
+	plain := slices.IndexFunc(s.successes, func(p flow.RetryPath) bool { return p.Outcomes.Meets(outcome.Of(200)) })
+	opaque := s.op.Protocol == catalog.Opaque
+	// A connect loop beneath a supervisor may take all its failures.
+	delegates := reconnects && !s.SuccessEnds && len(s.op.Within(s.cycle)) > 0
 	switch {
-	case len(s.failures) == 0 && (!reconnects || s.SuccessEnds):
-		return notRetry
+	case len(s.failures) == 0 && !delegates:
+		return notRetry, s.whyNoFailure()
 	case s.cycle.Use != nil && (ends || s.cycle.Use.Retry.Trigger != catalog.NotDone):
-		return retry
-	case ends && s.op.Protocol == catalog.Opaque && all(s.failures, repaired):
-		return notRetry // compare and swap
-	case ends && s.op.Protocol != catalog.Opaque && s.Repeats.Empty() && !outcomes(s.failures).Meets(outcome.Transport) && plain >= 0:
-		return notRetry // a poll, which a failure may well end
+		return retry, ""
+	case ends && opaque && all(s.failures, repaired):
+		return notRetry, reason.CompareAndSwap
+	case ends && !opaque && plain >= 0 && s.Repeats.Empty() && !outcomes(s.failures).Meets(outcome.Transport):
+		return notRetry, reason.Poll
 	case ends:
-		return retry
+		return retry, ""
 	case plain < 0 && s.op.Connects && s.cycle.Forever: // it holds the connection for good
-		return supervisor
+		return supervisor, ""
 	case plain < 0:
-		return notRetry
+		return notRetry, reason.NeverSucceeds
 	}
 
 	// Success goes round too: through a list of items, or for the life of the process.
-	switch schedule := s.cycle.Unroll(s.op, s.successes[plain], 0); {
-	case finite(schedule) && !s.cycle.Forever && len(s.failures) > 0 && (s.successes[plain].Moved || slices.ContainsFunc(s.followed(), endless)):
-		return retry
+	success := s.successes[plain]
+	switch schedule := s.cycle.Unroll(s.op, success, 0); {
+	case finite(schedule) && !s.cycle.Forever && len(s.failures) > 0 && (success.Moved || slices.ContainsFunc(s.followed(), endless)):
+		return retry, "" // only a success gets on to the next item
 	case schedule.Attempts > 0, (schedule.Counted || schedule.Lost) && !s.cycle.Forever:
-		return notRetry
+		return notRetry, reason.FixedRounds
 	case reconnects, slices.ContainsFunc(s.failures, s.changesPace):
-		return supervisor
+		return supervisor, ""
+	case dispatches:
+		return notRetry, reason.Dispatch
 	}
-	return notRetry
+	return notRetry, reason.Periodic
+}
+
+// reconnects reports whether the operation opens a connection that is used, and then opened again.
+func (s *classification) reconnects() bool {
+	holds := func(p flow.RetryPath) bool { return p.Has(flow.Held) && !p.Moved }
+	return (s.op.Protocol == catalog.Connect || s.op.Streaming) && !slices.ContainsFunc(s.successes, skipsOp) && slices.ContainsFunc(s.successes, holds)
+}
+
+// dispatches reports whether the cycle is working through commands: it may go round
+// without its opaque call, and never waits for that call.
+func (s *classification) dispatches() bool {
+	return s.op.Protocol == catalog.Opaque && slices.ContainsFunc(s.successes, skipsOp) &&
+		all(s.failures, func(p flow.RetryPath) bool { return !p.Wait.Seen() })
+}
+
+func skipsOp(p flow.RetryPath) bool { return p.Has(flow.SkippedOp) }
+
+// whyNoFailure tells why no failure counts as repeated. It has no answer if the work was cut short.
+func (s *classification) whyNoFailure() reason.Code {
+	failed := slices.DeleteFunc(slices.Clone(s.Paths), func(p flow.RetryPath) bool { return p.Outcomes.Meets(outcome.Success) })
+	switch {
+	case s.Cost == 0:
+		return ""
+	case len(failed) == 0:
+		return reason.StopsOnFailure
+	case slices.ContainsFunc(failed, func(p flow.RetryPath) bool { return p.Moved }):
+		return reason.DifferentItems
+	}
+	return reason.IgnoresFailure
 }
 
 func endless(c flow.Schedule) bool { return scheduleBound(c).Limit <= CancelOnly }

@@ -39,6 +39,7 @@ const (
 	Helper                // the *ast.CallExpr that leads to a retry written elsewhere
 	Library               // the *ast.CallExpr of a catalogued retry function
 	Client                // the call or literal that makes a catalogued client, or a call through it
+	Requeue               // the send or call that hands a failed item back, or the function whose error does
 )
 
 // A Site is a retry or a supervisor, as seen from one function of this package.
@@ -55,6 +56,7 @@ type Site struct {
 	Reentries []ast.Node
 
 	Supervisor bool // endless by design
+	Worker     bool // the Supervisor is a read or work loop, of which only a missing wait is judged
 	Transport  bool // written in a RoundTrip method, or called from one
 
 	// Each fault is judged once, so a Site may answer only for a part of itself.
@@ -67,12 +69,23 @@ type Site struct {
 
 	// Library describes a Library or Client, or the one that a Helper leads to.
 	Library *LibraryUse
+	// Requeue describes a site of that form.
+	Requeue *Handback
 
 	connects bool // it repeats the making of a connection
 
 	model           *Model
 	classifications []*classification
 	observed        *conduct // once asked for
+}
+
+// A Handback is the way by which a failed item returns to its own consumer.
+type Handback struct {
+	Via      string            // "its channel", "go", "time.AfterFunc", or the name of a Consumer
+	Consumer *catalog.Consumer // nil unless a queue or broker takes the item
+	Scope    ast.Node          // the loop or function that handles one item, if in this package
+	// Throttled reports that the queue's own rate limiter delays the item.
+	Throttled bool
 }
 
 // A LibraryUse is a catalogued library as one piece of code configures it.
@@ -127,6 +140,12 @@ type Delay struct {
 	Grows     Answer
 	Ceiling   Answer // No if it grows without one
 	Overflows bool   // it wraps around before its ceiling applies
+
+	// Unitless reports that a wait counts as none, because a bare number gives it in nanoseconds.
+	Unitless bool
+	Bare     ast.Expr // that number, if it is in this package
+	// Undecoded is the call that fails to decode a reply, if no wait follows that failure.
+	Undecoded *ast.CallExpr
 }
 
 // An Attempt is one operation of a retry.
@@ -184,4 +203,6 @@ type Layer struct {
 	Node     ast.Node // the retry, or the nearest thing to it in this package
 	Repeats  outcome.Set
 	Library  *LibraryUse // nil unless it is a catalogued library
+	// ServerPaced reports that Retry-After paces all that it repeats.
+	ServerPaced bool
 }
