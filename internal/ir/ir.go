@@ -75,7 +75,9 @@ type Instr struct {
 	// Exported reports that code in any package may have set the field or variable.
 	Exported bool
 	// Varies reports that the field is a state that the program changes as it runs, not a setting.
-	Varies bool
+	Varies    bool
+	Field     *Field     // of a Load, if there is anything to tell
+	Signature *Signature // of a FuncValue or Closure that a container may call
 
 	node  ast.Node
 	exprs []ast.Expr // of Args, where there is one
