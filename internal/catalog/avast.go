@@ -1,8 +1,8 @@
 package catalog
 
-// maxJitter is the width of the random part, which only RandomDelay adds.
+// MaxJitter is the width of retry-go's random part, which only RandomDelay adds.
 const (
-	maxJitter  ConfigKey = "MaxJitter"
+	MaxJitter  ConfigKey = "MaxJitter"
 	addsRandom ConfigKey = "AddsRandom"
 )
 
@@ -18,6 +18,8 @@ func avast(path, version string, zero Meaning) *Library {
 		Name:    "retry-go",
 		Paths:   []string{path},
 		Version: version,
+		Origins: "New NewWithData",
+		Writes:  "Attempts Delay MaxDelay MaxJitter DelayType Context OnRetry",
 		Rows: rows(map[string]Row{
 			"Do DoWithData":                 {Role: Run, Args: []ConfigKey{Operation, Inherit}},
 			"Retrier.Do RetrierWithData.Do": {Role: Run, Args: []ConfigKey{Operation}},
@@ -30,7 +32,7 @@ func avast(path, version string, zero Meaning) *Library {
 			"Context":        option(Context),
 			"Delay":          option(Base),
 			"MaxDelay":       option(Ceiling),
-			"MaxJitter":      option(maxJitter),
+			"MaxJitter":      option(MaxJitter),
 			"RetryIf":        option(Predicate),
 			"OnRetry":        option(Notify),
 			"*":              option(Ignored),
@@ -43,14 +45,14 @@ func avast(path, version string, zero Meaning) *Library {
 			"FullJitterBackoffDelay": {Role: Delay, Set: Values{Factor: 2, Jitter: 1}},
 		}),
 		Retry: &Retry{
-			Defaults:       Values{Attempts: 10, Base: 100 * millisecond, Factor: 2, Jitter: 1, Stock: 1, addsRandom: 1, maxJitter: 100 * millisecond},
+			Defaults:       Values{Attempts: 10, Base: 100 * millisecond, Factor: 2, Jitter: 1, Stock: 1, addsRandom: 1, MaxJitter: 100 * millisecond},
 			Zero:           zero,
 			PredicateRules: true,
 			PredicateArgs:  []Operand{ErrorOperand},
 			DelayArgs:      []Operand{AttemptOperand, ErrorOperand, OtherOperand},
 			Adjust: func(config Options, p *Policy) {
 				if config(addsRandom).On() {
-					p.Spread = config(maxJitter)
+					p.Spread = config(MaxJitter)
 				}
 			},
 		},

@@ -8,6 +8,7 @@ var Azure = register(&Library{
 	Paths:    []string{"github.com/Azure/azure-sdk-for-go/sdk/..."},
 	Version:  "v1.24.1",
 	Protocol: Remote,
+	Origins:  "RetryOptions",
 	Rows: rows(map[string]Row{
 		"ClientOptions RetryOptions * *.Pipeline": {Role: Make},
 		"*Client.* Pipeline.Do":                   {Role: Send},

@@ -24,6 +24,10 @@ type Library struct {
 	// Fields gives the config key that a struct field holds ("Client.Timeout").
 	Fields map[string]ConfigKey
 
+	// Origins names the functions and literals that begin a policy or client, as against those
+	// that refine one. Writes names the options, wrappers and setters that a fix may add.
+	Origins, Writes string
+
 	Protocol   Protocol // of its Send rows
 	OwnTimeout bool     // it limits each attempt unless told otherwise
 	Retry      *Retry   // nil if it repeats nothing

@@ -17,6 +17,8 @@ var Failsafe = register(&Library{
 		"github.com/failsafe-go/failsafe-go/retrypolicy",
 	},
 	Version: "v0.9.8",
+	Origins: "NewBuilder NewWithDefaults NewRetryPolicyBuilder",
+	Writes:  "Builder.WithMaxAttempts Builder.WithMaxDuration Builder.WithJitterFactor",
 	Rows: rows(map[string]Row{
 		"With WithAny NewExecutor Executor.Compose Executor.ComposeAny": option(Inherit),
 		"Executor.WithContext": option(Context),
@@ -46,6 +48,7 @@ var Failsafe = register(&Library{
 		Negative:      Unlimited,
 		PredicateArgs: []Operand{ResponseOperand, ErrorOperand},
 		Flattens:      true,
+		ShortensWaits: true,
 		Adjust: func(config Options, p *Policy) {
 			switch {
 			case config(retryPolicy).State == Absent:

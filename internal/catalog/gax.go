@@ -8,6 +8,7 @@ var Gax = register(&Library{
 	Name:    "gax",
 	Paths:   []string{"github.com/googleapis/gax-go/v2"},
 	Version: "v2.23.0",
+	Writes:  "WithTimeout",
 	Rows: rows(map[string]Row{
 		"Invoke":        {Role: Run, Args: []ConfigKey{Context, Operation, Inherit}},
 		"Backoff":       preset(gaxDelay),

@@ -14,6 +14,8 @@ func grpcMiddleware(path, version string) *Library {
 		Paths:    []string{path},
 		Version:  version,
 		Protocol: GRPC,
+		Origins:  "UnaryClientInterceptor",
+		Writes:   "WithMax WithBackoff",
 		Rows: rows(map[string]Row{
 			"UnaryClientInterceptor": option(Inherit),
 			"WithMax":                option(Attempts),
@@ -32,6 +34,7 @@ func grpcMiddleware(path, version string) *Library {
 		Retry: &Retry{
 			Defaults:      Values{Base: 50 * millisecond, Jitter: 0.1, Stock: 1},
 			Repeats:       outcome.Of(resourceExhausted, unavailable),
+			ShortensWaits: true,
 			PredicateArgs: []Operand{ErrorOperand},
 		},
 	})

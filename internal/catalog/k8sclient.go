@@ -10,6 +10,8 @@ var KubernetesRetry = register(&Library{
 	Name:    "retry",
 	Paths:   []string{"k8s.io/client-go/util/retry"},
 	Version: KubernetesWait.Version,
+	Origins: "Backoff",
+	Fields:  waitBackoffFields,
 	Rows: map[string]Row{
 		"OnError":         {Role: Run, Args: []ConfigKey{Inherit, Predicate, Operation}},
 		"RetryOnConflict": {Role: Run, Args: []ConfigKey{Inherit, Operation}, Set: Values{onConflict: 1}},

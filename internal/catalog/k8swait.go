@@ -5,6 +5,7 @@ var KubernetesWait = register(&Library{
 	Name:    "wait",
 	Paths:   []string{"k8s.io/apimachinery/pkg/util/wait"},
 	Version: "v0.37.2",
+	Origins: "Backoff",
 	Rows: rows(map[string]Row{
 		"Backoff":                       preset(Values{Attempts: 0}),
 		"ExponentialBackoff":            {Role: Run, Args: []ConfigKey{Inherit, Operation}},

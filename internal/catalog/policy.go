@@ -23,6 +23,10 @@ type Retry struct {
 	// Selective reports that an SDK leaves some transient failures to its caller, which its plain error hides.
 	Selective bool
 
+	// ShortensWaits reports that its jitter takes from a wait as much as it adds, and
+	// Percent that it is given in percent.
+	ShortensWaits, Percent bool
+
 	AddsKey    bool // it sends an idempotency key of its own, one for each call
 	SpendsBody bool // it does not rewind a reader between attempts
 	Flattens   bool // it gives up with an error, where another client returns the last response

@@ -9,6 +9,7 @@ var Redis = register(&Library{
 	Version:    "v9.24.0",
 	Protocol:   Remote,
 	OwnTimeout: true,
+	Origins:    "Options FailoverOptions UniversalOptions RingOptions ClusterOptions",
 	Rows: rows(map[string]Row{
 		"Options FailoverOptions UniversalOptions RingOptions ClusterOptions":     {Role: Make},
 		"NewClient NewFailoverClient NewUniversalClient NewRing NewClusterClient": option(Inherit),

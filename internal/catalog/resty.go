@@ -8,8 +8,13 @@ import (
 
 // Options that only resty has.
 const (
-	anyErrorStatus ConfigKey = "AnyErrorStatus"
+	AnyErrorStatus ConfigKey = "AnyErrorStatus"
 	allowsWrites   ConfigKey = "AllowsWrites"
+)
+
+const (
+	restyOrigins = "New NewWithClient"
+	restyWrites  = "Client.SetRetryCount Client.SetRetryWaitTime Client.SetRetryMaxWaitTime Client.SetRetryAfter"
 )
 
 var restyDelay = Values{Base: 100 * millisecond, Factor: 2, Ceiling: 2 * second, Jitter: 1, Stock: 1}
@@ -20,6 +25,8 @@ var RestyV2 = register(&Library{
 	Paths:    []string{"github.com/go-resty/resty/v2"},
 	Version:  "v2.17.2",
 	Protocol: HTTP,
+	Origins:  restyOrigins,
+	Writes:   restyWrites,
 	Rows:     restyRows,
 	Fields:   restyFields,
 	Retry: &Retry{
@@ -28,7 +35,7 @@ var RestyV2 = register(&Library{
 		PredicateArgs: []Operand{ResponseOperand, ErrorOperand},
 		SpendsBody:    true,
 		Adjust: func(config Options, p *Policy) {
-			if p.Spread = (Setting{}); config(anyErrorStatus).On() { // its jitter only shortens
+			if p.Spread = (Setting{}); config(AnyErrorStatus).On() { // its jitter only shortens
 				p.Repeats, p.KeepsRepeats = outcome.Statuses, true
 			}
 		},
@@ -41,6 +48,8 @@ var RestyV3 = register(&Library{
 	Paths:    []string{"resty.dev/v3"},
 	Version:  "v3.0.0-rc.4",
 	Protocol: HTTP,
+	Origins:  restyOrigins,
+	Writes:   restyWrites,
 	Rows:     restyRows,
 	Fields:   restyFields,
 	Retry: &Retry{
@@ -78,7 +87,7 @@ var restyRows = rows(map[string]Row{
 	"Client.SetRetryAfter":                                       setter(RetryAfter),
 	"Client.AddRetryHook Client.AddRetryHooks":                   setter(Notify),
 	"Client.OnAfterResponse Client.AddResponseMiddleware":        setter(Hook),
-	"Client.AddRetryAfterErrorCondition":                         {Role: Set, Set: Values{anyErrorStatus: 1}},
+	"Client.AddRetryAfterErrorCondition":                         {Role: Set, Set: Values{AnyErrorStatus: 1}},
 	"Client.SetHeader Request.SetHeader":                         setter(HeaderName, HeaderValue),
 	"Client.SetHeaders Request.SetHeaders":                       setter(Header),
 	"Request.SetContext Client.SetContext":                       setter(Context),

@@ -8,6 +8,7 @@ var RetryableHTTP = register(&Library{
 	Paths:    []string{"github.com/hashicorp/go-retryablehttp"},
 	Version:  "v0.7.8",
 	Protocol: HTTP,
+	Origins:  "NewClient Client",
 	Rows: rows(map[string]Row{
 		"Client Request":        {Role: Make},
 		"NewClient":             preset(retryableDefaults),

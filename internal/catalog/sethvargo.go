@@ -5,6 +5,8 @@ var Sethvargo = register(&Library{
 	Name:    "go-retry",
 	Paths:   []string{"github.com/sethvargo/go-retry"},
 	Version: "v0.5.0",
+	Origins: "NewConstant NewExponential NewFibonacci",
+	Writes:  "WithMaxRetries WithMaxDuration WithCappedDuration WithJitterPercent",
 	Rows: rows(map[string]Row{
 		"Do DoValue":     {Role: Run, Args: []ConfigKey{Context, Inherit, Operation}},
 		"Constant":       {Role: Run, Args: []ConfigKey{Context, Base, Operation}},
@@ -21,5 +23,8 @@ var Sethvargo = register(&Library{
 		"WithJitter WithJitterPercent": option(Jitter, Inherit),
 		"WithFullJitter":               {Role: Make, Args: []ConfigKey{Inherit}, Set: Values{Jitter: 1}},
 	}),
-	Retry: &Retry{Unset: Unlimited, Trigger: MarkedError, Adjust: func(_ Options, p *Policy) { p.Fibonacci = p.Factor.Is(1.62) }},
+	Retry: &Retry{
+		Unset: Unlimited, Trigger: MarkedError, ShortensWaits: true, Percent: true,
+		Adjust: func(_ Options, p *Policy) { p.Fibonacci = p.Factor.Is(1.62) },
+	},
 })

@@ -19,6 +19,8 @@ func stainless(name, version string, modules ...string) *Library {
 		Version:    version,
 		Protocol:   Remote,
 		OwnTimeout: true,
+		Origins:    "NewClient",
+		Writes:     "WithMaxRetries",
 		Rows: rows(map[string]Row{
 			"NewClient":           option(Inherit),
 			"WithMaxRetries":      option(Retries),
