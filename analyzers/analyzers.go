@@ -33,6 +33,7 @@ func All() []*analysis.Analyzer {
 		silentretry.Analyzer,
 		missingbreaker.Analyzer,
 		missingbulkhead.Analyzer,
+		incomplete,
 		directives,
 	}
 }

@@ -37,7 +37,7 @@ func checkDirectives(pass *rule.Pass) {
 	silenced := silencedBy(pass, ignores)
 	for _, d := range ignores {
 		idle := slices.DeleteFunc(slices.Clone(d.Names), func(name string) bool {
-			return checks.Analyzer(name) == directivesName ||
+			return checks.Analyzer(name) == directivesName || name == directive.Map ||
 				slices.ContainsFunc(silenced[d], func(check string) bool { return means(pass, name, check) })
 		})
 		if len(idle) == 0 {
@@ -52,7 +52,7 @@ func checkDirectives(pass *rule.Pass) {
 			Advice:    "remove that name",
 		}
 		if len(idle) == len(d.Names) {
-			f.Fix = removal(pass, d)
+			f.Plan = func() (*rule.Fix, *rule.Refusal) { return removal(pass, d), nil }
 		}
 		pass.Report(f)
 	}
@@ -68,7 +68,7 @@ func means(pass *rule.Pass, name, check string) bool {
 // silencedBy returns the checks that each directive silences, whether or not they are on.
 func silencedBy(pass *rule.Pass, ignores []*directive.Directive) map[*directive.Directive][]string {
 	silenced := make(map[*directive.Directive][]string)
-	tried := map[string]bool{directivesName: true}
+	tried := map[string]bool{directivesName: true, directive.Map: true}
 	for _, ignore := range ignores {
 		for _, name := range ignore.Names {
 			if analyzer := checks.Analyzer(name); !tried[analyzer] {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/retryvet/retryvet/analyzers"
 	"github.com/retryvet/retryvet/internal/checks"
+	"github.com/retryvet/retryvet/internal/detail"
 	"github.com/retryvet/retryvet/internal/rule"
 	"github.com/retryvet/retryvet/internal/settings"
 )
@@ -39,7 +40,7 @@ func TestExamples(t *testing.T) {
 		found[v.pkg] = append(found[v.pkg], v.check)
 	}
 	for _, c := range checks.All() {
-		if got := found["example/"+c.Name+"/bad"]; !slices.Contains(got, c.Name) {
+		if got := found["example/"+c.Name+"/bad"]; !slices.Contains(got, c.Name) && c.Example != "" {
 			t.Errorf("the bad example of %s is reported as %v", c.Name, got)
 		}
 		for _, got := range found["example/"+c.Name+"/good"] {
@@ -57,10 +58,21 @@ func writeExamples(t *testing.T) string {
 		t.Fatal(err)
 	}
 	for _, c := range checks.All() {
-		write(t, filepath.Join(dir, c.Name, "bad"), c.Bad)
-		write(t, filepath.Join(dir, c.Name, "good"), c.Good)
+		write(t, filepath.Join(dir, c.Name, "bad"), side(c.Example, "+"))
+		write(t, filepath.Join(dir, c.Name, "good"), side(c.Example, "-"))
 	}
 	return dir
+}
+
+// side returns the code of a diff without the lines that have the other mark.
+func side(diff, other string) string {
+	var code strings.Builder
+	for line := range strings.Lines(diff) {
+		if !strings.HasPrefix(line, other) {
+			code.WriteString(strings.TrimLeft(line, "+- "))
+		}
+	}
+	return code.String()
 }
 
 // imports holds, by name, the packages that examples use without importing them.
@@ -102,7 +114,7 @@ type verdict struct{ pkg, function, check string }
 // lint runs every check.
 func lint(t *testing.T, loaded []*packages.Package) (verdicts []verdict) {
 	strict := settings.Default()
-	strict.Strict, strict.Host.WantsSubjects = true, true
+	strict.Strict, strict.Host.ReadsDetails = true, true
 	var rules []*analysis.Analyzer
 	for _, a := range analyzers.All() {
 		rules = append(rules, rule.With(a, strict))
@@ -115,9 +127,10 @@ func lint(t *testing.T, loaded []*packages.Package) (verdicts []verdict) {
 		if action.Err != nil {
 			t.Fatal(action.Err)
 		}
-		for _, d := range action.Diagnostics {
-			parts := strings.Split(d.Category, "\t")
-			verdicts = append(verdicts, verdict{action.Package.PkgPath, parts[1], action.Analyzer.Name + "/" + parts[0]})
+		for i, d := range action.Result.([]detail.Detail) {
+			if !d.Silenced {
+				verdicts = append(verdicts, verdict{action.Package.PkgPath, d.Function, action.Analyzer.Name + "/" + action.Diagnostics[i].Category})
+			}
 		}
 	}
 	return verdicts

@@ -1,7 +1,9 @@
 package layeredretry
 
 import (
+	"cmp"
 	"fmt"
+	"go/ast"
 	"slices"
 	"strings"
 
@@ -13,49 +15,88 @@ import (
 var Analyzer = rule.New("layeredretry", run)
 
 func run(p *rule.Pass) {
-	checkNested(p)
+	for _, r := range p.Retries(model.Layered) {
+		i := slices.IndexFunc(r.Attempts, func(a *model.Attempt) bool { return len(a.Inner) > 0 })
+		if i >= 0 && r.OwnsAttempts && !r.Supervisor {
+			reportNested(p, r, r.Attempts[i])
+		}
+	}
 	checkRedelivery(p)
 }
 
-func checkNested(p *rule.Pass) {
-	for _, s := range p.Model.Sites() {
-		i := slices.IndexFunc(s.Attempts, func(a *model.Attempt) bool { return len(a.Inner) > 0 })
-		if i < 0 || !s.OwnsAttempts || s.Supervisor {
-			continue
-		}
-		a := s.Attempts[i]
-		at := p.Evidence(s, a.Entry)
-		related := rule.Retry(s, at)
-		for _, layer := range a.Inner {
-			related = append(related, rule.Related{Node: layer.Node, Message: "the retry in " + layer.Name})
-		}
-		p.Report(rule.Finding{
-			Category: "nested", At: at, Operation: a.Name, Related: related,
-			Message: fmt.Sprintf("%s wraps another retry, so one failure multiplies: %s", rule.Subject(s, a.Name), arithmetic(s, a.Inner)),
-			Advice:  "keep one layer and switch the others off",
-			Fix:     p.Fixer.OneLayer(s, a),
-		})
+func reportNested(p *rule.Pass, r rule.Retry, a *model.Attempt) {
+	sum, total := arithmetic(p, layers(r, a))
+	fault := rule.Fault{
+		Category: "nested", Attempt: a, Evidence: []ast.Node{a.Entry},
+		How: "on top of another retry", Harm: "one failure multiplies: " + sum,
+		Advice: "keep one layer and switch the others off", Note: r.StartNote(),
+		Plan: func() (*rule.Fix, *rule.Refusal) { return p.Fixer.OneLayer(r.Site, a), nil },
 	}
+	if r.ServerPaced() && !slices.ContainsFunc(a.Inner, func(l model.Layer) bool { return !l.ServerPaced }) {
+		fault.Note = "the server paces both layers with Retry-After"
+	}
+	f := r.Finding(fault)
+	if r.Wired == nil {
+		for _, layer := range a.Inner {
+			f.Related = append(f.Related, rule.Related{Node: layer.Node, Message: "the retry in " + p.Local(layer.Name)})
+		}
+		f.Cause = cause(p, r, a.Inner[0], f.Cause)
+		if f.Cause.Weight = total; total > 0 {
+			f.Cause.Place += fmt.Sprintf(" (%d requests)", total)
+		}
+	}
+	p.Report(f)
 }
 
-// arithmetic returns a sum such as "3 attempts × 5 in store.Get = 15 requests".
-func arithmetic(s *model.Site, inner []model.Layer) string {
-	var b strings.Builder
-	total := s.Bound.Attempts
-	if total > 0 {
-		fmt.Fprint(&b, total, " attempts")
-	} else {
-		b.WriteString("its attempts")
+// cause returns the inner layer, which one edit can switch off for all the retries above it.
+// Where that layer has no identity of its own, it is the outer one.
+func cause(p *rule.Pass, r rule.Retry, inner model.Layer, outer *rule.Cause) *rule.Cause {
+	c := &rule.Cause{Place: outer.Place, Fault: p.Local(inner.Name) + " retries by itself and is retried again, so one failure multiplies"}
+	switch {
+	case inner.Library == nil:
+		c.Key, _ = p.Locate(inner.Name)
+	case inner.Library.Made != nil:
+		c.Key = p.Key(inner.Library.Made)
+	default:
+		outer.Fault = r.Repeater() + " retries on top of other retries, so one failure multiplies"
+		return outer
 	}
-	for _, layer := range inner {
-		if total *= layer.Attempts; layer.Attempts > 0 {
-			fmt.Fprint(&b, " × ", layer.Attempts, " in ", layer.Name)
-		} else {
-			fmt.Fprint(&b, " × those in ", layer.Name)
+	return c
+}
+
+// layers returns the retry and those beneath it, outermost first.
+func layers(r rule.Retry, a *model.Attempt) []model.WiredLayer {
+	if r.Wired != nil {
+		return r.Wired.Layers
+	}
+	all := []model.WiredLayer{{Layer: model.Layer{Attempts: r.Bound.Attempts}}}
+	for _, layer := range a.Inner {
+		all = append(all, model.WiredLayer{Layer: layer})
+	}
+	return all
+}
+
+// arithmetic returns a sum such as "3 attempts × 5 in store.Get = 15 requests", and its total, or 0 if that is unknown.
+func arithmetic(p *rule.Pass, layers []model.WiredLayer) (sum string, total int) {
+	var factors []string
+	total = 1
+	for i, layer := range layers {
+		total *= layer.Attempts
+		count := ""
+		if layer.Attempts > 0 {
+			count = fmt.Sprint(layer.Attempts)
 		}
+		factor := cmp.Or(count, "those") + " in " + p.Local(layer.Name)
+		if i == 0 {
+			factor = cmp.Or(count, "its") + " attempts"
+		}
+		if layer.Default != "" {
+			factor += " (" + layer.Default + ")"
+		}
+		factors = append(factors, factor)
 	}
-	if total > 0 {
-		fmt.Fprint(&b, " = ", total, " requests")
+	if sum = strings.Join(factors, " × "); total > 0 {
+		sum += fmt.Sprint(" = ", total, " requests")
 	}
-	return b.String()
+	return sum, total
 }

@@ -32,7 +32,8 @@ func checkContexts(p *rule.Pass) {
 			p.Report(rule.Finding{
 				Category: "no-context", At: rule.Head(call), Operation: name,
 				Message: name + " takes no context, so the caller's deadline and cancellation cannot end it",
-				Advice:  "use " + sibling, Fix: p.Fixer.Context(call),
+				Advice:  "use " + sibling,
+				Plan:    func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Context(call), nil },
 			})
 			return true
 		})

@@ -1,6 +1,14 @@
 package missingtimeout
 
 import (
+	"cmp"
+	"go/ast"
+	"go/types"
+	"strings"
+
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rule"
 )
@@ -10,22 +18,23 @@ var Analyzer = rule.New("missingtimeout", run)
 
 func run(p *rule.Pass) {
 	for _, c := range p.Model.Calls() {
-		switch {
-		case c.Hangs() && c.Context == model.Background:
-			report(p, c, "none", " has no timeout and gets a background context, so it can hang for ever")
-		case c.Hangs():
-			report(p, c, "none", " has no timeout and no context, so it can hang for ever", rule.Related{Node: c.Innermost(), Message: "the call"})
-		case c.StallsHandler():
-			report(p, c, "handler", " has no timeout and the request's context has no deadline, so a slow dependency piles up handlers")
+		if c.Hangs() || c.StallsHandler() {
+			p.Report(inPackage(p, c))
 		}
 	}
-	for _, s := range p.Model.Sites() {
-		for _, a := range s.Attempts {
-			if s.AttemptHangs(a) {
-				report(p, a.Call, "attempt", " is retried but has no timeout for an attempt, so one that hangs is never retried",
-					append(rule.Retry(s, rule.Head(a.At)), rule.Related{Node: s.Written, Message: "repeated here"})...)
+	for _, r := range p.Retries() {
+		for _, a := range r.Attempts {
+			if r.AttemptHangs(a) {
+				f := inPackage(p, a.Call)
+				f.Related = append(f.Related, r.Related()...)
+				p.Report(f)
 			}
 		}
+	}
+	for _, w := range p.Model.Wired(model.NoTimeout) {
+		f := finding(p, w.Call, p.Local(w.Call.Name))
+		p.Wire(&f, w)
+		p.Report(f)
 	}
 	checkUnits(p)
 	if p.Enabled("no-context") {
@@ -33,13 +42,70 @@ func run(p *rule.Pass) {
 	}
 }
 
-func report(p *rule.Pass, c *model.Call, category, fault string, related ...rule.Related) {
-	if len(related) > 0 && related[0].Node == c.At {
-		related = nil
+// finding says why a call that is known to have no timeout can hang.
+func finding(p *rule.Pass, c *model.Call, name string) rule.Finding {
+	f := rule.Finding{
+		Category: "none", Operation: c.Name, Advice: "give the client a timeout, or the context a deadline",
+		Plan: func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Timeout(c), nil },
 	}
-	p.Report(rule.Finding{
-		Category: category, At: rule.Head(c.At), Operation: c.Name, Message: c.Name + fault,
-		Advice:  "give the client a timeout, or the context a deadline",
-		Related: related, Fix: p.Fixer.Timeout(c),
-	})
+	switch {
+	case c.Hangs() && c.Context == model.Background:
+		f.Message = name + " has no timeout and gets a background context, so it can hang for ever"
+	case c.Hangs():
+		f.Message = name + " has no timeout and no context, so it can hang for ever"
+	case c.StallsHandler():
+		f.Category, f.Message = "handler", name+" has no timeout and the request's context has no deadline, so a slow dependency piles up handlers"
+	default:
+		f.Category, f.Message = "attempt", name+" has no timeout for an attempt, so one that hangs stalls its retry and is never repeated"
+	}
+	return f
+}
+
+// inPackage returns the finding for a call that this package makes.
+func inPackage(p *rule.Pass, c *model.Call) rule.Finding {
+	name := p.Place(p.CallName(c, c.At), c.At)
+	f := finding(p, c, name)
+	f.At = rule.Head(c.At)
+	if f.Category == "none" {
+		f.Related = []rule.Related{{Node: c.Innermost(), Message: "the call"}}
+		if long := p.Model.ContextForm(c); long != "" {
+			f.Note = "callers can pass a deadline to " + long
+		}
+	}
+	if f.Cause = client(p, c); f.Cause != nil {
+		f.Cause.Place = name
+	}
+	return f
+}
+
+// client returns the client of a call as the cause of its report, or nil if it has none or that is unknown.
+func client(p *rule.Pass, c *model.Call) *rule.Cause {
+	const harm = " has no timeout, so calls through it can hang for ever"
+	switch {
+	case usesDefaultClient(p, c.Innermost()):
+		// Nobody should change it, so the edit goes to the calls, and each file is mended by itself.
+		return &rule.Cause{Key: p.Fset.File(c.At.Pos()).Name(), Fault: "http.DefaultClient" + harm}
+	case c.Client != nil && c.Protocol == catalog.HTTP:
+		return &rule.Cause{Key: p.Key(c.Client), At: c.Client, Fault: "the HTTP client in " + p.Function(c.Client) + harm}
+	case c.Client != nil: // the edit is a deadline at each call
+		return &rule.Cause{Key: p.Key(c.Client), Fault: "the connection made in " + p.Function(c.Client) + " has no timeout, so calls with no deadline can hang for ever"}
+	case c.ClientAt.Known():
+		key, _ := p.Locate(c.ClientAt.Func())
+		return &rule.Cause{Key: key, Fault: "the client made in " + c.ClientAt.Func() + harm}
+	case c.Innermost() != c.At: // several callers reach one call
+		inner := c.Innermost()
+		return &rule.Cause{Key: p.Key(inner), Fault: p.Place(p.CallName(c, inner), inner) + " has no timeout, so callers that set no deadline can hang for ever"}
+	}
+	return nil
+}
+
+// usesDefaultClient reports whether a call is that of http.Get or the like, or of a method of http.DefaultClient.
+func usesDefaultClient(p *rule.Pass, call *ast.CallExpr) bool {
+	var used types.Object = typeutil.Callee(p.TypesInfo, call)
+	if method, ok := call.Fun.(*ast.SelectorExpr); ok {
+		if client, ok := method.X.(*ast.SelectorExpr); ok {
+			used = cmp.Or(p.TypesInfo.Uses[client.Sel], used)
+		}
+	}
+	return used != nil && used.Pkg() != nil && used.Pkg().Path() == "net/http" && used.Parent() == used.Pkg().Scope() && !strings.Contains(used.Name(), "Transport")
 }

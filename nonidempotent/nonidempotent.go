@@ -1,6 +1,7 @@
 package nonidempotent
 
 import (
+	"go/ast"
 	"slices"
 	"strings"
 
@@ -17,40 +18,68 @@ var Analyzer = rule.New("nonidempotent", run)
 var maybeApplied = outcome.Error.Union(outcome.Range(500, 599)).Union(outcome.Of(408))
 
 func run(p *rule.Pass) {
-	for _, s := range p.Model.Sites() {
-		for _, a := range s.Attempts {
-			if !s.Supervisor && (a.OwnsMethod || a.AnyMethod && s.OwnsAttempts) && !a.Idempotent && a.Writes.Meets(maybeApplied) {
-				check(p, s, a)
+	for _, r := range p.Retries(model.Unkeyed) {
+		for _, a := range r.Attempts {
+			judgedHere := a.OwnsMethod || a.AnyMethod && r.OwnsAttempts
+			if judgedHere && !r.Supervisor && !a.Idempotent && a.Writes.Meets(maybeApplied) {
+				check(p, r, a)
 			}
 		}
 	}
 }
 
-func check(p *rule.Pass, s *model.Site, a *model.Attempt) {
+func check(p *rule.Pass, r rule.Retry, a *model.Attempt) {
 	isKey := func(k model.Key) bool {
 		return catalog.IsKey(k.Name) || slices.ContainsFunc(p.Settings.IdempotencyHeaders, func(h string) bool { return strings.EqualFold(h, k.Name) })
 	}
 	if slices.ContainsFunc(a.Keys, func(k model.Key) bool { return !k.Fresh && (isKey(k) || catalog.IsRequestID(k.Name)) }) {
 		return
 	}
-	method := a.Method
-	if a.AnyMethod {
-		method = "POST"
-	}
-	f := rule.Finding{Operation: a.Name}
+	fault := rule.Fault{Attempt: a, Harm: "the server can apply " + write(a) + " twice"}
 	if i := slices.IndexFunc(a.Keys, isKey); i >= 0 {
 		key := a.Keys[i]
-		f.Category, f.At, f.Fix = "fresh-key", p.Evidence(s, key.Value, a.Entry), p.Fixer.HoistKey(s, a, key)
-		f.Message = rule.Subject(s, a.Name) + " makes a new " + key.Name + " for each attempt, so the server can apply the " + method + " twice"
-		f.Advice = "make the key once, before the first attempt"
+		fault.Category, fault.Evidence = "fresh-key", []ast.Node{key.Value, a.Entry}
+		fault.How = "and makes a new " + key.Name + " for each attempt"
+		fault.Advice = "make the key once, before the first attempt"
+		fault.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.HoistKey(r.Site, a, key), nil }
 	} else if !a.OnlyReads() {
-		f.Category, f.At, f.Fix = "no-key", p.Evidence(s, a.MethodExpr, a.Entry), p.Fixer.AddKey(s, a)
-		f.Message = rule.Subject(s, a.Name) + " repeats a " + method + " with no idempotency key after " +
-			rule.Failures(a.Writes.Intersect(maybeApplied).Without(outcome.Of(408))) + ", so the server can apply it twice"
-		f.Advice = "send one Idempotency-Key header with all attempts"
+		fault.Category, fault.Evidence = "no-key", []ast.Node{a.MethodExpr, a.Entry}
+		fault.How = "with no idempotency key after " + failures(a)
+		fault.Advice = "send one Idempotency-Key header with all attempts, or do not repeat writes that may have been processed"
+		fault.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.AddKey(r.Site, a), nil }
 	} else {
 		return
 	}
-	f.Related = append(rule.Retry(s, f.At), rule.Related{Node: a.Closure, Message: "the function that is repeated"})
+
+	f := r.Finding(fault)
+	f.Related = append(f.Related, rule.Related{Node: a.Closure, Message: "the function that is repeated"})
+	if c := f.Cause; c != nil {
+		c.Fault = r.Repeater() + " retries writes " + fault.How + ", so the server can apply each twice"
+		c.Place = p.Place(strings.TrimPrefix(write(a), "the "), f.At)
+		c.Weight = catalog.CostOfRepeat(a.Endpoint, p.Function(f.At)) * 2
+		if a.Method != "PATCH" { // which mostly sets a state, and so costs less
+			c.Weight++
+		}
+	}
 	p.Report(f)
+}
+
+// write names the request, as in "the POST to /charges".
+func write(a *model.Attempt) string {
+	switch {
+	case a.AnyMethod || a.Method == "":
+		return "any POST or PATCH"
+	case a.Endpoint != "":
+		return "the " + a.Method + " to /" + a.Endpoint
+	}
+	return "the " + a.Method
+}
+
+// failures names the repeated failures that leave it open whether the write happened.
+func failures(a *model.Attempt) string {
+	set := a.Writes.Intersect(maybeApplied)
+	if without := set.Without(outcome.Of(408)); !without.Empty() { // the others say enough
+		set = without
+	}
+	return rule.Failures(set)
 }

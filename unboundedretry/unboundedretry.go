@@ -9,24 +9,27 @@ import (
 var Analyzer = rule.New("unboundedretry", run)
 
 func run(p *rule.Pass) {
-	for _, s := range p.Model.Sites() {
-		if !s.Unbounded() {
+	for _, r := range p.Retries(model.Unbounded) {
+		if !r.Unbounded() {
 			continue
 		}
-		category, fault := "endless", " has no attempt cap or time budget"
-		if !s.Bound.Skips.Empty() {
-			fault = " does not count an attempt that ends in " + rule.Failures(s.Bound.Skips)
+		f := rule.Fault{
+			Category: "endless", How: "with no attempt cap or time budget", Harm: "it runs as long as the outage",
+			Advice: "give up after a few attempts and return the last error",
+			Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Cap(r.Site), nil },
 		}
-		harm := ", so it runs as long as the outage"
-		if s.Bound.Limit == model.CancelOnly {
-			category, harm = "cancel-only", ", so it runs until its caller gives up"
+		if !r.Bound.Skips.Empty() {
+			f.How, f.Advice = "and does not count an attempt that ends in "+rule.Failures(r.Bound.Skips), "count every attempt"
 		}
-		operation := rule.Operation(s)
-		p.Report(rule.Finding{
-			Category: category, At: rule.Head(s.Node), Operation: operation,
-			Message: rule.Subject(s, operation) + fault + harm,
-			Advice:  "give up after a few attempts and return the last error",
-			Fix:     p.Fixer.Cap(s),
-		})
+		if r.Bound.Limit == model.CancelOnly {
+			f.Category, f.Harm, f.Note = "cancel-only", "it runs until its caller gives up", r.StartNote()
+		}
+		switch serverPaced, keepsWork := r.Patient(); {
+		case serverPaced:
+			f.Note = "the server sets the pace with Retry-After"
+		case keepsWork:
+			f.Note = "giving up would lose work, and it backs off with jitter"
+		}
+		r.Report(f)
 	}
 }

@@ -2,11 +2,14 @@
 package gopls
 
 import (
+	"strings"
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/analyzers/internal/bound"
+	"github.com/retryvet/retryvet/internal/checks"
+	"github.com/retryvet/retryvet/internal/detail"
 	"github.com/retryvet/retryvet/internal/settings"
 )
 
@@ -22,6 +25,11 @@ func Analyzers(dir string) []*analysis.Analyzer {
 		return remember(bound.Stamp([]byte(err.Error())), complaint(err))
 	}
 	return remember(bound.Stamp(s.JSON()), bound.Rules(s.OfferingAll())...)
+}
+
+// IsNote reports whether a diagnostic of a is a note, which an editor should show as a hint.
+func IsNote(a *analysis.Analyzer, message string) bool {
+	return strings.HasPrefix(a.URL, checks.Home) && strings.HasPrefix(message, detail.NotePrefix)
 }
 
 func remember(stamp *analysis.Analyzer, rules ...*analysis.Analyzer) []*analysis.Analyzer {

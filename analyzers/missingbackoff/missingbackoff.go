@@ -1,7 +1,11 @@
 package missingbackoff
 
 import (
+	"fmt"
 	"go/ast"
+	"go/types"
+
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
@@ -12,55 +16,132 @@ import (
 var Analyzer = rule.New("missingbackoff", run)
 
 func run(p *rule.Pass) {
-	for _, s := range p.Model.Sites() {
-		if s.NoDelay() {
-			report(p, s, "no-delay", nil, " runs again at once after "+rule.Failures(s.Delay.Immediate)+", so it hammers a dependency that is down")
+	for _, r := range p.Retries(model.Undelayed) {
+		if r.NoDelay() {
+			reportNoDelay(p, r)
 		}
-		if s.NoJitter() {
-			report(p, s, "no-jitter", wait(s), " waits "+schedule(s.Delay)+" with no jitter, so clients that failed together return together")
+		if r.Wired != nil { // the rest is judged where it is written
+			continue
 		}
-		if s.NoCeiling() && s.Delay.Overflows {
-			report(p, s, "no-ceiling", wait(s), " has a delay that overflows before its ceiling applies, so a long outage ends all waiting")
-		} else if s.NoCeiling() {
-			report(p, s, "no-ceiling", wait(s), " has a delay that grows without a ceiling, so it sleeps on long after an outage has ended")
+		if r.NoJitter() {
+			reportNoJitter(p, r)
 		}
-		if p.Enabled("no-growth") && s.NoGrowth() {
-			report(p, s, "no-growth", wait(s), " waits no longer as failures go on, so it keeps up its load through an outage")
+		if r.NoCeiling() {
+			reportNoCeiling(p, r)
+		}
+		if p.Enabled("no-growth") && r.NoGrowth() {
+			reportWait(p, r, rule.Fault{
+				Category: "no-growth", How: "and waits no longer as failures go on", Harm: "it keeps up its load through an outage",
+				Advice: "double the wait after each failure, up to a ceiling",
+				Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Grow(r.Site), nil },
+			})
 		}
 	}
 }
 
-func report(p *rule.Pass, s *model.Site, category string, evidence ast.Node, fault string) {
-	at, operation := p.Evidence(s, evidence), rule.Operation(s)
-	mend := p.Fixer.Schedule
-	if category == "no-growth" {
-		mend = p.Fixer.Grow
+func reportNoDelay(p *rule.Pass, r rule.Retry) {
+	f := rule.Fault{
+		Category: "no-delay", How: "at once after " + rule.Failures(r.Delay.Immediate), Harm: "it hammers a dependency that is down, " + rule.Times(r.Site),
+		Advice: "wait between attempts, longer each time and with jitter", Plan: schedule(p, r),
 	}
-	p.Report(rule.Finding{
-		Category: category, At: at, Operation: operation, Related: rule.Retry(s, at),
-		Message: rule.Subject(s, operation) + fault,
-		Advice:  "wait a random time below a limit that doubles up to a ceiling",
-		Fix:     mend(s),
-	})
+	if r.Failover() {
+		f.Note = "each try goes to another server or connection"
+	}
+	r.Report(f)
 }
 
-// wait returns the code that sets the delay, or nil.
-func wait(s *model.Site) ast.Node {
-	if s.Library != nil {
-		return s.Library.Options[catalog.DelayFunc]
+func reportNoJitter(p *rule.Pass, r rule.Retry) {
+	f := rule.Fault{
+		Category: "no-jitter", How: fmt.Sprintf("%s after %s with no jitter", rule.Times(r.Site), waits(r.Delay)),
+		Harm:   "clients that failed together return together",
+		Advice: "add a random part to the wait", Note: r.StartNote(), Plan: schedule(p, r),
 	}
-	if len(s.Delay.Waits) > 0 {
-		return s.Delay.Waits[0]
+	if f.Note == "" && !r.FormsHerd() {
+		f.Note = "a short retry of one operation forms no herd"
+	}
+	reportWait(p, r, f)
+}
+
+func reportNoCeiling(p *rule.Pass, r rule.Retry) {
+	f := rule.Fault{
+		Category: "no-ceiling", How: "with a wait that grows without a ceiling", Harm: "it sleeps on long after an outage has ended",
+		Advice: "stop the wait growing at a ceiling", Plan: schedule(p, r),
+	}
+	if r.Delay.Overflows {
+		f.How, f.Harm = "with a wait that overflows before its ceiling applies", "a long outage ends all waiting"
+		f.Advice = "limit the exponent before the wait is computed"
+	}
+	reportWait(p, r, f)
+}
+
+func schedule(p *rule.Pass, r rule.Retry) func() (*rule.Fix, *rule.Refusal) {
+	return func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Schedule(r.Site), nil }
+}
+
+// reportWait reports a fault at the code that sets the delay.
+func reportWait(p *rule.Pass, r rule.Retry, fault rule.Fault) {
+	var wait ast.Node
+	if r.Library != nil {
+		wait = r.Library.Options[catalog.DelayFunc]
+	} else if len(r.Delay.Waits) > 0 {
+		wait = r.Delay.Waits[0]
+	}
+	fault.Evidence = []ast.Node{wait}
+	f := r.Finding(fault)
+	if fn := delayFunc(p, wait); fn != nil {
+		f.Cause = &rule.Cause{
+			Key: fault.Category + " " + fn.FullName(), Place: p.Function(f.At),
+			Fault: fn.Name() + " sets the waits of retries " + lacks[fault.Category] + ", so " + fault.Harm,
+		}
+		f.Related = append(f.Related, rule.Related{Node: rule.At(fn.Pos()), Message: "the wait is computed here"})
+	}
+	p.Report(f)
+}
+
+// lacks says what is wrong with a function that computes waits, by category.
+var lacks = map[string]string{"no-jitter": "with no jitter", "no-ceiling": "with no working ceiling", "no-growth": "that do not grow"}
+
+// delayFunc returns the project's function that computes or makes a wait, and so does for any other retry that uses it.
+func delayFunc(p *rule.Pass, wait ast.Node) *types.Func {
+	call, ok := wait.(*ast.CallExpr)
+	if !ok {
+		return nil
+	}
+	for n := range ast.Preorder(call) {
+		inner, ok := n.(*ast.CallExpr)
+		if !ok {
+			continue
+		}
+		fn := typeutil.StaticCallee(p.TypesInfo, inner)
+		if fn == nil || fn.Pkg() == nil || fn.Pkg() != p.Pkg && (catalog.Standard(fn.Pkg().Path()) || catalog.Find(fn.Pkg().Path()) != nil) {
+			continue
+		}
+		// One that is told how long to sleep decides nothing.
+		if hasDuration(fn.Signature().Results()) || inner == call && !hasDuration(fn.Signature().Params()) {
+			return fn
+		}
 	}
 	return nil
 }
 
-func schedule(d model.Delay) string {
+func hasDuration(list *types.Tuple) bool {
+	for v := range list.Variables() {
+		if v.Type().String() == "time.Duration" {
+			return true
+		}
+	}
+	return false
+}
+
+// waits describes the waits, and claims no more of them than the code shows.
+func waits(d model.Delay) string {
 	switch {
+	case d.Grows == model.Yes && d.First > 0:
+		return "waits that grow from " + d.First.String()
 	case d.Grows == model.Yes:
-		return "a growing time"
-	case d.First > 0 && len(d.Waits) <= 1:
+		return "growing waits"
+	case d.Grows == model.No && d.First > 0 && len(d.Waits) <= 1:
 		return "a fixed " + d.First.String()
 	}
-	return "a fixed time"
+	return "waits"
 }

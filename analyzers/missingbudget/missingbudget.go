@@ -14,53 +14,59 @@ var Analyzer = rule.New("missingbudget", run)
 
 func run(p *rule.Pass) {
 	most := p.Settings.Policy.MaxAttempts
-	for _, s := range p.Model.Sites() {
+	for _, r := range p.Retries() {
+		report := func(f rule.Fault) {
+			f.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Tighten(r.Site, f.Category), nil }
+			r.Report(f)
+		}
 		switch {
 		case !p.Enabled("total"):
-		case s.Obedient():
-			report(p, s, "total", nil, " obeys Retry-After with no ceiling, so the server can hold it for any length of time",
-				"give up if the server asks for more time than is left")
-		case s.Untimed():
-			report(p, s, "total", nil, " caps its attempts but not its total time, so slow failures add up",
-				"give all attempts one deadline")
+		case r.Obedient():
+			report(rule.Fault{
+				Category: "total", How: "and obeys Retry-After with no ceiling", Harm: "the server can hold it for any length of time",
+				Advice: "give up if the server asks for more time than is left",
+			})
+		case r.Untimed():
+			report(rule.Fault{
+				Category: "total", How: "and caps its attempts but not its total time", Harm: "slow failures add up",
+				Advice: "give all attempts one deadline",
+			})
 		}
-		if p.Enabled("deaf-wait") && s.DeafWait() {
-			report(p, s, "deaf-wait", wait(s), " waits without regard to its context, so it goes on after the caller has left",
-				"end the wait when the context is done")
+		if p.Enabled("deaf-wait") && r.DeafWait() {
+			report(rule.Fault{
+				Category: "deaf-wait", Evidence: []ast.Node{wait(r.Site)},
+				How: "and waits without regard to its context", Harm: "it goes on after the caller has left",
+				Advice: "end the wait when the context is done",
+			})
 		}
-		if s.Exceeds(most) {
-			report(p, s, "attempts", count(s), fmt.Sprintf(" makes %s attempts, so an outage multiplies its load by more than %d", attempts(s.Bound), most),
-				"lower the cap, or raise max-attempts")
+		if r.Exceeds(most) {
+			report(rule.Fault{
+				Category: "attempts", Evidence: []ast.Node{count(r.Site)},
+				How: "and makes " + attempts(r.Bound) + " attempts", Harm: fmt.Sprint("an outage multiplies its load by more than ", most),
+				Advice: "lower the cap, or raise max-attempts",
+			})
 		}
-		for _, a := range s.Attempts {
-			if p.Enabled("starved") && s.Starved(a) {
-				reportStarved(p, s, a)
+		for _, a := range r.Attempts {
+			if p.Enabled("starved") && r.Starved(a) {
+				reportStarved(p, r, a)
 			}
 		}
 	}
 }
 
-func report(p *rule.Pass, s *model.Site, category string, evidence ast.Node, fault, advice string) {
-	if !p.Enabled(category) {
-		return
-	}
-	at, operation := p.Evidence(s, evidence), rule.Operation(s)
-	p.Report(rule.Finding{
-		Category: category, At: at, Operation: operation, Related: rule.Retry(s, at),
-		Message: rule.Subject(s, operation) + fault, Advice: advice, Fix: p.Fixer.Tighten(s, category),
-	})
-}
-
-func reportStarved(p *rule.Pass, s *model.Site, a *model.Attempt) {
+func reportStarved(p *rule.Pass, r rule.Retry, a *model.Attempt) {
 	one := "no less"
 	if a.Limit > 0 {
 		one = a.Limit.String()
 	}
-	p.Report(rule.Finding{
-		Category: "starved", At: rule.Head(a.At), Operation: a.Name, Related: rule.Retry(s, rule.Head(a.At)),
-		Message: fmt.Sprintf("%s has %v in all and %s for one attempt, so an attempt that hangs is never retried", rule.Subject(s, a.Name), s.Total(), one),
-		Advice:  "give each attempt a fraction of the total", Fix: p.Fixer.Share(s, a),
+	f := r.Finding(rule.Fault{
+		Category: "starved", Attempt: a,
+		How: fmt.Sprintf("and has %v in all and %s for one attempt", r.Total(), one), Harm: "an attempt that hangs is never retried",
+		Advice: "give each attempt a fraction of the total",
+		Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Share(r.Site, a), nil },
 	})
+	f.At = rule.Head(a.At)
+	p.Report(f)
 }
 
 func wait(s *model.Site) ast.Node {

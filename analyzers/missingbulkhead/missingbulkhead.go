@@ -30,7 +30,8 @@ func checkSwarms(p *rule.Pass) {
 			Category: "fan-out", At: rule.Head(s.Spawn.Fun), Operation: s.Task(),
 			Message: "a goroutine for each item retries " + s.Task() + " with no limit on how many run at once, so a large batch floods the dependency",
 			Advice:  "limit them with errgroup's SetLimit or a semaphore",
-			Related: []rule.Related{{Node: s.Loop, Message: "the loop"}}, Fix: p.Fixer.Limit(s, earlier(spawns, s)),
+			Related: []rule.Related{{Node: s.Loop, Message: "the loop"}},
+			Plan:    func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Limit(s, earlier(spawns, s)), nil },
 		})
 		spawns = append(spawns, s.Spawn)
 	}
@@ -62,7 +63,8 @@ func checkServers(p *rule.Pass) {
 		p.Report(rule.Finding{
 			Category: "server", At: rule.Head(at), Operation: "http.Server",
 			Message: "server in front of retried calls " + fault + ", so requests pile up while a dependency is slow",
-			Advice:  "set its timeouts, and answer 503 above a limit of requests in flight", Fix: p.Fixer.Protect(s, servers),
+			Advice:  "set its timeouts, and answer 503 above a limit of requests in flight",
+			Plan:    func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Protect(s, servers), nil },
 		})
 	}
 }

@@ -1,23 +1,27 @@
 package nontransient
 
-import "github.com/retryvet/retryvet/internal/rule"
+import (
+	"go/ast"
+
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rule"
+)
 
 // Analyzer is the nontransient rule.
 var Analyzer = rule.New("nontransient", run)
 
 func run(p *rule.Pass) {
-	for _, s := range p.Model.Sites() {
-		for _, a := range s.Attempts {
-			futile := s.RetriedPermanent(a, p.Settings.RetryableStatuses)
-			if futile.Empty() {
+	for _, r := range p.Retries(model.RepeatsPermanent) {
+		for _, a := range r.Attempts {
+			permanent := r.RetriedPermanent(a, p.Settings.RetryableStatuses)
+			if permanent.Empty() {
 				continue
 			}
-			at := p.Evidence(s, a.Entry)
-			p.Report(rule.Finding{
-				Category: "status", At: at, Operation: a.Name, Related: rule.Retry(s, at),
-				Message: rule.Subject(s, a.Name) + " runs again after " + rule.Failures(futile) + ", which the same request will only meet again",
-				Advice:  "keep the status in the error, and stop on it",
-				Fix:     p.Fixer.StopOnPermanent(s, a),
+			r.Report(rule.Fault{
+				Category: "status", Attempt: a, Evidence: []ast.Node{a.Entry},
+				How: "even after " + rule.Failures(permanent), Harm: "a request that cannot succeed is sent " + rule.Times(r.Site),
+				Advice: "keep the status in the error, and stop on it", Note: r.StartNote(),
+				Plan: func() (*rule.Fix, *rule.Refusal) { return p.Fixer.StopOnPermanent(r.Site, a), nil },
 			})
 		}
 	}

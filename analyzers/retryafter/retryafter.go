@@ -1,23 +1,26 @@
 package retryafter
 
-import "github.com/retryvet/retryvet/internal/rule"
+import (
+	"go/ast"
+
+	"github.com/retryvet/retryvet/internal/rule"
+)
 
 // Analyzer is the retryafter rule.
 var Analyzer = rule.New("retryafter", run)
 
 func run(p *rule.Pass) {
-	for _, s := range p.Model.Sites() {
-		for _, a := range s.Attempts {
-			// The fix for a futile retry obeys the header as well.
-			if !s.IgnoresRetryAfter(a) || !s.RetriedPermanent(a, p.Settings.RetryableStatuses).Empty() {
+	for _, r := range p.Retries() {
+		for _, a := range r.Attempts {
+			// The fix that stops on a permanent failure obeys the header as well.
+			if !r.IgnoresRetryAfter(a) || !r.RetriedPermanent(a, p.Settings.RetryableStatuses).Empty() {
 				continue
 			}
-			at := p.Evidence(s, a.Entry)
-			p.Report(rule.Finding{
-				Category: "ignored", At: at, Operation: a.Name, Related: rule.Retry(s, at),
-				Message: rule.Subject(s, a.Name) + " runs again after 429 without reading Retry-After, so it returns before the server is ready",
-				Advice:  "bring the header to the retry, and wait at least that long",
-				Fix:     p.Fixer.ObeyRetryAfter(s, a),
+			r.Report(rule.Fault{
+				Category: "ignored", Attempt: a, Evidence: []ast.Node{a.Entry},
+				How: "after 429 without reading Retry-After", Harm: "it comes back while it is still rate-limited",
+				Advice: "bring the header to the retry, and wait at least that long", Note: r.StartNote(),
+				Plan: func() (*rule.Fix, *rule.Refusal) { return p.Fixer.ObeyRetryAfter(r.Site, a), nil },
 			})
 		}
 	}

@@ -46,8 +46,8 @@ func TestHugeFunctions(t *testing.T) {
 			if cmd.ProcessState.ExitCode() != int(reported) || !bytes.Contains(out, []byte("a.go:5:")) {
 				t.Fatalf("%v\n%s", err, out)
 			}
-			if name == "loops" && !bytes.Contains(out, []byte("notice: Huge is too large to analyse")) {
-				t.Errorf("there is no notice in\n%s", out)
+			if name == "loops" && !bytes.Contains(out, []byte("huge.go:8:6: Huge was not fully analysed, because ")) {
+				t.Errorf("Huge is not reported as incomplete in\n%s", out)
 			}
 			if megabytes := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10; megabytes > 640 {
 				t.Errorf("a process took %d MB", megabytes)

@@ -64,7 +64,7 @@ func newDriver(printer *output.Printer, tags string) *driver.Driver {
 
 // forWorkers returns the settings as the command's workers get them.
 func forWorkers(s settings.Settings) []byte {
-	s.Host.WantsSubjects, s.Host.EditsAcrossFiles = true, true
+	s.Host.ReadsDetails, s.Host.EditsAcrossFiles = true, true
 	return s.JSON()
 }
 
@@ -98,7 +98,7 @@ func (l *linter) run(ctx context.Context, req driver.Request) (_ status, err err
 	s, err := l.report(result)
 	l.print.Verdict(l.settings.Baseline, l.verdict)
 	if !l.json && l.format == formatText {
-		l.print.Count(result)
+		l.print.Count(result.Merged())
 	}
 	return s, err
 }
@@ -124,9 +124,10 @@ func (l *linter) warnOfUnreadSettings(result *driver.Result) {
 
 func (l *linter) report(result *driver.Result) (s status, err error) {
 	l.warnOfUnreadSettings(result)
+	result = result.Merged()
 	switch {
 	case l.json:
-		err = l.print.JSON(result.Reports)
+		err = l.print.JSON(result)
 	case l.format == formatSARIF:
 		err = l.print.SARIF(result, version())
 	case l.format == formatGitHub:
@@ -134,10 +135,13 @@ func (l *linter) report(result *driver.Result) (s status, err error) {
 	default:
 		err = l.print.Text(result.Reports)
 	}
+	if !l.json && l.format != formatSARIF {
+		l.print.Notes(result.Reports)
+	}
 	switch l.print.Failures(result.Failures); {
 	case len(result.Failures) > 0:
 		return failed, err
-	case !l.json && slices.ContainsFunc(result.Reports, func(r driver.Report) bool { return l.settings.Fails(r.Check()) }):
+	case !l.json && slices.ContainsFunc(result.Reports, func(r driver.Report) bool { return l.settings.Fails(r.Level) }):
 		return reported, err
 	}
 	return clean, err

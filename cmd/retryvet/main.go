@@ -23,6 +23,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"golang.org/x/tools/go/analysis"
@@ -35,7 +36,7 @@ import (
 )
 
 func main() {
-	start(model.Analyzer, append(analyzers.All(), rule.Skipped, retrymap.NewAnalyzer(&rule.Settings.Host.WantsMap))...)
+	start(model.Analyzer, append(analyzers.All(), retrymap.NewAnalyzer(&rule.Settings.Host.WantsMap))...)
 }
 
 // start acts as a worker or as the command, as the arguments ask, and exits.
@@ -55,6 +56,8 @@ func configure(sent []byte) (digest string) {
 	if sent == nil {
 		rule.LoadSettings()
 		rule.Settings.Register(flag.CommandLine)
+		// A run that only fixes shows no report, and can mend each place in its own file.
+		rule.Settings.Host.ReadsDetails = slices.Contains(os.Args, "-fix")
 	} else if err := json.Unmarshal(sent, &rule.Settings); err != nil {
 		log.Fatal(err)
 	}

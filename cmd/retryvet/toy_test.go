@@ -81,15 +81,17 @@ func (t toy) act(text, action string, args []string) {
 		Advice:   "mend it by hand",
 		Related:  []rule.Related{{Node: t.file.Name, Message: "in this package"}, {}, {Node: (*ast.Ident)(nil)}},
 	}
+	var fix *rewrite.Fix
+	f.Plan = func() (*rule.Fix, *rule.Refusal) { return fix, nil }
 	switch action {
 	case "report":
 	case "fix":
-		f.Fix = &rewrite.Fix{Title: "Mend " + text, Edits: t.edits(args)}
+		fix = &rewrite.Fix{Title: "Mend " + text, Edits: t.edits(args)}
 	case "review":
-		f.Fix = &rewrite.Fix{Title: "Mend " + text, Review: "check the callers", Edits: t.edits(args)}
+		fix = &rewrite.Fix{Title: "Mend " + text, Review: "check the callers", Edits: t.edits(args)}
 	case "elsewhere":
 		end := t.pass.Files[len(t.pass.Files)-1].End()
-		f.Fix = &rewrite.Fix{Title: "Mend " + text, Edits: []analysis.TextEdit{{Pos: end, End: end, NewText: []byte("\nvar _ int")}}}
+		fix = &rewrite.Fix{Title: "Mend " + text, Edits: []analysis.TextEdit{{Pos: end, End: end, NewText: []byte("\nvar _ int")}}}
 	case "settings":
 		f.Message = fmt.Sprint("settings ", t.pass.Settings.Policy.MaxAttempts, t.pass.Settings.RetryableStatuses)
 	case "neighbour":

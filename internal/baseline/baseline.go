@@ -17,7 +17,7 @@ import (
 	"github.com/retryvet/retryvet/internal/driver"
 )
 
-// An Entry stands for one report.
+// An Entry stands for one report or, where several places have one cause, for one of them.
 type Entry struct{ Package, Function, Check, Operation string }
 
 // EntryOf returns the entry of a report.
@@ -50,17 +50,24 @@ func (b Baseline) Judge(result *driver.Result, enabled func(check string) bool) 
 	for _, e := range b {
 		left[e]++
 	}
-	for _, report := range result.Reports {
-		e := EntryOf(report)
-		n, listed := left[e]
-		if listed {
+	accepted := make([]bool, len(result.Reports))
+	// An entry may stand for a report that has become a note, but never at the cost of one that fails the gate.
+	for _, notes := range []bool{false, true} {
+		for i, report := range result.Reports {
+			e := EntryOf(report)
+			n, listed := left[e]
+			if !listed || report.IsNote() != notes {
+				continue
+			}
 			left[e]--
+			if accepted[i] = n > 0; n == 0 && !notes {
+				v.Crowded = append(v.Crowded, e)
+			}
 		}
-		if n <= 0 {
+	}
+	for i, report := range result.Reports {
+		if !accepted[i] {
 			v.New = append(v.New, report)
-		}
-		if listed && n == 0 {
-			v.Crowded = append(v.Crowded, e)
 		}
 	}
 	for _, e := range b {
@@ -72,11 +79,13 @@ func (b Baseline) Judge(result *driver.Result, enabled func(check string) bool) 
 	return v
 }
 
-// Updated returns the entries of a result's reports, and those of b for the packages that it does not cover.
+// Updated returns the entries of a result's errors and warnings, and those of b for the packages that it does not cover.
 func (b Baseline) Updated(result *driver.Result) Baseline {
 	next := slices.DeleteFunc(slices.Clone(b), func(e Entry) bool { return result.Covers(e.Package) })
 	for _, report := range result.Reports {
-		next = append(next, EntryOf(report))
+		if !report.IsNote() { // its entry would also accept the warning that it may become
+			next = append(next, EntryOf(report))
+		}
 	}
 	return next
 }

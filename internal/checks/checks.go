@@ -3,7 +3,7 @@
 //
 // A page starts with "# ANALYZER" and a one-line summary. Each "## CATEGORY"
 // has its own summary, a line "Level: LEVEL" or "Level: LEVEL, off by default",
-// then the sections that [Check] names.
+// then what it finds, "**Why:**", an example as a diff, and "**Fix:**".
 package checks
 
 import (
@@ -18,15 +18,6 @@ import (
 
 // Home is the address of the project.
 const Home = "https://github.com/retryvet/retryvet"
-
-// A Level says how grave the reports of a check are.
-type Level string
-
-// The levels.
-const (
-	Error   Level = "error"
-	Warning Level = "warning"
-)
 
 // A Page documents one analyzer.
 type Page struct {
@@ -46,8 +37,8 @@ type Check struct {
 	URL          string
 
 	Finds, Why, FixSafety string
-	// Bad and Good are Go declarations.
-	Bad, Good string
+	// Example is a diff that takes the fault out of some Go declarations. It is empty if no short code shows it.
+	Example string
 	// Markdown holds all the sections.
 	Markdown string
 }
@@ -119,27 +110,24 @@ func parsePage(text string) Page {
 }
 
 func parseCheck(text string, page Page) Check {
-	parts := strings.Split(text, "\n### ")
-	category, intro := cutHeading(parts[0])
-	summary, level, _ := strings.Cut(intro, "\n\nLevel: ")
+	category, text := cutHeading(text)
+	summary, text, _ := strings.Cut(text, "\n\nLevel: ")
+	level, body := cutHeading(text)
 	level, off := strings.CutSuffix(level, ", off by default")
-	sections := make(map[string]string)
-	for _, part := range parts[1:] {
-		heading, body := cutHeading(part)
-		sections[heading] = strings.TrimSuffix(strings.TrimPrefix(body, "```go\n"), "```")
-	}
+	finds, text, _ := strings.Cut(body, "\n\n**Why:** ")
+	text, fix, _ := strings.Cut(text, "\n\n**Fix:** ")
+	why, example, _ := strings.Cut(text, "\n\n```diff\n")
 	return Check{
 		Name:         page.Name + "/" + category,
 		OffByDefault: off,
 		Level:        Level(level),
 		Summary:      summary,
 		URL:          page.URL + "#" + category,
-		Markdown:     text[strings.Index(text, "\n### ")+1:],
-		Finds:        sections["What it finds"],
-		Why:          sections["Why it matters"],
-		Bad:          sections["Bad"],
-		Good:         sections["Good"],
-		FixSafety:    sections["Fix safety"],
+		Markdown:     body,
+		Finds:        finds,
+		Why:          why,
+		Example:      strings.TrimSuffix(example, "```"),
+		FixSafety:    fix,
 	}
 }
 

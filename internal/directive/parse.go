@@ -22,6 +22,9 @@ const (
 	Nolint     = "nolint" // golangci-lint's comment, if it names retryvet
 )
 
+// Map stands in an Ignore for the gates of "retryvet map", which are no checks.
+const Map = "retrymap"
+
 const prefix = "//retryvet:"
 
 var (
@@ -68,7 +71,7 @@ func parseIgnore(text string) ([]string, error) {
 		return nil, errors.New("it needs a check and a reason, as in " + prefix + "ignore missingtimeout the proxy has one")
 	}
 	for _, name := range names {
-		if err := checks.Known(name); err != nil {
+		if err := checks.Known(name); err != nil && name != Map {
 			return nil, err
 		}
 	}

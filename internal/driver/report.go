@@ -1,14 +1,18 @@
 package driver
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/retryvet/retryvet/internal/detail"
 )
 
 // A Report is one diagnostic. In JSON it has the form that go/analysis drivers print.
@@ -22,10 +26,7 @@ type Report struct {
 	Fixes    []Fix     `json:"suggested_fixes,omitempty"`
 	Related  []Related `json:"related,omitempty"`
 
-	// Function and Operation say what the report is about, wherever the code
-	// moves. A worker gives them after the category, each behind a tab.
-	Function  string `json:"-"`
-	Operation string `json:"-"`
+	detail.Detail `json:"-"`
 }
 
 // Check returns the name of the check, "analyzer/category".
@@ -104,38 +105,86 @@ func compareReports(a, b Report) int {
 	)
 }
 
-// decodeReports reads a worker's output, in which each analyzer has a list of reports or an error.
-func decodeReports(data []byte, realNames *strings.Replacer) ([]Report, error) {
+// output is what a worker says of one package.
+type output struct {
+	reports []Report
+	data    map[string]json.RawMessage
+}
+
+// decodeOutput reads a worker's output: the results of its analyzers, unless one
+// failed, then a tree in which each analyzer has a list of reports or an error.
+func decodeOutput(text []byte, realNames *strings.Replacer) (output, error) {
+	var got results
 	var tree map[string]map[string]json.RawMessage
-	if err := json.Unmarshal(data, &tree); err != nil {
-		return nil, fmt.Errorf("reading its worker's output: %w", err)
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	var first json.RawMessage
+	err := decoder.Decode(&first)
+	if err == nil && decoder.More() {
+		err = errors.Join(json.Unmarshal(first, &got), decoder.Decode(&tree))
+	} else if err == nil {
+		err = json.Unmarshal(first, &tree)
 	}
-	var all []Report
-	for id, results := range tree {
-		for _, analyzer := range slices.Sorted(maps.Keys(results)) {
-			var failed struct{ Error string }
-			if json.Unmarshal(results[analyzer], &failed) == nil {
-				return nil, fmt.Errorf("%s: %s", analyzer, failed.Error)
-			}
-			var reports []Report
-			if err := json.Unmarshal(results[analyzer], &reports); err != nil {
-				return nil, fmt.Errorf("reading the reports of %s: %w", analyzer, err)
+	if err != nil {
+		return output{}, fmt.Errorf("reading its worker's output: %w", err)
+	}
+
+	out := output{data: got.Data}
+	for id, byAnalyzer := range tree {
+		if err := firstFailure(byAnalyzer); err != nil {
+			return output{}, err
+		}
+		for _, analyzer := range slices.Sorted(maps.Keys(byAnalyzer)) {
+			reports, err := decodeReports(byAnalyzer[analyzer], got.Rules[analyzer])
+			if err != nil {
+				return output{}, fmt.Errorf("reading the reports of %s: %w", analyzer, err)
 			}
 			for _, report := range reports {
 				report.Package, report.Analyzer = id, analyzer
-				if parts := strings.SplitN(report.Category, "\t", 3); len(parts) == 3 {
-					report.Category, report.Function, report.Operation = parts[0], parts[1], parts[2]
-				}
 				report.rename(realNames)
-				all = append(all, report)
+				out.reports = append(out.reports, report)
 			}
 		}
 	}
-	return all, nil
+	return out, nil
+}
+
+// firstFailure returns the error of an analyzer. That of the courier counts last, since it fails whenever another does.
+func firstFailure(byAnalyzer map[string]json.RawMessage) (err error) {
+	for _, analyzer := range slices.Sorted(maps.Keys(byAnalyzer)) {
+		var failed struct{ Error string }
+		if json.Unmarshal(byAnalyzer[analyzer], &failed) != nil {
+			continue
+		}
+		if err = fmt.Errorf("%s: %s", analyzer, failed.Error); analyzer != courierName {
+			break
+		}
+	}
+	return err
+}
+
+// decodeReports joins the diagnostics of one analyzer with their details.
+func decodeReports(diagnostics, result json.RawMessage) (reports []Report, err error) {
+	if err = json.Unmarshal(diagnostics, &reports); err != nil || result == nil {
+		return reports, err
+	}
+	var details []detail.Detail
+	if err := json.Unmarshal(result, &details); err != nil {
+		return nil, err
+	}
+	if len(details) != len(reports) {
+		return nil, fmt.Errorf("%d diagnostics have %d details", len(reports), len(details))
+	}
+	for i := range reports {
+		reports[i].Detail = details[i]
+	}
+	return reports, nil
 }
 
 func (r *Report) rename(names *strings.Replacer) {
 	files := []*string{&r.Posn.File, &r.End.File}
+	if r.Cause != nil {
+		files = append(files, &r.Cause.Start.Filename, &r.Cause.End.Filename)
+	}
 	for i := range r.Related {
 		files = append(files, &r.Related[i].Posn.File, &r.Related[i].End.File)
 	}

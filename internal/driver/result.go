@@ -15,7 +15,11 @@ import (
 // A Result is what one run found.
 type Result struct {
 	// Reports are sorted by position.
-	Reports  []Report
+	Reports []Report
+	// Silenced holds the reports that directives cover.
+	Silenced []Report
+	// Data holds, by the name of the analyzer, the results of [Tool.Data] that are not nil.
+	Data     map[string][]Data
 	Failures []Failure
 	// Files holds, by name, the files that a fix may change: those of the
 	// user's own packages, among the ones asked for and analysed.
@@ -66,28 +70,28 @@ type File struct {
 // Holds reports whether content is what was analysed.
 func (f File) Holds(content []byte) bool { return sha256.Sum256(content) == f.sum }
 
-// Fixable reports whether the report has a fix that changes only its own file, and may.
+// Fixable reports whether the report has a fix that changes only files that may be changed.
 func (r *Result) Fixable(report Report) bool {
 	return len(report.Fixes) > 0 && !slices.ContainsFunc(report.Fixes[0].Edits, func(e Edit) bool {
 		_, editable := r.Files[e.File]
-		return !editable || filepath.Dir(e.File) != filepath.Dir(report.Posn.File)
+		return !editable
 	})
 }
 
 func (r *run) collect(units []*unit) *Result {
-	result := &Result{Files: make(map[string]File), analysed: make(map[string]bool), modules: make(map[string]string)}
+	result := &Result{Data: make(map[string][]Data), Files: make(map[string]File), analysed: make(map[string]bool), modules: make(map[string]string)}
 	realNames := r.realNames()
 	for _, u := range units {
 		r.notify(realNames.Replace(u.notices))
-		var reports []Report
+		var out output
 		err := u.err
 		if err == nil && u.asked() {
-			reports, err = decodeReports(u.tree, realNames)
+			out, err = decodeOutput(u.tree, realNames)
 		}
 		indirect := errors.Is(err, errImport)
 		switch {
 		case err == nil && u.asked():
-			result.add(u, reports)
+			result.add(u, out)
 			r.addFiles(result, u)
 		case err != nil && (u.asked() || !indirect):
 			result.fail(Failure{u.ImportPath, realNames.Replace(err.Error()), indirect, r.overlaid(u)})
@@ -110,15 +114,22 @@ func (d *Driver) notify(notices string) {
 
 // add takes from a test variant only what is said of test files, so that
 // asking for tests neither repeats nor changes the reports on other files.
-func (r *Result) add(u *unit, reports []Report) {
+func (r *Result) add(u *unit, out output) {
 	r.analysed[u.path()] = true
 	if u.Module != nil && u.Module.Main {
 		r.modules[u.Module.Path] = u.Module.Dir
 	}
-	for _, report := range reports {
-		if u.ForTest == "" || strings.HasSuffix(report.Posn.File, "_test.go") {
+	for _, report := range out.reports {
+		switch {
+		case u.ForTest != "" && !strings.HasSuffix(report.Posn.File, "_test.go"):
+		case report.Silenced:
+			r.Silenced = append(r.Silenced, report)
+		default:
 			r.Reports = append(r.Reports, report)
 		}
+	}
+	for analyzer, data := range out.data {
+		r.Data[analyzer] = append(r.Data[analyzer], Data{u.ImportPath, data})
 	}
 }
 

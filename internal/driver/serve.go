@@ -32,7 +32,10 @@ func IsWorker(args []string) bool {
 type Tool struct {
 	// Facts alone runs on a package that is only imported, so no other analyzer may have any.
 	Facts *analysis.Analyzer
+	// Rules report. The result of each, if it has one, is a detail.Detail for each of its diagnostics.
 	Rules []*analysis.Analyzer
+	// Data run only for a [Driver], which gets their results as [Result.Data].
+	Data []*analysis.Analyzer
 	// Configure gets [Driver.Settings], or nil under the go command, before any rule
 	// runs. It returns a digest of what bears on reports but is in no flag.
 	Configure func(settings []byte) (digest string)
@@ -60,6 +63,9 @@ func Serve(tool Tool) {
 	if digest := tool.Configure(j.Settings); last == "-V=full" {
 		printVersion(digest)
 		os.Exit(0)
+	}
+	if j.Settings != nil {
+		tool.Rules = append(tool.Rules, tool.courier())
 	}
 	unitchecker.Main(tool.Rules...)
 }

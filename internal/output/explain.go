@@ -37,8 +37,11 @@ func (p *Printer) Explain(name string) error {
 func explanation(c checks.Check) string {
 	var b strings.Builder
 	for i, section := range [][2]string{
-		{"What it finds", c.Finds}, {"Why it matters", c.Why}, {"Bad", c.Bad}, {"Good", c.Good}, {"What the fix changes", c.FixSafety},
+		{"What it finds", c.Finds}, {"Why it matters", c.Why}, {"Example", c.Example}, {"What the fix changes", c.FixSafety},
 	} {
+		if section[1] == "" {
+			continue
+		}
 		if i > 0 {
 			b.WriteString("\n")
 		}

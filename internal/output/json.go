@@ -3,17 +3,47 @@ package output
 import (
 	"encoding/json"
 
+	"github.com/retryvet/retryvet/internal/checks"
 	"github.com/retryvet/retryvet/internal/driver"
 )
 
-// JSON prints the tree that go/analysis drivers print: reports by package, then by analyzer.
-func (p *Printer) JSON(reports []driver.Report) error {
-	tree := make(map[string]map[string][]driver.Report)
-	for _, r := range reports {
-		if tree[r.Package] == nil {
-			tree[r.Package] = make(map[string][]driver.Report)
+// A jsonEntry is what one analyzer has for one package: its reports, or else an error.
+type jsonEntry struct {
+	reports []jsonReport
+	failure string
+}
+
+type jsonReport struct {
+	driver.Report
+	Level checks.Level `json:"level"`
+}
+
+func (e jsonEntry) MarshalJSON() ([]byte, error) {
+	if e.failure != "" {
+		return json.Marshal(map[string]string{"error": e.failure})
+	}
+	return json.Marshal(e.reports)
+}
+
+// JSON prints the tree that go/analysis drivers print: reports by package, then
+// by analyzer. A package that could not be analysed has an error under "retryvet".
+func (p *Printer) JSON(result *driver.Result) error {
+	tree := make(map[string]map[string]*jsonEntry)
+	entry := func(pkg, analyzer string) *jsonEntry {
+		if tree[pkg] == nil {
+			tree[pkg] = make(map[string]*jsonEntry)
 		}
-		tree[r.Package][r.Analyzer] = append(tree[r.Package][r.Analyzer], r)
+		if tree[pkg][analyzer] == nil {
+			tree[pkg][analyzer] = new(jsonEntry)
+		}
+		return tree[pkg][analyzer]
+	}
+	for _, r := range result.Reports {
+		e := entry(r.Package, r.Analyzer)
+		e.reports = append(e.reports, jsonReport{r, r.Level})
+	}
+	for _, f := range result.Failures {
+		entry(f.Package, "retryvet").failure = f.Message
 	}
 	return p.encode(tree)
 }

@@ -73,7 +73,7 @@ func (p *Printer) SARIF(result *driver.Result, toolVersion string) error {
 		found := sarif.Result{
 			RuleID:       r.Check(),
 			Kind:         sarif.Fail,
-			Level:        string(p.Settings.Level(r.Check())),
+			Level:        string(r.Level),
 			Message:      sarifText(r.Message),
 			Locations:    []sarif.Location{{PhysicalLocation: places.location(r.Posn, r.End)}},
 			Suppressions: []sarif.Suppression{},
@@ -87,8 +87,11 @@ func (p *Printer) SARIF(result *driver.Result, toolVersion string) error {
 		}
 		entry := baseline.EntryOf(r)
 		twins[entry]++
-		fingerprint := fmt.Sprintf("%.16x:%d", sha256.Sum256([]byte(entry.String())), twins[entry])
-		run.Results = append(run.Results, sarifResult{found, map[string]string{"retryvet/v1": fingerprint}})
+		fingerprints := map[string]string{"retryvet/v1": fmt.Sprintf("%.16x:%d", sha256.Sum256([]byte(entry.String())), twins[entry])}
+		if hash := places.source.lineHash(r.Posn); hash != "" {
+			fingerprints["primaryLocationLineHash"] = hash
+		}
+		run.Results = append(run.Results, sarifResult{found, fingerprints})
 	}
 	return p.encode(sarifLog{sarif.Log{Version: sarif.Version, Schema: "https://json.schemastore.org/sarif-2.1.0.json"}, []sarifRun{run}})
 }

@@ -13,7 +13,8 @@ import (
 type sourceFile struct {
 	name   string
 	lines  []string
-	starts []int // the offset of each line
+	starts []int    // the offset of each line
+	hashes []string // of each line, once asked for
 }
 
 // open leaves the file empty if it cannot be read, as when a //line directive names no real file.
@@ -22,7 +23,7 @@ func (s *sourceFile) open(name string) {
 		return
 	}
 	content, _ := os.ReadFile(name)
-	s.name, s.lines, s.starts = name, strings.SplitAfter(string(content), "\n"), nil
+	*s = sourceFile{name: name, lines: strings.SplitAfter(string(content), "\n")}
 	offset := 0
 	for _, line := range s.lines {
 		s.starts = append(s.starts, offset)
@@ -36,6 +37,17 @@ func (s *sourceFile) line(pos driver.Position) string {
 		return ""
 	}
 	return s.lines[pos.Line-1]
+}
+
+// lineHash returns GitHub's fingerprint of the line of pos, or "" if there is no such line.
+func (s *sourceFile) lineHash(pos driver.Position) string {
+	if s.line(pos) == "" {
+		return ""
+	}
+	if s.hashes == nil {
+		s.hashes = lineHashes(strings.Join(s.lines, ""))
+	}
+	return s.hashes[pos.Line-1]
 }
 
 func (s *sourceFile) position(name string, offset int) driver.Position {

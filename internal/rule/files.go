@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -28,13 +27,20 @@ func contains(file *ast.File, pos token.Pos) bool {
 	return file.FileStart <= pos && pos <= file.FileEnd
 }
 
+// at returns the file that holds pos, or nil.
+func (f *files) at(pos token.Pos) *ast.File {
+	if i := slices.IndexFunc(f.pass.Files, func(file *ast.File) bool { return contains(file, pos) }); i >= 0 {
+		return f.pass.Files[i]
+	}
+	return nil
+}
+
 // reportedAt returns the file that holds pos, or nil if there is none or it is not reported on.
 func (f *files) reportedAt(pos token.Pos) *ast.File {
-	i := slices.IndexFunc(f.pass.Files, func(file *ast.File) bool { return contains(file, pos) })
-	if i < 0 {
+	file, fset := f.at(pos), f.pass.Fset
+	if file == nil {
 		return nil
 	}
-	file, fset := f.pass.Files[i], f.pass.Fset
 	// The two names differ after a //line comment, and in the output of cgo.
 	excluded := f.settings.Excludes(fset.File(pos).Name()) || f.settings.Excludes(fset.Position(pos).Filename)
 	if excluded || isGenerated(file) || isTest(fset, file) && !f.settings.IncludeTests {
@@ -54,16 +60,6 @@ func (f *files) directives(file *ast.File) []*directive.Directive {
 
 func isTest(fset *token.FileSet, file *ast.File) bool {
 	return strings.HasSuffix(fset.File(file.FileStart).Name(), "_test.go")
-}
-
-// supportsTests reports whether the package imports testing outside its test files.
-func supportsTests(pass *analysis.Pass) bool {
-	return slices.ContainsFunc(pass.Files, func(file *ast.File) bool {
-		return !isTest(pass.Fset, file) && slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool {
-			path, _ := strconv.Unquote(spec.Path.Value) // it was parsed
-			return path == "testing"
-		})
-	})
 }
 
 // isGenerated looks past the header that cgo puts on a file that someone wrote.

@@ -1,17 +1,20 @@
 package rule
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"reflect"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/checks"
+	"github.com/retryvet/retryvet/internal/detail"
 	"github.com/retryvet/retryvet/internal/directive"
+	"github.com/retryvet/retryvet/internal/reason"
 	"github.com/retryvet/retryvet/internal/rewrite"
-	"github.com/retryvet/retryvet/internal/settings"
 )
 
 // A place is where one check reports, at most once.
@@ -20,8 +23,16 @@ type place struct {
 	pos      token.Pos
 }
 
-// Report publishes a finding, unless its check is off, it is a repeat, its file
-// is not reported on, or a directive silences it.
+// A report is a finding that the host is to hear of.
+type report struct {
+	Finding
+	detail detail.Detail
+	// fix is nil if there is none, and then refusal may say why.
+	fix     *rewrite.Fix
+	refusal *reason.Reason
+}
+
+// Report records a finding, unless its check is off, it is a repeat, or its file is not reported on.
 func (p *Pass) Report(f Finding) {
 	check, at := p.name+"/"+f.Category, place{f.Category, f.At.Pos()}
 	file := p.files.reportedAt(at.pos)
@@ -29,32 +40,41 @@ func (p *Pass) Report(f Finding) {
 		return
 	}
 	p.reported[at] = true
-	if p.silenced(file, check, at.pos) || p.onSilenced != nil {
+
+	r := report{Finding: f, detail: detail.Detail{Level: p.Settings.Level(check), Function: p.Function(f.At), Operation: f.Operation}}
+	r.detail.Silenced = p.silenced(check, at.pos)
+	if f.Cause != nil {
+		r.detail.Cause = p.describe(f.Cause)
+		// A directive goes where the report is shown, which may be at the cause.
+		r.detail.Silenced = r.detail.Cause.Start.IsValid() && p.silenced(check, Head(f.Cause.At).Pos()) || r.detail.Silenced
+	}
+	if r.detail.Note = cmp.Or(p.files.harmless(declarationAt(file, at.pos)), f.Note); r.detail.Note != "" {
+		r.detail.Level = p.Settings.HarmlessLevel(check)
+	}
+
+	host := p.Settings.Host
+	hidden := r.detail.Silenced || r.detail.IsNote() && !p.Settings.Notes && !host.OffersAll
+	if p.onSilenced != nil || hidden && !host.ReadsDetails {
 		return
 	}
-
-	d := analysis.Diagnostic{Pos: f.At.Pos(), End: f.At.End(), Category: f.Category, Message: f.Message, URL: checks.Named(check).URL}
-	if p.Settings.Host.WantsSubjects {
-		d.Category += "\t" + declarationAt(file, at.pos) + "\t" + f.Operation
-	}
-	for _, r := range f.Related {
-		if !isNil(r.Node) && r.Node.Pos().IsValid() {
-			d.Related = append(d.Related, analysis.RelatedInformation{Pos: r.Node.Pos(), Message: r.Message})
+	if !r.detail.Silenced && (!r.detail.IsNote() || p.Settings.WantsAllFixes()) {
+		if r.fix = f.Fix; f.Plan != nil {
+			r.fix, r.refusal = f.Plan()
 		}
 	}
-	switch {
-	case !p.applies(f.Fix, file):
-		if f.Advice != "" {
-			d.Message += "; " + f.Advice
-		}
-	case f.Fix.Review == "" || p.Settings.Fixes != settings.SafeFixes:
-		d.SuggestedFixes = []analysis.SuggestedFix{{Message: checks.FixTitle(f.Fix.Title, f.Fix.Review), TextEdits: f.Fix.Edits}}
-	}
-	p.Pass.Report(d)
+	p.published = append(p.published, r)
 }
 
-func (p *Pass) silenced(file *ast.File, check string, pos token.Pos) (silenced bool) {
-	for _, d := range p.Directives(file) {
+func (p *Pass) describe(c *Cause) *detail.Cause {
+	cause := &detail.Cause{Key: p.name + " " + c.Key, Fault: c.Fault, Place: c.Place, Weight: c.Weight}
+	if !isNil(c.At) && p.files.reportedAt(c.At.Pos()) != nil {
+		cause.Start, cause.End = p.Fset.Position(Head(c.At).Pos()), p.Fset.Position(Head(c.At).End())
+	}
+	return cause
+}
+
+func (p *Pass) silenced(check string, pos token.Pos) (silenced bool) {
+	for _, d := range p.Directives(p.files.at(pos)) {
 		if d.Silences(check, pos, pos) && (d.Verb != directive.Nolint || !p.Settings.Host.AppliesNolint) {
 			silenced = true
 			if p.onSilenced != nil {
@@ -65,17 +85,78 @@ func (p *Pass) silenced(file *ast.File, check string, pos token.Pos) (silenced b
 	return silenced
 }
 
-// applies reports whether the host can apply the fix. Some drop an edit in
-// another file but keep the rest, and misplace one that follows a //line
-// directive, as all do in the output of cgo.
-func (p *Pass) applies(fix *rewrite.Fix, file *ast.File) bool {
+// publish hands the reports to the host, and returns their details.
+func (p *Pass) publish() (details []detail.Detail) {
+	reports := p.published
+	if !p.Settings.Host.ReadsDetails { // such a host merges them itself, after its baseline
+		reports = nil
+		for _, group := range detail.Group(p.published, report.details) {
+			reports = append(reports, p.merge(group))
+		}
+	}
+	for _, r := range reports {
+		d := p.diagnostic(&r)
+		if r.detail.IsNote() && !p.Settings.Host.ReadsDetails {
+			d.Message = detail.NotePrefix + d.Message
+		}
+		p.Pass.Report(d)
+		details = append(details, r.detail)
+	}
+	return details
+}
+
+func (r report) details() detail.Detail { return r.detail }
+
+// diagnostic also completes the report's details with what it learns of the fix.
+func (p *Pass) diagnostic(r *report) analysis.Diagnostic {
+	d := analysis.Diagnostic{Pos: r.At.Pos(), End: r.At.End(), Category: r.Category, URL: checks.Named(p.name + "/" + r.Category).URL}
+	shown := map[token.Pos]bool{token.NoPos: true, d.Pos: true}
+	for _, related := range r.Related {
+		if isNil(related.Node) {
+			continue
+		}
+		if at := Head(related.Node); !shown[at.Pos()] {
+			shown[at.Pos()] = true
+			d.Related = append(d.Related, analysis.RelatedInformation{Pos: at.Pos(), End: at.End(), Message: related.Message})
+		}
+	}
+	switch {
+	case r.refusal != nil:
+		r.detail.Advice = "there is no fix, because " + r.refusal.Text
+		if advises := strings.Contains(r.refusal.Text, "; "); !advises && r.Advice != "" {
+			r.detail.Advice += "; " + r.Advice
+		}
+	case !p.applies(r.fix, d.Pos):
+		r.detail.Advice = r.Advice
+	case p.offers(r.fix):
+		r.detail.NeedsReview = r.fix.Review != ""
+		d.SuggestedFixes = []analysis.SuggestedFix{{Message: checks.FixTitle(r.fix.Title, r.fix.Review), TextEdits: r.fix.Edits}}
+	}
+	d.Message = r.detail.Message(r.Message)
+	return d
+}
+
+// offers reports whether the settings ask for fixes of this kind.
+func (p *Pass) offers(fix *rewrite.Fix) bool {
+	return fix.Review == "" || p.Settings.WantsAllFixes()
+}
+
+// applies reports whether the host can apply the fix of a report at pos. Some
+// drop an edit in another file but keep the rest, and misplace one that follows
+// a //line directive, as all do in the output of cgo.
+func (p *Pass) applies(fix *rewrite.Fix, pos token.Pos) bool {
 	if fix == nil || len(fix.Edits) == 0 {
 		return false
 	}
 	return !slices.ContainsFunc(fix.Edits, func(e analysis.TextEdit) bool {
 		edited := p.files.reportedAt(e.Pos)
-		return edited == nil || edited != file && !p.Settings.Host.EditsAcrossFiles ||
-			e.End.IsValid() && !contains(edited, e.End) || p.Fset.Position(e.Pos).Filename != p.Fset.File(e.Pos).Name()
+		if edited == nil {
+			return true
+		}
+		unreachable := !contains(edited, pos) && !p.Settings.Host.EditsAcrossFiles
+		straddles := e.End.IsValid() && !contains(edited, e.End)
+		displaced := p.Fset.Position(e.Pos).Filename != p.Fset.File(e.Pos).Name()
+		return unreachable || straddles || displaced
 	})
 }
 

@@ -5,13 +5,16 @@ import (
 	"fmt"
 	"go/ast"
 	"os"
+	"reflect"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/checks"
+	"github.com/retryvet/retryvet/internal/detail"
 	"github.com/retryvet/retryvet/internal/directive"
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/reason"
 	"github.com/retryvet/retryvet/internal/rewrite"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 	"github.com/retryvet/retryvet/internal/settings"
@@ -32,24 +35,47 @@ type Pass struct {
 	Settings settings.Settings
 	Fixer    *rewrite.Fixer
 
-	name     string
-	files    *files
-	reported map[place]bool
-	// onSilenced, if set, makes this a trial: all checks run, and nothing is published.
+	name      string
+	files     *files
+	reported  map[place]bool
+	published []report
+	// onSilenced, if set, makes this a dry run: all checks run, and nothing is published.
 	onSilenced func(d *directive.Directive, check string)
 }
 
-// A Finding is one report.
+// A Finding is a fault in one place.
 type Finding struct {
 	Category string
 	At       analysis.Range
-	// Operation names what is called, such as "client.Do". It does not depend on positions.
+	// Operation names what is called, such as "client.Do". Stored baselines
+	// know a finding by it, and by the declaration that holds At.
 	Operation string
 	Message   string
-	// Advice says what to change. It ends the message if there is no fix.
-	Advice  string
+	// Advice says what to change. It ends the message if there is no fix, and no reason for that says so itself.
+	Advice string
+	// Note, if set, says why nothing shows that the fault does harm: "it waits for something to start".
+	Note    string
 	Related []Related
-	Fix     *rewrite.Fix
+	Cause   *Cause
+	// Plan returns the fix, or why there is none. It is called only if the finding is shown.
+	Plan func() (*Fix, *Refusal)
+	Fix  *rewrite.Fix
+}
+
+// These are what a plan returns.
+type (
+	Fix     = rewrite.Fix
+	Refusal = reason.Reason
+)
+
+// A Cause is code that puts one fault in several places. See [detail.Cause].
+type Cause struct {
+	// Key need only tell it from the other causes of the same rule.
+	Key          string
+	Fault, Place string
+	Weight       int
+	// At is the code, or nil unless it is in this package and the edit goes there.
+	At ast.Node
 }
 
 // Related points at further evidence. A nil Node is left out.
@@ -68,6 +94,8 @@ func New(name string, run func(*Pass)) *analysis.Analyzer {
 		URL:      page.URL,
 		Requires: []*analysis.Analyzer{model.Analyzer, source.Analyzer},
 		Run:      runner(name, &Settings),
+
+		ResultType: reflect.TypeFor[[]detail.Detail](),
 	}
 	Settings.Register(&a.Flags)
 	return a
@@ -75,7 +103,7 @@ func New(name string, run func(*Pass)) *analysis.Analyzer {
 
 // With returns a copy of a rule that follows s, and has no flags.
 func With(a *analysis.Analyzer, s settings.Settings) *analysis.Analyzer {
-	return &analysis.Analyzer{Name: a.Name, Doc: a.Doc, URL: a.URL, Requires: a.Requires, Run: runner(a.Name, &s)}
+	return &analysis.Analyzer{Name: a.Name, Doc: a.Doc, URL: a.URL, Requires: a.Requires, ResultType: a.ResultType, Run: runner(a.Name, &s)}
 }
 
 func runner(name string, s *settings.Settings) func(*analysis.Pass) (any, error) {
@@ -84,10 +112,12 @@ func runner(name string, s *settings.Settings) func(*analysis.Pass) (any, error)
 			return nil, err
 		}
 		wanted := slices.ContainsFunc(checks.Of(name).Checks, func(c checks.Check) bool { return s.Enabled(c.Name) })
-		if wanted && (s.IncludeTests || !supportsTests(pass)) {
-			questions[name](newPass(pass, name, *s, newFiles(pass, *s)))
+		if !wanted {
+			return []detail.Detail(nil), nil
 		}
-		return nil, nil
+		p := newPass(pass, name, *s, newFiles(pass, *s))
+		questions[name](p)
+		return p.publish(), nil
 	}
 }
 
@@ -108,9 +138,9 @@ func (p *Pass) Directives(file *ast.File) []*directive.Directive { return p.file
 // DryRun runs another rule with all its checks on, publishes nothing, and calls
 // onSilenced for each directive that silences one of its findings.
 func (p *Pass) DryRun(analyzer string, onSilenced func(d *directive.Directive, check string)) {
-	trial := newPass(p.Pass, analyzer, p.Settings, p.files)
-	trial.onSilenced = onSilenced
-	questions[analyzer](trial)
+	dry := newPass(p.Pass, analyzer, p.Settings, p.files)
+	dry.onSilenced = onSilenced
+	questions[analyzer](dry)
 }
 
 // LoadSettings reads the settings file of the current folder into [Settings], or exits.

@@ -25,10 +25,10 @@ func (s *Settings) register(flags *flag.FlagSet, dir string) {
 	flags.Var(commas(func(name string) error { return turn(name, true) }), "enable", "turn on these `checks`: analyzers, analyzer/category names, or all")
 	flags.Var(commas(func(name string) error { return turn(name, false) }), "disable", "turn off these `checks`")
 	flags.BoolVar(&s.Strict, "strict", s.Strict, "turn on the checks that are off by default")
-	flags.Var(commas(pair(grade, parseLevel)), "levels", "`check=level` pairs that make a check an error or a warning")
-	flags.Var(one(&s.FailOn, parseLevel), "fail-on", "the least `level` of report that fails the command: warning or error")
+	flags.Var(commas(pair(grade, parseLevel)), "levels", "`check=level` pairs that make all reports of a check errors, warnings or notes")
+	flags.Var(one(&s.FailOn, parseFailOn), "fail-on", "the least `level` of report that fails the command: warning or error")
 	flags.Var(add(&s.Exclude, func(text string) (string, error) { return parsePattern(dir, text) }), "exclude", "do not report on files and folders that match this `pattern`")
-	flags.BoolVar(&s.IncludeTests, "include-tests", s.IncludeTests, "also report on test files, and on packages that import testing")
+	flags.BoolVar(&s.IncludeTests, "include-tests", s.IncludeTests, "also report on test files, and give the helpers of tests more than notes")
 	flags.BoolVar(&s.Notes, "notes", s.Notes, "also print notes, which fail nothing")
 	flags.Var(one(&s.Baseline, pathFrom(dir)), "baseline", "leave out the reports that this `file` records")
 	flags.Var(one(&s.Fixes, parseFixes), "fixes", "the `kind` of fixes to apply: safe, or all to include those that need review")
@@ -157,6 +157,11 @@ func parseRetries(text string) (int, error) {
 }
 
 func parseLevel(text string) (checks.Level, error) {
+	return checks.Level(text), spelling.Check("level", text, string(checks.Note), string(checks.Warning), string(checks.Error))
+}
+
+// parseFailOn refuses notes, which fail nothing.
+func parseFailOn(text string) (checks.Level, error) {
 	return checks.Level(text), spelling.Check("level", text, string(checks.Warning), string(checks.Error))
 }
 

@@ -29,7 +29,7 @@ type Settings struct {
 	FailOn checks.Level
 	// Exclude holds absolute patterns of the files and folders that are not reported on.
 	Exclude []string
-	// IncludeTests also reports on test files, and on packages that import testing.
+	// IncludeTests also reports on test files, and gives the helpers of tests more than notes.
 	IncludeTests bool
 	// Fixes says which fixes the rules attach. A host that applies them in bulk cannot
 	// tell them apart, so only one that offers them singly asks for all.
@@ -76,8 +76,11 @@ type Policy struct {
 type Host struct {
 	// AppliesNolint leaves //nolint comments to the host, which would otherwise call them unused.
 	AppliesNolint bool
-	// WantsSubjects adds to each category a tab, the report's function, a tab and its operation.
-	WantsSubjects bool
+	// ReadsDetails asks for every finding by itself, also notes and silenced ones. The host
+	// tells them apart by the rules' results, and merges those of one cause.
+	ReadsDetails bool
+	// OffersAll asks for notes, and for fixes that need review, since a person chooses among them.
+	OffersAll bool
 	// EditsAcrossFiles lets a fix edit any file of its package. Some hosts would drop such an edit and keep the rest.
 	EditsAcrossFiles bool
 	// WantsMap asks for the paths through retries, in place of any check.
@@ -105,9 +108,12 @@ func Default() Settings {
 
 // OfferingAll returns the settings for a host in which a person chooses each fix.
 func (s Settings) OfferingAll() Settings {
-	s.Fixes = AllFixes
+	s.Fixes, s.Host.OffersAll = AllFixes, true
 	return s
 }
+
+// WantsAllFixes reports whether the host gets the fixes that need review, and those of notes.
+func (s Settings) WantsAllFixes() bool { return s.Fixes == AllFixes || s.Host.OffersAll }
 
 // Enabled reports whether the check called "analyzer/category" is on.
 func (s Settings) Enabled(check string) bool {
@@ -119,10 +125,11 @@ func (s Settings) Level(check string) checks.Level {
 	return s.Levels.get(check, checks.Named(check).Level)
 }
 
-// Fails reports whether a report of the check fails the command.
-func (s Settings) Fails(check string) bool {
-	return s.FailOn == checks.Warning || s.Level(check) == checks.Error
-}
+// HarmlessLevel returns the level of a report of the check where nothing shows that it does harm.
+func (s Settings) HarmlessLevel(check string) checks.Level { return s.Levels.get(check, checks.Note) }
+
+// Fails reports whether a report of this level fails the command.
+func (s Settings) Fails(level checks.Level) bool { return level.Compare(s.FailOn) >= 0 }
 
 // Validate refuses figures that contradict each other.
 func (s Settings) Validate() error {

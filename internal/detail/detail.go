@@ -1,0 +1,39 @@
+// Package detail holds what is known of a report beyond the fields of an analysis.Diagnostic.
+//
+// A rule's result is a [Detail] for each of its diagnostics, in their order.
+package detail
+
+import "github.com/retryvet/retryvet/internal/checks"
+
+// A Detail travels beside one diagnostic.
+type Detail struct {
+	Level checks.Level
+	// Function and Operation say what the report is about, wherever the code moves.
+	Function, Operation string
+	// Silenced reports that a directive covers the report.
+	Silenced bool `json:",omitempty"`
+	// Note says why nothing shows that the fault does harm, whatever level the settings give it.
+	Note string `json:",omitempty"`
+	// Advice says why there is no fix, and what to change. It is empty if there is one.
+	Advice string `json:",omitempty"`
+	// NeedsReview reports that a run which succeeded could fail after the fix.
+	NeedsReview bool   `json:",omitempty"`
+	Cause       *Cause `json:",omitempty"`
+}
+
+// NotePrefix begins the message of a note wherever there is no field for its level.
+const NotePrefix = "note: "
+
+// IsNote reports whether the report fails nothing.
+func (d Detail) IsNote() bool { return d.Level == checks.Note }
+
+// Message completes the description of a fault.
+func (d Detail) Message(fault string) string {
+	if d.Advice != "" {
+		fault += "; " + d.Advice
+	}
+	if d.IsNote() && d.Note != "" {
+		fault += "; only a note, since " + d.Note
+	}
+	return fault
+}

@@ -1,0 +1,150 @@
+package model
+
+import (
+	"cmp"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+)
+
+// The questions below tell a fault that can do harm from one that is only worth a note.
+
+// AwaitsStart reports whether the retry is a readiness wait that a cap or a context ends.
+func (s *Site) AwaitsStart() bool { return !s.Supervisor && s.Bound.Limit > Endless && s.Readiness() }
+
+// herdAttempts is the highest cap under which the clients of one operation do not stay in step for long.
+const herdAttempts = 10
+
+// FormsHerd reports whether many clients can be in the retry at once, or for long.
+func (s *Site) FormsHerd() bool {
+	b := s.Bound
+	lasts := s.Supervisor || b.Limit <= CancelOnly || b.Attempts > herdAttempts || b.Many
+	return lasts || s.Transport || s.Form == Client || s.servesSeveral()
+}
+
+// servesSeveral reports whether the retry is in a helper to which several callers hand their operations.
+func (s *Site) servesSeveral() bool {
+	m, fn := s.model, s.model.holder(s.Node)
+	fixedURL := slices.ContainsFunc(s.Attempts, func(a *Attempt) bool { return a.Endpoint != "" })
+	overHTTP := slices.ContainsFunc(s.Attempts, func(a *Attempt) bool { return a.Protocol == catalog.HTTP })
+	for seen := []*function(nil); fn != nil && !slices.Contains(seen, fn); seen = append(seen, fn) {
+		decl, ok := fn.Node.(*ast.FuncDecl)
+		if !ok {
+			return false
+		}
+		takesOperation, takesURL := m.takesOperation(decl), overHTTP && !fixedURL && m.takes(decl, isText)
+		refs, _ := m.references(fn)
+		switch {
+		case takesOperation && decl.Name.IsExported(): // its callers are out of sight
+			return true
+		case !takesOperation && !takesURL || len(refs) == 0:
+			return false
+		case len(refs) > 1:
+			return true
+		}
+		fn = refs[0].in // which may itself be the helper that all use
+	}
+	return false
+}
+
+// takesOperation reports whether a function is given what to run or to send.
+func (m *Model) takesOperation(decl *ast.FuncDecl) bool {
+	// The request of a handler is the one that it answers.
+	handler := m.takes(decl, func(v *types.Var) bool { return v.Type().String() == "net/http.ResponseWriter" })
+	return m.takes(decl, func(v *types.Var) bool {
+		fn, isFunc := v.Type().Underlying().(*types.Signature)
+		return isFunc && fn.Results().Len() > 0 || !handler && v.Type().String() == "*net/http.Request" || isText(v) && catalog.NamesMethod(v.Name())
+	})
+}
+
+func (m *Model) takes(decl *ast.FuncDecl, is func(*types.Var) bool) bool {
+	return slices.ContainsFunc(slices.Collect(m.info.Defs[decl.Name].(*types.Func).Signature().Params().Variables()), is)
+}
+
+func isText(v *types.Var) bool {
+	return v.Type().Underlying() == types.Typ[types.String] || v.Type().String() == "*net/url.URL"
+}
+
+// Patient reports whether a retry that never gives up is right not to: the
+// server sets its pace, or it keeps work that would be lost, at a low rate.
+func (s *Site) Patient() (serverPaced, keepsWork bool) {
+	return s.Bound.Limit == CancelOnly && s.ServerPaced(), s.LosesWork() && s.BacksOff()
+}
+
+// Holder names the function that holds the retry or sets its client up, as "pkg.F". It is "" if that is unknown.
+func (s *Site) Holder() string {
+	if len(s.classifications) == 0 {
+		return ""
+	}
+	c := s.classifications[0].cycle
+	at := c.At
+	if s.Form == Client {
+		at = c.Use.Made
+	}
+	if !at.Known() {
+		return ""
+	}
+	return at.Func()
+}
+
+// ContextForm returns the name of the function that does what the one which
+// holds the call does, but with a context. It is "" unless a library offers both.
+func (m *Model) ContextForm(c *Call) string {
+	fn := m.holder(c.At)
+	if fn == nil {
+		return ""
+	}
+	decl, ok := fn.Node.(*ast.FuncDecl)
+	if !ok || !decl.Name.IsExported() || m.takes(decl, isContext) {
+		return ""
+	}
+	short := m.info.Defs[decl.Name].(*types.Func)
+	// The callers of a command or an internal package are the project's own, and they get the hang.
+	if pkg := short.Pkg(); pkg.Name() == "main" || slices.Contains(strings.Split(pkg.Path(), "/"), "internal") {
+		return ""
+	}
+	var name string
+	for _, other := range m.functions {
+		twin, ok := other.Node.(*ast.FuncDecl)
+		if !ok || !twin.Name.IsExported() || !m.takes(twin, isContext) {
+			continue
+		}
+		long := m.info.Defs[twin.Name].(*types.Func)
+		named := receiverOf(long) == receiverOf(short) && catalog.IsContextForm(long.Name(), short.Name())
+		if named || m.onlyForwards(decl, long) {
+			name = cmp.Or(name, long.Name())
+		}
+	}
+	return name
+}
+
+// onlyForwards reports whether all that a function does is to hand its own parameters, and a context, to callee.
+func (m *Model) onlyForwards(decl *ast.FuncDecl, callee *types.Func) bool {
+	if len(decl.Body.List) != 1 {
+		return false
+	}
+	ret, ok := decl.Body.List[0].(*ast.ReturnStmt)
+	if !ok || len(ret.Results) != 1 {
+		return false
+	}
+	call, ok := ret.Results[0].(*ast.CallExpr)
+	if !ok || typeutil.StaticCallee(m.info, call) != callee || len(call.Args) != decl.Type.Params.NumFields()+1 {
+		return false
+	}
+	return all(call.Args[1:], func(arg ast.Expr) bool { v := m.variable(arg); return v != nil && v.Kind() == types.ParamVar })
+}
+
+func isContext(v *types.Var) bool { return v.Type().String() == "context.Context" }
+
+// receiverOf returns the name of a method's type, or "" for a function.
+func receiverOf(fn *types.Func) string {
+	if recv := fn.Signature().Recv(); recv != nil {
+		return strings.TrimPrefix(recv.Type().String(), "*")
+	}
+	return ""
+}
