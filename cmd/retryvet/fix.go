@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/retryvet/retryvet/internal/driver"
 	"github.com/retryvet/retryvet/internal/fix"
@@ -10,7 +11,10 @@ import (
 
 // applyFixes writes or prints the fixes, then reports what they leave.
 func (l *linter) applyFixes(ctx context.Context, req driver.Request) (s status, err error) {
-	plan, err := fix.Prepare(ctx, l.analyze, req)
+	modules := fix.Survey(ctx, l.settings)
+	l.settings.Host.Env = modules.Env()
+	l.driver.Settings = forWorkers(l.settings)
+	plan, err := fix.Prepare(ctx, l.analyze, req, modules)
 	if err != nil {
 		return failed, err
 	}
@@ -36,7 +40,8 @@ func (l *linter) applyFixes(ctx context.Context, req driver.Request) (s status, 
 		return failed, err
 	}
 	left, err := l.report(plan.After)
-	if l.print.Refusals(plan.Refusals()); len(plan.Refusals()) > 0 {
+	l.print.Refusals(plan.Refusals())
+	if slices.ContainsFunc(plan.Refusals(), func(r fix.Refusal) bool { return !r.Wanted }) {
 		s = failed
 	}
 	l.print.Summary(plan.Changes(), len(plan.After.Reports), !l.diff)

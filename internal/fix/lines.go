@@ -68,13 +68,20 @@ func (c *Change) Unified(label string) (string, error) {
 	for _, h := range diffLines(string(c.Old), string(c.New)) {
 		edits = append(edits, udiff.Edit{Start: offsets[h.start], End: offsets[h.end], New: strings.Join(h.lines, "")})
 	}
-	return udiff.ToUnified("a/"+label, "b/"+label, string(c.Old), edits, udiff.DefaultContextLines)
+	old := "a/" + label
+	if c.Old == nil {
+		old = "/dev/null"
+	}
+	return udiff.ToUnified(old, "b/"+label, string(c.Old), edits, udiff.DefaultContextLines)
 }
 
 // keepAsSaved undoes what formatting did to a file beyond its fixes. The
 // byte-order mark comes back, so does the layout of lines that no fix is near,
 // and each line ends as it did or, if it is new, as most do.
 func keepAsSaved(original, formatted []byte) []byte {
+	if original == nil {
+		return formatted
+	}
 	text, _ := strings.CutPrefix(string(original), "\uFEFF")
 	mark := original[:len(original)-len(text)]
 	newline := "\n"

@@ -3,13 +3,25 @@ package fix
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/retryvet/retryvet/internal/driver"
 )
 
-// refuseBroken refuses the packages whose changes caused a failure, and reports whether there were any.
-func (p *Plan) refuseBroken(before, after *driver.Result) bool {
+// verify analyses the code as it is now. It returns, by folder, the harm that the changes do.
+func (p *Plan) verify(ctx context.Context) (broken map[string]string, err error) {
+	if err := p.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	if broken = blame(p.before, p.After); len(broken) > 0 || !p.checksTests {
+		return broken, nil
+	}
+	return p.brokenTests(ctx)
+}
+
+// blame returns the new failures, by the folders whose changes may have caused them.
+func blame(before, after *driver.Result) map[string]string {
 	var direct, indirect []driver.Failure
 	for _, f := range after.Failures {
 		switch {
@@ -26,19 +38,20 @@ func (p *Plan) refuseBroken(before, after *driver.Result) bool {
 	if len(blamed) == 0 {
 		blamed = indirect
 	}
-	for _, f := range blamed {
+	broken := make(map[string]string)
+	for _, f := range slices.Backward(blamed) {
 		for _, name := range f.Overlaid {
-			p.refuse(name, fmt.Sprintf("its fixes would break %s: %s", f.Package, f.Message))
+			broken[filepath.Dir(name)] = fmt.Sprintf("it would break %s: %s", f.Package, f.Message)
 		}
 	}
-	return len(blamed) > 0
+	return broken
 }
 
-// checkTests refuses the packages whose tests would stop compiling, as they do
-// when a fix declares a name that a test has too.
-func (p *Plan) checkTests(ctx context.Context) (refused bool, err error) {
+// brokenTests is [blame] for the tests of the changed packages, which stop
+// compiling when a fix declares a name that a test has too.
+func (p *Plan) brokenTests(ctx context.Context) (broken map[string]string, err error) {
 	if p.request.Tests || len(p.changes) == 0 {
-		return false, nil
+		return nil, nil
 	}
 	req := driver.Request{Tests: true, Overlay: p.overlay()}
 	for _, change := range p.changes {
@@ -49,9 +62,12 @@ func (p *Plan) checkTests(ctx context.Context) (refused bool, err error) {
 
 	after, err := p.analyze(ctx, req)
 	if err != nil || len(after.Failures) == 0 {
-		return false, err
+		return nil, err
 	}
 	req.Overlay = nil
 	before, err := p.analyze(ctx, req)
-	return err == nil && p.refuseBroken(before, after), err
+	if err != nil {
+		return nil, err
+	}
+	return blame(before, after), nil
 }

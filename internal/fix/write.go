@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/retryvet/retryvet/internal/save"
 )
@@ -14,15 +16,20 @@ import (
 // Write saves the changes: of each package, all or none. Once begun, it does
 // not stop for ctx. A package that cannot be saved becomes a [Refusal].
 func (p *Plan) Write(ctx context.Context) error {
+	// Nothing that calls a helper would compile without it.
+	if err := writeAll(p.helpers); err != nil {
+		return fmt.Errorf("wrote nothing: %w", err)
+	}
 	byDir := make(map[string][]*Change)
 	for _, change := range p.Changes() {
-		dir := filepath.Dir(change.File)
-		byDir[dir] = append(byDir[dir], change)
+		if dir := filepath.Dir(change.File); !slices.Contains(p.helpers, change) {
+			byDir[dir] = append(byDir[dir], change)
+		}
 	}
 	refusals := len(p.refused)
 	for _, changes := range byDir {
 		if err := writeAll(changes); err != nil {
-			p.refuse(changes[0].File, err.Error())
+			p.refusePackage(changes[0].File, err.Error())
 		}
 	}
 	if len(p.refused) > refusals {
@@ -33,17 +40,32 @@ func (p *Plan) Write(ctx context.Context) error {
 
 func writeAll(changes []*Change) error {
 	for _, change := range changes {
-		if now, err := os.ReadFile(change.File); err != nil || !bytes.Equal(now, change.Old) {
+		now, err := os.ReadFile(change.File)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) || !bytes.Equal(now, change.Old) {
 			return fmt.Errorf("%s %w", filepath.Base(change.File), errChanged)
 		}
 	}
 	for i, change := range changes {
-		if err := save.File(change.File, change.New); err != nil {
+		if err := change.write(); err != nil {
 			for _, written := range changes[:i] {
-				err = errors.Join(err, save.File(written.File, written.Old))
+				err = errors.Join(err, written.undo())
 			}
 			return err
 		}
 	}
 	return nil
+}
+
+func (c *Change) write() error {
+	if c.Old == nil {
+		return save.NewFile(c.File, c.New)
+	}
+	return save.File(c.File, c.New)
+}
+
+func (c *Change) undo() error {
+	if c.Old == nil {
+		return os.Remove(c.File)
+	}
+	return save.File(c.File, c.Old)
 }

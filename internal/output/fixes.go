@@ -46,10 +46,14 @@ func (p *Printer) forTerminal(unified string) string {
 	return b.String()
 }
 
-// Refusals names the packages that were left untouched.
+// Refusals names the fixes that were withheld, and the files and packages that were left untouched.
 func (p *Printer) Refusals(refusals []fix.Refusal) {
 	for _, r := range refusals {
-		p.Errorf("left the package in %s untouched: %s", p.shorten(r.Dir), p.shortenAll(r.Reason))
+		if r.At.Line > 0 {
+			p.Errorf("withheld the fix for %s: %s", p.position(r.At), p.shortenAll(r.Reason))
+		} else {
+			p.Errorf("left %s untouched: %s", p.position(r.At), p.shortenAll(r.Reason))
+		}
 	}
 }
 

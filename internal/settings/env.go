@@ -13,6 +13,13 @@ type Env struct {
 	Modules []Module
 	// Targets are the team's own retry helpers, best first.
 	Targets []Target
+	// TakesRequests reports that the host completes a fix with edits in other packages.
+	TakesRequests bool
+
+	// The rest are questions, which each package answers with data.
+
+	// WantsTargets asks for the retry helpers that it exports.
+	WantsTargets bool
 	// Requests are the edits that fixes in other packages depend on.
 	Requests []Request
 }

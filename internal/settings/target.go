@@ -1,5 +1,7 @@
 package settings
 
+import "strings"
+
 // A Target is a function that retries a closure soundly, so that a fix can call it in place of a loop.
 type Target struct {
 	Func string // "import/path.Name"
@@ -7,6 +9,15 @@ type Target struct {
 	Args []Arg
 	// Permanent names, like Func, the function that marks an error as final, if there is one.
 	Permanent string
+}
+
+// Package returns the import path of the function, or "" if it has none.
+func (t Target) Package() string {
+	dot := strings.LastIndexByte(t.Func, '.')
+	if dot <= strings.LastIndexByte(t.Func, '/') {
+		return ""
+	}
+	return t.Func[:dot]
 }
 
 // An Arg says what to pass to a [Target].

@@ -86,7 +86,7 @@ func copies(file *source.File, d *decl) (found []types.Object) {
 	for _, syntax := range file.Pass.Files {
 		for _, node := range syntax.Decls {
 			name, receiver, doc := declared(node)
-			if doc != nil && receiver == "" && doc.List[0].Text == "// "+name+firstLine && (syntax == file.Syntax || file.AlwaysBuilt(syntax)) {
+			if doc != nil && receiver == "" && doc.List[0].Text == "// "+name+firstLine && (syntax == file.Syntax || source.AlwaysBuilt(file.Pass.Fset, syntax)) {
 				found = append(found, file.Pass.Pkg.Scope().Lookup(name))
 			}
 		}
@@ -100,7 +100,7 @@ func suffix(file *source.File) string {
 	own := file.BaseName(file.Syntax)
 	first := ""
 	for _, syntax := range file.Pass.Files {
-		if name := file.BaseName(syntax); (first == "" || name < first) && hasFault(file, syntax) && file.AlwaysBuilt(syntax) {
+		if name := file.BaseName(syntax); (first == "" || name < first) && hasFault(file, syntax) && source.AlwaysBuilt(file.Pass.Fset, syntax) {
 			first = name
 		}
 	}

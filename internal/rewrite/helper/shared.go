@@ -2,7 +2,6 @@ package helper
 
 import (
 	"bytes"
-	"fmt"
 	"go/ast"
 	"go/format"
 	"go/parser"
@@ -16,18 +15,23 @@ import (
 	"github.com/retryvet/retryvet/internal/settings"
 )
 
-// FileName is the name of the file that holds a module's helpers, and what later runs know it by.
-const FileName = "retryvet.go"
+// The names of the package and the file that hold a module's helpers. Later runs know it by them.
+const (
+	PackageName = "retryutil"
+	FileName    = "retryvet.go"
+)
 
-// Header returns the text of that file before it holds any.
-func Header(pkg string) []byte {
-	return fmt.Appendf(nil, "// Package %s holds what this module's retries and timeouts share.\n"+
-		"// You may edit it: retryvet -fix only adds what is missing.\npackage %[1]s\n", pkg)
-}
+const header = `// Package ` + PackageName + ` holds what this module's retries and timeouts share.
+// You may edit it: retryvet -fix only adds what is missing.
+package ` + PackageName + "\n"
 
 // Source returns the text of a module's helper file, with all that it lacks of what some
 // code uses: members of the package, and the methods among the names that the code selects.
+// The text is nil for a new file.
 func Source(text []byte, members, selected []string, policy settings.Policy) ([]byte, error) {
+	if text == nil {
+		text = []byte(header)
+	}
 	fset := token.NewFileSet()
 	file, err := parser.ParseFile(fset, FileName, text, parser.SkipObjectResolution)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/ast"
 	"go/build"
+	"go/token"
 	"io"
 	"path/filepath"
 	"slices"
@@ -26,7 +27,7 @@ func (p *Patch) In(n ast.Node, s settings.Settings) *Patch {
 		return nil
 	}
 	file := Open(p.Pass, n)
-	if file == nil || s.Excludes(file.token.Name()) || !p.AlwaysBuilt(file.Syntax) || !p.AlwaysBuilt(whole.Syntax) {
+	if file == nil || s.Excludes(file.token.Name()) || !AlwaysBuilt(p.Pass.Fset, file.Syntax) || !AlwaysBuilt(p.Pass.Fset, whole.Syntax) {
 		return nil
 	}
 	part := file.Patch()
@@ -40,14 +41,17 @@ func (f *File) BaseName(file *ast.File) string {
 }
 
 // AlwaysBuilt reports whether a file is part of its package on every platform, with tests or without.
-func (f *File) AlwaysBuilt(file *ast.File) bool {
+func AlwaysBuilt(fset *token.FileSet, file *ast.File) bool {
 	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
 		return io.NopCloser(strings.NewReader("package p")), nil
 	}}
-	name := f.BaseName(file)
+	name := filepath.Base(fset.File(file.Package).Name())
 	matches, _ := nowhere.MatchFile("", name) // the reader cannot fail
 	constrained := slices.ContainsFunc(file.Comments, func(group *ast.CommentGroup) bool {
 		return slices.ContainsFunc(group.List, func(c *ast.Comment) bool { return strings.HasPrefix(c.Text, "//go:build") })
 	})
 	return matches && !constrained && !strings.HasSuffix(name, "_test.go")
 }
+
+// AlwaysBuilt is [AlwaysBuilt] for a file of the same package.
+func (f *File) AlwaysBuilt(file *ast.File) bool { return AlwaysBuilt(f.Pass.Fset, file) }
