@@ -1,7 +1,11 @@
 // Package change holds the types that the planner shares with the packages that write its edits.
 package change
 
-import "golang.org/x/tools/go/analysis"
+import (
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/retryvet/retryvet/internal/settings"
+)
 
 // Effects is the set of ways in which a fix can make a run fail that succeeded before.
 type Effects uint8
@@ -20,6 +24,8 @@ type Fix struct {
 	Review  string
 	Effects Effects
 	Edits   []analysis.TextEdit
+	// Elsewhere holds the edits in other packages without which the fix is incomplete.
+	Elsewhere []settings.Request
 }
 
 // Safe reports whether, deadlines aside, no run that succeeded can fail after the fix.

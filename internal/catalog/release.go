@@ -1,0 +1,16 @@
+package catalog
+
+import "strings"
+
+var (
+	releaseWords = strings.Fields("close unlock release done cancel stop end finish dec free cleanup rollback drain")
+	logWords     = strings.Fields("print printf println log logf debug debugf info infof warn warnf warning warningf error errorf")
+)
+
+// Releases reports whether a function is named like one that gives something back, however the work went.
+func Releases(name string) bool {
+	return beginsWith(strings.Replace(name, "RUnlock", "Unlock", 1), releaseWords)
+}
+
+// Logs reports whether a function is named like a logger's.
+func Logs(name string) bool { return beginsWith(name, logWords) }
