@@ -121,6 +121,7 @@ type machine struct {
 	wiring     wiring
 
 	injection *injection // nil in an exploration
+	visits    []Visit    // of the injection, if the code has points
 	tracer    *tracer    // nil unless it is making a trace
 	watcher   *watcher   // nil unless it is finding an origin
 }

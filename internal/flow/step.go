@@ -42,6 +42,7 @@ func (p *pass) step(pc int, st *state) {
 		return
 
 	case ir.Nop:
+		p.visit(st, in)
 		if t := p.injection; t != nil && t.watch != nil {
 			t.watch(st, in)
 		}

@@ -48,10 +48,8 @@ func (b *builder) point(s ast.Stmt, after bool) {
 	point, held := &Point{Stmt: s, After: after}, len(b.temps)
 	var values []Reg
 	for _, v := range slices.SortedFunc(maps.Keys(b.vars), func(v, w *types.Var) int { return cmp.Compare(v.Pos(), w.Pos()) }) {
-		// An error tells of a failure on the path even when it is out of scope.
-		fails := IsError(v.Type())
-		visible := v.Parent() != nil && v.Parent().End() >= s.End()
-		if class := b.classes.of(v.Type()); v.Name() != "" && (fails || visible && (class == Response || class == Option || class == Int)) {
+		// A variable tells of the path even when it is out of scope.
+		if class := b.classes.of(v.Type()); v.Name() != "" && (IsError(v.Type()) || class == Response || class == Option) {
 			point.Vars, values = append(point.Vars, v), append(values, b.read(v, nil))
 		}
 	}

@@ -66,6 +66,7 @@ func (b *builder) stmt(s ast.Stmt, name string) {
 		b.mark(l.at)
 		l.counters, l.loop = len(b.counters), Loop{Head: len(b.fn.Code), Forever: true, node: s}
 		b.emit(Instr{Op: Nop})
+		b.point(s.Stmt, false) // a goto passes this one
 		b.stmt(s.Stmt, s.Label.Name)
 	case *ast.BranchStmt:
 		b.branch(s)
