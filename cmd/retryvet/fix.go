@@ -2,16 +2,29 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
+
+	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/driver"
 	"github.com/retryvet/retryvet/internal/fix"
+	"github.com/retryvet/retryvet/internal/rewrite"
+	"github.com/retryvet/retryvet/internal/rule"
 	"github.com/retryvet/retryvet/internal/settings"
 )
+
+// fixData are the analyzers whose results [linter.ask] reads.
+var fixData = []*analysis.Analyzer{rewrite.NewAnswerer(&rule.Settings)}
 
 // applyFixes writes or prints the fixes, then reports what they leave.
 func (l *linter) applyFixes(ctx context.Context, req driver.Request) (s status, err error) {
 	modules := fix.Survey(ctx, l.settings)
+	if l.settings.Fixes == settings.AllFixes { // no safe fix calls a team's helper
+		if err := modules.FindTargets(ctx, l.ask); err != nil {
+			return failed, err
+		}
+	}
 	l.settings.Host.Env = modules.Env()
 	l.driver.Settings = forWorkers(l.settings)
 	plan, err := fix.Prepare(ctx, l.analyze, req, modules)
@@ -47,4 +60,23 @@ func (l *linter) applyFixes(ctx context.Context, req driver.Request) (s status, 
 	l.print.Summary(plan.Changes(), len(plan.After.Reports), !l.diff)
 	l.print.HeldBack(heldBack)
 	return max(s, left), err
+}
+
+// ask is the command's [fix.Ask].
+func (l *linter) ask(ctx context.Context, req driver.Request, env settings.Env) ([]rewrite.Answer, *driver.Result, error) {
+	defer func(usual []byte) { l.driver.Settings = usual }(l.driver.Settings)
+	s := l.settings
+	s.Host.Env = env
+	l.driver.Settings = forWorkers(s)
+	result, err := l.driver.Analyze(ctx, req)
+	if err != nil {
+		return nil, nil, err
+	}
+	answers := make([]rewrite.Answer, len(result.Data[rewrite.AnswerName]))
+	for i, data := range result.Data[rewrite.AnswerName] {
+		if err := json.Unmarshal(data.JSON, &answers[i]); err != nil {
+			return nil, nil, err
+		}
+	}
+	return answers, result, nil
 }

@@ -42,7 +42,7 @@ func main() {
 // start acts as a worker or as the command, as the arguments ask, and exits.
 func start(facts *analysis.Analyzer, rules ...*analysis.Analyzer) {
 	if driver.IsWorker(os.Args[1:]) {
-		driver.Serve(driver.Tool{Facts: facts, Rules: rules, Configure: configure})
+		driver.Serve(driver.Tool{Facts: facts, Rules: rules, Data: fixData, Configure: configure})
 	}
 	// A signal ends the workers, and lets a fix that is being written finish.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
