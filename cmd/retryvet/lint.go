@@ -51,7 +51,7 @@ func lint(ctx context.Context, printer *output.Printer, args []string) status {
 }
 
 func newDriver(printer *output.Printer, tags string) *driver.Driver {
-	d := &driver.Driver{Tags: tags, Settings: forWorkers(printer.Settings), Log: printer.Err}
+	d := &driver.Driver{Tags: tags, Settings: forWorkers(printer.Settings), Log: printer.Err, Excludes: printer.Settings.Excludes}
 	var err error
 	if d.CacheDir, err = cacheDir(); err != nil {
 		printer.Errorf("warning: results will not be cached: %v; set RETRYVET_CACHE", err)

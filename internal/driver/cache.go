@@ -5,14 +5,17 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"sync"
 
 	"github.com/rogpeppe/go-internal/cache"
+	"github.com/rogpeppe/go-internal/lockedfile"
 )
 
 // A store is the cache of results. It only ever saves time: an entry that is
 // damaged is a miss, and one that cannot be written is a warning.
 type store struct {
+	dir  string
 	disk *cache.Cache // nil if there is none
 	// tool identifies the executable, whose every change may change results.
 	tool digest
@@ -25,7 +28,7 @@ func openStore(dir, executable string, log io.Writer) (*store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &store{tool: tool, log: log}
+	s := &store{dir: dir, tool: tool, log: log}
 	if dir == "" {
 		return s, nil
 	}
@@ -60,6 +63,22 @@ func (s *store) put(key cache.ActionID, data []byte) {
 	}
 }
 
+// lock waits for any other run that is working on an entry, so that runs which share the cache share the work.
+func (s *store) lock(key cache.ActionID) (unlock func()) {
+	if s.disk == nil {
+		return func() {}
+	}
+	name := filepath.Join(s.dir, fmt.Sprintf("%x.lock", key))
+	release, err := lockedfile.MutexAt(name).Lock()
+	if err != nil {
+		return func() {} // not every file system has locks; then the work may be done twice
+	}
+	return func() {
+		release()
+		os.Remove(name) // a run that still waits on it will find the entry
+	}
+}
+
 // trim removes, once a day, the entries that have not been used for five.
 func (s *store) trim() {
 	if s.disk != nil {
@@ -75,9 +94,7 @@ func (r *run) key(kind string, u *unit) cache.ActionID {
 		fmt.Fprintf(h, "cgo %q %q %q %q %q\n", r.env.CC, r.env.CGO_CFLAGS, r.env.CGO_CPPFLAGS, u.CgoCFLAGS, u.CgoCPPFLAGS)
 	}
 	fmt.Fprintf(h, "%q %q %q\n", u.ImportPath, u.goVersion(), u.ImportMap)
-	if u.Module != nil {
-		fmt.Fprintf(h, "module %q %q %t\n", u.Module.Path, u.Module.Version, u.Module.Main)
-	}
+	fmt.Fprintf(h, "module %s\n", u.module())
 	for _, name := range u.files(u.GoFiles, u.CgoFiles, u.HFiles) {
 		fmt.Fprintf(h, "file %q %x\n", r.source(name), u.digests[name])
 	}

@@ -9,15 +9,13 @@ package driver
 import (
 	"context"
 	"errors"
-	"fmt"
-	"go/version"
 	"io"
 	"os"
 	"runtime"
 	"sync"
 )
 
-// A Driver analyses the packages that the go command finds from the current folder.
+// A Driver analyses the packages that the go command finds from the current folder, and from each module below it.
 type Driver struct {
 	// Tags is a comma-separated list of build tags.
 	Tags string
@@ -29,10 +27,18 @@ type Driver struct {
 	Log io.Writer
 	// Progress, if set, is called as each package is finished.
 	Progress func(done, total int)
+	// Excludes, if set, tells the files and folders that are not reported on. A nested module among them is not listed.
+	Excludes func(name string) bool
 
 	cache    *store // opened by the first run
 	notified []string
+	// modules holds the folders of the modules that requests have led to, by
+	// path, and searched is set once those below the current folder are among them.
+	modules  map[string]string
+	searched bool
 }
+
+func (d *Driver) excludes(name string) bool { return d.Excludes != nil && d.Excludes(name) }
 
 // A Request says what to analyse.
 type Request struct {
@@ -68,6 +74,9 @@ func (d *Driver) Analyze(ctx context.Context, req Request) (*Result, error) {
 	}
 	defer os.RemoveAll(scratch)
 
+	if d.modules == nil {
+		d.modules = make(map[string]string)
+	}
 	r := &run{Driver: d, Request: req, scratch: scratch, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	result, err := r.analyze(ctx)
 	if ctx.Err() != nil {
@@ -86,7 +95,7 @@ func (r *run) analyze(ctx context.Context) (_ *Result, err error) {
 	if err := r.writeOverlay(); err != nil {
 		return nil, err
 	}
-	units, unmatched, err := r.list(ctx)
+	units, unlisted, err := r.list(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -99,11 +108,11 @@ func (r *run) analyze(ctx context.Context) (_ *Result, err error) {
 
 	r.std = newStdChecker(r, units)
 	r.schedule(ctx, units)
-	result := r.collect(units)
-	result.Failures = append(unmatched, result.Failures...)
-	if len(result.Failures) > 0 && version.Compare(version.Lang(r.env.GOVERSION), version.Lang(runtime.Version())) > 0 {
-		r.notify(fmt.Sprintf("retryvet: warning: this program was built with %s, and may not understand code for %s; install it again\n", runtime.Version(), r.env.GOVERSION))
+	if err := r.checkAge(units); err != nil {
+		return nil, err
 	}
+	result := r.collect(units)
+	result.Failures = append(unlisted, result.Failures...)
 	return result, nil
 }
 

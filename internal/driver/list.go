@@ -1,110 +1,113 @@
 package driver
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"os/exec"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
+	"sync"
 )
 
-// A goEnv holds the go command's settings that bear on a run.
-type goEnv struct {
-	GOARCH, GOVERSION            string
-	CC, CGO_CFLAGS, CGO_CPPFLAGS string
-	GOMODCACHE, GOWORK           string
+// An answer is what "go list" says to a query.
+type answer struct {
+	listings []listing
+	// needCgo holds the files that are left out because cgo is off.
+	needCgo []string
+	stderr  string
+	err     error
 }
 
-func readGoEnv(ctx context.Context) (env goEnv, err error) {
-	out, _, err := goCommand(ctx, append([]string{"env", "-json"}, fieldNames[goEnv]()...)...)
-	if err != nil {
-		return env, err
+func (r *run) ask(ctx context.Context, q *query) (a answer) {
+	r.slots <- struct{}{}
+	defer func() { <-r.slots }()
+	a.listings, a.stderr, a.err = goList[listing](ctx, r, q, nil, "-deps", fmt.Sprint("-test=", r.Tests))
+	if a.err == nil && r.env.CGO_ENABLED == "0" {
+		a.needCgo, a.err = r.needCgo(ctx, q, a.listings)
 	}
-	return env, json.Unmarshal(out, &env)
-}
-
-func fieldNames[T any]() (names []string) {
-	for field := range reflect.TypeFor[T]().Fields() {
-		names = append(names, field.Name)
-	}
-	return names
-}
-
-func goCommand(ctx context.Context, args ...string) (stdout []byte, stderr string, err error) {
-	var messages strings.Builder
-	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Stderr = &messages
-	cmd.WaitDelay = time.Second
-	stdout, err = cmd.Output()
-	if err != nil && messages.Len() > 0 {
-		err = errors.New(strings.TrimSpace(messages.String()))
-	}
-	return stdout, messages.String(), err
-}
-
-// goList runs "go list" for the fields of T alone, which spares it much work.
-func goList[T any](ctx context.Context, r *run, flags, patterns []string) (packages []T, stderr string, err error) {
-	args := []string{"list", "-e", "-pgo=off", "-json=" + strings.Join(fieldNames[T](), ",")}
-	if r.Tags != "" {
-		args = append(args, "-tags="+r.Tags)
-	}
-	if len(r.standIns) > 0 {
-		args = append(args, "-overlay="+r.overlayFile())
-	}
-	out, stderr, err := goCommand(ctx, slices.Concat(args, flags, []string{"--"}, patterns)...)
-	if err != nil {
-		return nil, "", err
-	}
-	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
-		var p T
-		if err := decoder.Decode(&p); err != nil {
-			return nil, "", fmt.Errorf("reading the output of go list: %w", err)
-		}
-		packages = append(packages, p)
-	}
-	return packages, stderr, nil
+	return a
 }
 
 var noMatch = regexp.MustCompile(`^go: warning: "(.*)" matched no packages`)
 
-// list returns the requested packages and all they import, imports first,
-// and a failure for each pattern that matches nothing.
-func (r *run) list(ctx context.Context) (units []*unit, unmatched []Failure, err error) {
-	patterns, err := r.spanWorkspace(ctx)
+// list returns the requested packages and all they import, imports first, and a
+// failure for each module that cannot be listed and each pattern that matches nothing.
+func (r *run) list(ctx context.Context) (units []*unit, failures []Failure, err error) {
+	queries, parts, err := r.queries()
 	if err != nil {
 		return nil, nil, err
 	}
-	listings, stderr, err := goList[listing](ctx, r, []string{"-deps", fmt.Sprint("-test=", r.Tests)}, patterns)
-	if err != nil {
-		return nil, nil, err
+	answers := make([]answer, len(queries))
+	var wg sync.WaitGroup
+	for i, q := range queries {
+		wg.Go(func() { answers[i] = r.ask(ctx, q) })
 	}
-	for line := range strings.Lines(stderr) {
-		if m := noMatch.FindStringSubmatch(line); m != nil {
-			unmatched = append(unmatched, Failure{Package: m[1], Message: "matches no packages"})
-		} else {
-			fmt.Fprint(r.Log, line)
+	wg.Wait()
+
+	var unmatched, needCgo []string
+	earlier := make(map[string][]*unit)
+	for i, a := range answers {
+		if a.err != nil && len(queries) == 1 {
+			return nil, nil, a.err
+		} else if a.err != nil {
+			failures = append(failures, Failure{Package: queries[i].name(), Message: a.err.Error()})
+		}
+		for line := range strings.Lines(a.stderr) {
+			if m := noMatch.FindStringSubmatch(line); m != nil {
+				unmatched = append(unmatched, m[1])
+			} else {
+				fmt.Fprint(r.Log, line)
+			}
+		}
+		units, needCgo = append(units, newUnits(queries[i], a.listings, earlier)...), append(needCgo, a.needCgo...)
+	}
+	r.warnOfCgo(needCgo)
+	for _, pattern := range r.whole(unmatched, parts) {
+		failures = append(failures, Failure{Package: pattern, Message: "matches no packages"})
+	}
+	return units, failures, nil
+}
+
+// whole replaces the unmatched parts of each pattern by the pattern if they are all of it, or else by nothing.
+func (r *run) whole(unmatched []string, parts map[string][]string) []string {
+	patterns := slices.Clone(unmatched)
+	for _, pattern := range r.Patterns {
+		patterns = slices.DeleteFunc(patterns, func(p string) bool { return slices.Contains(parts[pattern], p) })
+		matched := slices.ContainsFunc(parts[pattern], func(part string) bool { return !slices.Contains(unmatched, part) })
+		if len(parts[pattern]) > 0 && !matched {
+			patterns = append(patterns, pattern)
 		}
 	}
+	return patterns
+}
 
+// newUnits returns a unit for each listed package that no earlier query has, and adds it to those.
+func newUnits(q *query, listings []listing, earlier map[string][]*unit) (units []*unit) {
 	byID := make(map[string]*unit)
 	for _, l := range listings {
 		if l.Error == nil && !l.hasCode() {
 			continue
 		}
-		u := &unit{listing: l, done: make(chan struct{})}
+		if l.Error != nil && l.Error.Pos != "" && q.dir != "" {
+			l.Error.Pos = absolute(q.dir, l.Error.Pos)
+		}
+		u := &unit{listing: l, query: q, done: make(chan struct{})}
 		u.err = u.link(byID)
+		if i := slices.IndexFunc(earlier[u.ImportPath], u.same); i >= 0 {
+			u = earlier[u.ImportPath][i]
+		} else {
+			units, earlier[u.ImportPath] = append(units, u), append(earlier[u.ImportPath], u)
+		}
 		byID[u.ImportPath] = u
-		units = append(units, u)
 	}
-	return units, unmatched, nil
+	return units
+}
+
+// same reports whether two modules build a package alike, so that it need be analysed only once.
+func (u *unit) same(v *unit) bool {
+	return u.err == nil && v.err == nil && u.Dir == v.Dir && u.asked() == v.asked() && u.module() == v.module() && slices.Equal(u.deps, v.deps)
 }
 
 // link finds the unit's imports among those listed before it. One that comes
@@ -131,42 +134,18 @@ func (u *unit) link(earlier map[string]*unit) error {
 	return nil
 }
 
-// cgoOutput returns the Go files that cgo makes of the unit's cgo files.
-// It runs the C compiler, so it is asked for only when there is no cached result.
-func (r *run) cgoOutput(ctx context.Context, u *unit) ([]string, error) {
-	if len(u.CgoFiles) == 0 {
-		return nil, nil
-	}
-	type compiled struct {
-		CompiledGoFiles []string
-		Error           *listError
-	}
-	packages, stderr, err := goList[compiled](ctx, r, []string{"-compiled"}, r.patternsFor(u))
-	if err != nil {
-		return nil, err
-	}
-	var output []string
-	for _, p := range packages {
-		if p.Error != nil {
-			return nil, p.Error
-		}
-		// The package's own files are listed by their base names.
-		output = append(output, slices.DeleteFunc(p.CompiledGoFiles, filepath.IsLocal)...)
-	}
-	if len(output) == 0 {
-		return nil, fmt.Errorf("cgo failed: %s", strings.TrimSpace(stderr))
-	}
-	return output, nil
-}
-
-// patternsFor returns the arguments by which the go command knows the unit's package.
-func (r *run) patternsFor(u *unit) []string {
+// patterns returns the arguments by which the go command knows the unit's package. A
+// folder says which module is meant, where an import path may stand for several.
+func (u *unit) patterns() []string {
 	path := u.path()
 	if u.asked() {
 		path = cmp.Or(u.ForTest, path)
 	}
-	if path == "command-line-arguments" {
-		return r.Patterns // a list of files
+	switch {
+	case path == "command-line-arguments":
+		return u.query.patterns // a list of files
+	case u.Module != nil && u.Module.Main:
+		return []string{filepath.Clean(u.Dir)}
 	}
 	return []string{path}
 }

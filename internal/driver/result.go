@@ -154,7 +154,7 @@ func (r *run) addFiles(result *Result, u *unit) {
 		names[spelt] = names[packagePath(id)]
 	}
 	for _, name := range u.files(u.GoFiles) {
-		result.Files[name] = File{r.patternsFor(u), names, u.digests[name]}
+		result.Files[name] = File{u.patterns(), names, u.digests[name]}
 	}
 }
 

@@ -22,17 +22,16 @@ type stdChecker struct {
 	run  *run
 	fset *token.FileSet
 	// packages type-checks each package on first use.
-	packages map[string]func() (*types.Package, error)
+	packages map[*unit]func() (*types.Package, error)
 	// wanted holds the packages that some worker imports.
 	wanted map[*unit]bool
 }
 
 func newStdChecker(r *run, units []*unit) *stdChecker {
-	s := &stdChecker{r, token.NewFileSet(), make(map[string]func() (*types.Package, error)), make(map[*unit]bool)}
-	s.packages["unsafe"] = func() (*types.Package, error) { return types.Unsafe, nil }
+	s := &stdChecker{r, token.NewFileSet(), make(map[*unit]func() (*types.Package, error)), make(map[*unit]bool)}
 	for _, u := range units {
 		if u.typesOnly() {
-			s.packages[u.ImportPath] = sync.OnceValues(func() (*types.Package, error) { return s.check(u) })
+			s.packages[u] = sync.OnceValues(func() (*types.Package, error) { return s.check(u) })
 		}
 		if u.asked() || !u.typesOnly() {
 			for _, dep := range u.deps {
@@ -55,7 +54,7 @@ func (s *stdChecker) describe(u *unit) error {
 		u.vetx.file = cached.file
 		return nil
 	}
-	pkg, err := s.packages[u.ImportPath]()
+	pkg, err := s.packages[u]()
 	if err != nil {
 		return err
 	}
@@ -84,7 +83,10 @@ func (s *stdChecker) check(u *unit) (*types.Package, error) {
 		FakeImportC: true,
 		Sizes:       types.SizesFor("gc", s.run.env.GOARCH),
 		Importer: importer(func(spelt string) (*types.Package, error) {
-			return s.packages[paths[spelt]]()
+			if i := slices.IndexFunc(u.deps, func(dep *unit) bool { return dep.ImportPath == paths[spelt] }); i >= 0 {
+				return s.packages[u.deps[i]]()
+			}
+			return types.Unsafe, nil // the one import that has no unit
 		}),
 	}
 	return config.Check(u.ImportPath, s.fset, files, nil)

@@ -41,7 +41,8 @@ type digest = [sha256.Size]byte
 // A unit is a package on its way through a run.
 type unit struct {
 	listing
-	deps []*unit
+	query *query // that listed it
+	deps  []*unit
 
 	// The fields below may be read once done is closed.
 	done    chan struct{}
@@ -106,6 +107,15 @@ func (l *listing) goVersion() string {
 		return "go1.16" // what the go command assumes without a go line
 	}
 	return "go" + l.Module.GoVersion
+}
+
+// module describes the package's module, as far as an analyzer can tell it from others.
+func (l *listing) module() string {
+	if l.Module == nil {
+		return ""
+	}
+	inFolder := l.Module.Replace != nil && l.Module.Replace.Version == ""
+	return fmt.Sprintf("%q %q %t %t", l.Module.Path, l.Module.Version, l.Module.Main, inFolder)
 }
 
 // importPaths maps each import, as the source spells it, to the path of its package.

@@ -35,14 +35,11 @@ func (r *run) work(ctx context.Context, u *unit) (artifact, error) {
 		saidKey = r.reportsKey(vetxKey, u)
 	}
 
-	_, vetx, cached := r.cache.get(vetxKey)
-	if cached && u.asked() {
-		var said []byte
-		said, _, cached = r.cache.get(saidKey)
-		tree, notices, _ := bytes.Cut(said, []byte{0})
-		u.tree, u.notices = tree, string(notices)
+	if vetx, ok := r.recall(u, vetxKey, saidKey); ok {
+		return vetx, nil
 	}
-	if cached {
+	defer r.cache.lock(vetxKey)()
+	if vetx, ok := r.recall(u, vetxKey, saidKey); ok {
 		return vetx, nil
 	}
 
@@ -59,6 +56,18 @@ func (r *run) work(ctx context.Context, u *unit) (artifact, error) {
 		r.cache.put(saidKey, slices.Concat(u.tree, []byte{0}, []byte(u.notices))) // JSON holds no zero byte
 	}
 	return artifact{file, sha256.Sum256(data)}, nil
+}
+
+// recall is like work, if all is in the cache.
+func (r *run) recall(u *unit, vetxKey, saidKey cache.ActionID) (artifact, bool) {
+	_, vetx, cached := r.cache.get(vetxKey)
+	if cached && u.asked() {
+		var said []byte
+		said, _, cached = r.cache.get(saidKey)
+		tree, notices, _ := bytes.Cut(said, []byte{0})
+		u.tree, u.notices = tree, string(notices)
+	}
+	return vetx, cached
 }
 
 // runWorker analyses the unit in a process of its own, which gives its memory back
