@@ -26,8 +26,6 @@ import (
 	"slices"
 	"syscall"
 
-	"golang.org/x/tools/go/analysis"
-
 	"github.com/retryvet/retryvet/analyzers"
 	"github.com/retryvet/retryvet/internal/driver"
 	"github.com/retryvet/retryvet/internal/model"
@@ -36,13 +34,14 @@ import (
 )
 
 func main() {
-	start(model.Analyzer, append(analyzers.All(), retrymap.NewAnalyzer(&rule.Settings.Host.WantsMap))...)
+	start(driver.Tool{Facts: model.Analyzer, Rules: analyzers.All(), Data: append(fixData, retrymap.NewAnalyzer(&rule.Settings))})
 }
 
 // start acts as a worker or as the command, as the arguments ask, and exits.
-func start(facts *analysis.Analyzer, rules ...*analysis.Analyzer) {
+func start(tool driver.Tool) {
 	if driver.IsWorker(os.Args[1:]) {
-		driver.Serve(driver.Tool{Facts: facts, Rules: rules, Data: fixData, Configure: configure})
+		tool.Configure = configure
+		driver.Serve(tool)
 	}
 	// A signal ends the workers, and lets a fix that is being written finish.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

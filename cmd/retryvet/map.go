@@ -2,15 +2,21 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/retryvet/retryvet/internal/baseline"
 	"github.com/retryvet/retryvet/internal/driver"
+	"github.com/retryvet/retryvet/internal/mesh"
 	"github.com/retryvet/retryvet/internal/output"
 	"github.com/retryvet/retryvet/internal/retrymap"
 	"github.com/retryvet/retryvet/internal/settings"
@@ -20,24 +26,25 @@ import (
 // mapOptions are what the command line of "retryvet map" asks for.
 type mapOptions struct {
 	options
-	maxRequests int // 0 for no limit
+	writeMap string
+}
+
+// mapFlags are those that it shares with linting.
+var mapFlags = []string{
+	"config", "tags", "exclude", "baseline", "retry-helper", "retry-owner",
+	"set", "mesh", "services", "inbound-retries", "outbound-retries", "max-requests", "stored-map",
 }
 
 func (o *mapOptions) flags() *flag.FlagSet {
 	flags := flag.NewFlagSet("retryvet map", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	o.options.flags().VisitAll(func(f *flag.Flag) {
-		if slices.Contains([]string{"config", "tags", "exclude", "inbound-retries", "outbound-retries"}, f.Name) {
-			flags.Var(f.Value, f.Name, f.Usage)
+		if slices.Contains(mapFlags, f.Name) {
+			flags.Var(f.Value, f.Name, strings.TrimPrefix(f.Usage, "for the map, "))
 		}
 	})
-	flags.StringVar(&o.format, "format", formatText, "the `format` of the map: text, json, mermaid or html")
-	flags.Func("max-requests", "exit 1 if a path is unbounded, or sends more than this `number` of requests", func(text string) (err error) {
-		if o.maxRequests, err = strconv.Atoi(text); err != nil || o.maxRequests < 1 {
-			return errors.New("want a number of at least 1")
-		}
-		return nil
-	})
+	flags.StringVar(&o.format, "format", formatText, "the `format` of the map: text, json, markdown, mermaid or html")
+	flags.StringVar(&o.writeMap, "write-map", "", "store each entry point's figures in this `file`, and exit 0")
 	return flags
 }
 
@@ -52,7 +59,7 @@ func parseMapFlags(args []string, base settings.Settings) (*mapOptions, error) {
 		err = fmt.Errorf("flag %s must come before the packages", o.patterns[i])
 	}
 	if err == nil {
-		err = spelling.Check("format", o.format, formatText, "json", "mermaid", "html")
+		err = spelling.Check("format", o.format, formatText, "json", "markdown", "mermaid", "html")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w\nrun \"retryvet map -h\" for usage", err)
@@ -84,56 +91,140 @@ func drawMap(ctx context.Context, printer *output.Printer, args []string) status
 }
 
 func (o *mapOptions) run(ctx context.Context, printer *output.Printer) (status, error) {
-	// The workers need no settings, so one cache serves them all.
-	printer.Settings = settings.Default()
-	printer.Settings.Host.WantsMap = true
-	atlas, failures, err := survey(ctx, newDriver(printer, o.tags), o.patterns)
+	// The files come first, so that a bad one costs no analysis.
+	in, err := o.readInputs(printer)
 	if err != nil {
 		return failed, err
 	}
-	m := atlas.Map(o.settings, printer.Dir)
-	switch {
-	case len(m.Paths) == 0 && len(failures) > 0: // an empty map would say that nothing retries
-	case o.format == "json":
-		err = m.JSON(printer.Out)
-	case o.format == "mermaid":
-		err = m.Mermaid(printer.Out)
-	case o.format == "html":
-		err = m.HTML(printer.Out)
-	default:
-		err = printer.Map(m)
+	stored, err := o.readStored()
+	if err != nil {
+		return failed, err
 	}
-	for _, at := range m.Skipped {
-		printer.Errorf("%v: notice: this function is too large to follow, so its paths are left out", at)
+	// The workers need only the values, so one cache serves all other settings.
+	printer.Settings = settings.Default()
+	printer.Settings.Host.WantsMap, printer.Settings.Values = true, o.settings.Values
+	builder, result, err := survey(ctx, newDriver(printer, o.tags), o.patterns)
+	if err != nil {
+		return failed, err
 	}
-	s := clean
-	for _, p := range m.Paths {
-		if o.maxRequests > 0 && p.Exceeds(o.maxRequests) {
-			printer.Errorf("%v: %s may send %s through %s; the limit is %d", p.Entry.At, p.Entry.Name, p.Load(), p.Dependency.Name, o.maxRequests)
-			s = reported
+	m, err := builder.Map(in)
+	if err != nil {
+		return failed, err
+	}
+	covered, rest := stored.Split(result.Covers)
+	if o.writeMap != "" {
+		return o.store(printer, m, rest, result.Failures)
+	}
+
+	verdict := retrymap.Verdict{Compared: stored != nil, Unanalysed: len(result.Failures)}
+	if verdict.Compared {
+		verdict.Changes = covered.Compare(m.Stored())
+	}
+	if o.settings.MaxRequests > 0 {
+		verdict.Breaches = m.Over(o.settings.MaxRequests)
+	}
+	err = o.print(printer, m, verdict)
+	for _, fn := range m.Skipped {
+		printer.Errorf("%v: notice: this function is too large to follow, so its paths are left out", fn.At)
+	}
+	printer.MapVerdict(verdict)
+	switch printer.Failures(result.Failures); {
+	case len(result.Failures) > 0:
+		return failed, err
+	case verdict.Fails():
+		return reported, err
+	}
+	return clean, err
+}
+
+func (o *mapOptions) readInputs(printer *output.Printer) (in retrymap.Inputs, err error) {
+	in = retrymap.Inputs{Settings: o.settings, Dir: printer.Dir}
+	paths := slices.Clone(o.settings.Mesh)
+	for i, path := range paths {
+		if filepath.Base(path) == mesh.Stdin { // the settings have made it absolute
+			paths[i] = mesh.Stdin
 		}
 	}
-	if printer.Failures(failures); len(failures) > 0 {
-		s = failed
+	if in.Mesh, err = mesh.Read(paths, os.Stdin); err != nil {
+		return in, fmt.Errorf("mesh: %w", err)
 	}
-	return s, err
+	if len(paths) > 0 && in.Mesh.Empty() {
+		printer.Errorf("warning: mesh: found no Istio, Envoy or Gateway API route in %s", strings.Join(paths, ", "))
+	}
+	for _, s := range in.Mesh.Unread {
+		printer.Errorf("%s:%d: warning: %q may set retries in a way that is not read, so they are not counted", s.File, s.Line, s.Resource)
+	}
+	if o.settings.Baseline != "" {
+		in.Baseline, err = baseline.Read(o.settings.Baseline)
+	}
+	return in, err
+}
+
+// readStored returns the map to compare with or to update, or nil if there is none.
+func (o *mapOptions) readStored() (retrymap.Stored, error) {
+	if o.writeMap != "" {
+		stored, err := retrymap.ReadStored(o.writeMap)
+		if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, retrymap.ErrEmpty) {
+			return stored, nil
+		}
+		return nil, fmt.Errorf("%w\nto start afresh, remove the file", err)
+	}
+	if o.settings.StoredMap == "" {
+		return nil, nil
+	}
+	return retrymap.ReadStored(o.settings.StoredMap)
+}
+
+// store writes the map, with what was stored for the packages outside this run.
+func (o *mapOptions) store(printer *output.Printer, m *retrymap.Map, rest retrymap.Stored, failures []driver.Failure) (status, error) {
+	if printer.Failures(failures); len(failures) > 0 {
+		return failed, fmt.Errorf("did not write %s, because it would be incomplete", o.writeMap)
+	}
+	next := m.Stored()
+	maps.Copy(next, rest)
+	if err := next.Write(o.writeMap); err != nil {
+		return failed, err
+	}
+	printer.Errorf("wrote %s: %s", o.writeMap, m.Summary())
+	return clean, nil
+}
+
+func (o *mapOptions) print(printer *output.Printer, m *retrymap.Map, verdict retrymap.Verdict) error {
+	switch {
+	case o.format == "markdown":
+		return m.Markdown(printer.Out, verdict)
+	case len(m.Paths) == 0 && verdict.Unanalysed > 0: // an empty map would say that nothing retries
+		return nil
+	case o.format == "json":
+		return m.JSON(printer.Out)
+	case o.format == "mermaid":
+		return m.Mermaid(printer.Out)
+	case o.format == "html":
+		return m.HTML(printer.Out)
+	}
+	return printer.Map(m)
 }
 
 // survey analyses the packages, and then those of their modules that their paths run through.
-func survey(ctx context.Context, d *driver.Driver, patterns []string) (*retrymap.Atlas, []driver.Failure, error) {
-	atlas := retrymap.NewAtlas()
-	var failures []driver.Failure
-	for asked := true; len(patterns) > 0; patterns, asked = atlas.Missing(), false {
+// It returns the result of the first, with the failures of all.
+func survey(ctx context.Context, d *driver.Driver, patterns []string) (b *retrymap.Builder, asked *driver.Result, err error) {
+	for b = retrymap.NewBuilder(); len(patterns) > 0; patterns = b.Missing() {
 		result, err := d.Analyze(ctx, driver.Request{Patterns: patterns})
 		if err != nil {
 			return nil, nil, err
 		}
-		failures = append(failures, result.Failures...)
-		for _, report := range result.Reports {
-			if err := atlas.Add(report.Message, asked); err != nil {
+		if asked == nil {
+			asked = result
+		} else {
+			asked.Failures = append(asked.Failures, result.Failures...)
+		}
+		for _, data := range result.Data[retrymap.Name] {
+			paths := new(retrymap.PackagePaths)
+			if err := json.Unmarshal(data.JSON, paths); err != nil {
 				return nil, nil, err
 			}
+			b.Add(paths, result == asked)
 		}
 	}
-	return atlas, failures, nil
+	return b, asked, nil
 }

@@ -11,14 +11,18 @@ import (
 
 	"github.com/rogpeppe/go-internal/gotooltest"
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/tools/go/analysis"
 
+	"github.com/retryvet/retryvet/internal/driver"
 	"github.com/retryvet/retryvet/internal/rule"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"retryvet": main,
-		"toyvet":   func() { start(toyFacts, rule.New("unboundedretry", toyRule)) },
+		"toyvet": func() {
+			start(driver.Tool{Facts: toyFacts, Rules: []*analysis.Analyzer{rule.New("unboundedretry", toyRule)}})
+		},
 	})
 }
 

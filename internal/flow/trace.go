@@ -13,8 +13,9 @@ import (
 type Trace struct {
 	Routes []*Route
 	// Entered holds the functions that were called, and the function that each call came from at first.
-	Entered  map[[2]*ir.Func]bool
-	TooLarge bool
+	Entered       map[[2]*ir.Func]bool
+	Subscriptions []Subscription
+	TooLarge      bool
 }
 
 // A Route is one way to an operation.
@@ -31,6 +32,10 @@ type Route struct {
 	// Beyond names the function that is called, if its code was not followed.
 	Beyond *ir.Symbol
 	Callee *ir.Callee
+
+	// Publishes is the topic that it sends a message to, and Consumes are those whose messages it runs for.
+	Publishes *catalog.Topic
+	Consumes  []catalog.Topic
 
 	chain []*call // innermost first, and through any transports
 }
@@ -66,6 +71,7 @@ type Guard struct {
 // A tracer makes a trace.
 type tracer struct {
 	Trace
+	topics
 	scope    *Scope
 	latest   *call
 	current  map[*frame]*call
@@ -82,6 +88,7 @@ type limiter struct {
 func (p *Program) Trace(root ir.Root) *Trace {
 	m := p.newMachine()
 	t := &tracer{Trace: Trace{Entered: make(map[[2]*ir.Func]bool)}, current: make(map[*frame]*call), limiters: make(map[id]limiter)}
+	t.topics = topics{make(map[StackPos]string), make(map[string][]catalog.Topic)}
 	m.reach, m.tracer = Everywhere, t
 	m.start(root.Symbol)
 	m.runUncalled()
@@ -90,6 +97,7 @@ func (p *Program) Trace(root ir.Root) *Trace {
 	}
 	for i, r := range t.Routes {
 		r.Scopes = slices.DeleteFunc(r.Scopes, (*Scope).plain)
+		r.Consumes = t.consumed(i)
 		for _, g := range t.guards {
 			if t.guarded(i, g) && !slices.ContainsFunc(r.Guards, func(h Guard) bool { return h.Kind == g.Kind && h.Name == g.Name }) {
 				r.Guards = append(r.Guards, g)
@@ -134,6 +142,7 @@ func (m *machine) traceCall(st *state, c *call, to *target) {
 	}
 	t := m.tracer
 	t.latest, t.current[c.f] = c, c
+	m.traceQueue(st, c)
 	if to.row.Role == catalog.WithDeadline || to.row.Role == catalog.Send {
 		t.limiters[c.id] = limiter{c, t.scope}
 	}
@@ -203,6 +212,7 @@ func (m *machine) traceOp(st *state, s *sending, op *Op) {
 	}
 	t, start := m.tracer, s.f.start()
 	r := &Route{Op: op, Callee: s.callee, Start: start.whole(), Timeout: time.Duration(s.limit), Scopes: t.scope.chain()}
+	r.Publishes = m.published(st, s.call)
 	for c := s.call; c != nil; c = c.f.call {
 		r.chain = append(r.chain, c)
 	}

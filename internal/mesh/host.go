@@ -55,6 +55,9 @@ func (h Host) String() string {
 	return h.Name
 }
 
+// Names reports whether the pattern h stands for a host.
+func (h Host) Names(host Host) bool { return host.Name != "" && h.fit(host) > 0 }
+
 // fit says how closely the pattern h names a host, or 0 if it does not. As in Envoy,
 // an exact name beats a suffix, a suffix beats a prefix, and a longer one a shorter.
 func (h Host) fit(host Host) int {

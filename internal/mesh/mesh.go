@@ -132,7 +132,7 @@ func (c *Config) Inbound(isOwn func(Host) bool, r Request) (routes []*Route) {
 
 // Guards returns those of a host.
 func (c *Config) Guards(host Host) []Guard {
-	return slices.DeleteFunc(slices.Clone(c.guards), func(g Guard) bool { return g.host.fit(host) == 0 })
+	return slices.DeleteFunc(slices.Clone(c.guards), func(g Guard) bool { return !g.host.Names(host) })
 }
 
 func (t *table) fit(host Host) (best int) {

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/retryvet/retryvet/internal/catalog"
 )
@@ -36,7 +37,7 @@ func (m *Model) EntryKind(fn ast.Node) EntryKind {
 			return Main
 		case !obj.Exported():
 			return m.kindBySyntax(sig, fn.Body, Function)
-		case servesRPC(obj):
+		case rpcService(obj) != "":
 			return GRPCHandler
 		default:
 			return m.kindBySyntax(sig, fn.Body, Exported)
@@ -83,23 +84,25 @@ func isMessage(t types.Type) bool {
 	})
 }
 
-// servesRPC reports whether a method overrides one of a generated gRPC service that its receiver embeds.
-func servesRPC(method *types.Func) bool {
+// rpcService names the generated gRPC service that a method's receiver embeds, if the method overrides one of it.
+func rpcService(method *types.Func) string {
 	recv := method.Signature().Recv()
 	if recv == nil {
-		return false
+		return ""
 	}
 	s, ok := pointee(recv.Type()).Underlying().(*types.Struct)
 	if !ok {
-		return false
+		return ""
 	}
 	for field := range s.Fields() {
-		if field.Embedded() && catalog.IsServerBase(field.Name()) {
-			base, _, _ := types.LookupFieldOrMethod(field.Type(), true, nil, method.Name())
-			return base != nil || types.IsInterface(field.Type())
+		if !field.Embedded() || !catalog.IsServerBase(field.Name()) {
+			continue
+		}
+		if base, _, _ := types.LookupFieldOrMethod(field.Type(), true, nil, method.Name()); base != nil || types.IsInterface(field.Type()) {
+			return strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(field.Name(), "Unimplemented"), "Unsafe"), "Server")
 		}
 	}
-	return false
+	return ""
 }
 
 func pointee(t types.Type) types.Type {

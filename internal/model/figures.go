@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 
+	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/flow"
 	"github.com/retryvet/retryvet/internal/ir"
 	"github.com/retryvet/retryvet/internal/outcome"
@@ -15,8 +16,41 @@ const (
 	costly        = 2_000 // steps of one injection
 )
 
+// A Source says where a figure comes from. The zero Source stands for a constant in the code.
+type Source struct {
+	Text string // "default of flag -retries"
+	// Setting is the name by which a user can give the value, if there is one.
+	Setting string
+}
+
+// DependencySource stands for a retry inside a dependency that the catalog does not describe.
+var DependencySource = Source{Text: "the dependency's source"}
+
+func newSource(s *flow.Source) Source {
+	switch {
+	case s == nil:
+		return Source{}
+	case s.Set:
+		return Source{s.String() + ", as set", s.Name}
+	}
+	return Source{s.String(), s.Name}
+}
+
+func attemptsSource(cycle *flow.Cycle, attempts int) Source {
+	if s := cycle.Source(attempts); s != nil || cycle.Use == nil {
+		return newSource(s)
+	}
+	_, setsAttempts := cycle.Use.Options[catalog.Attempts]
+	_, setsRetries := cycle.Use.Options[catalog.Retries]
+	_, setsConfig := cycle.Use.Options[catalog.Config]
+	if setsAttempts || setsRetries || setsConfig || attempts != int(cycle.Use.Policy.Attempts.Number) {
+		return Source{}
+	}
+	return Source{Text: "library default"}
+}
+
 // figures returns the bound and the waits of the retry at a spot.
-func (c charter) figures(at ir.CodeID, s *classification) (Bound, Waits) {
+func (c pathFinder) figures(at ir.CodeID, s *classification) (Bound, Waits) {
 	watched := c.uncounted != nil && s.Cost > costly
 	if watched && c.uncounted[at] >= mostUncounted {
 		return Bound{Limit: UnknownLimit}, Waits{Unknown: true}

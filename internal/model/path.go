@@ -9,7 +9,6 @@ import (
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/flow"
 	"github.com/retryvet/retryvet/internal/ir"
-	"github.com/retryvet/retryvet/internal/outcome"
 )
 
 // A Path is one way from a function to an operation, with all that repeats it or holds it back.
@@ -24,9 +23,16 @@ type Path struct {
 	// Operation is the last of the calls, as it is written.
 	Operation string
 	// Limit is the client's timeout, if that is a constant.
-	Limit time.Duration
-	// Beyond is the function that the last call runs, if it is in this module and was not followed.
+	Limit       time.Duration
+	LimitSource Source
+	// Beyond is the function that the last call runs, if it was not followed.
 	Beyond Location
+
+	// Host is "" if it is not known, and URLPath has a zero byte for each part that is not.
+	Host, URLPath string
+	// Publishes is the topic that it sends a message to, and Consumes are those whose messages it runs for.
+	Publishes *catalog.Topic
+	Consumes  []catalog.Topic
 }
 
 // A Location is a piece of code in any package.
@@ -69,40 +75,54 @@ func (m *Model) Paths(n ast.Node) []*Path {
 	m.once.Do(m.build)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if fn := m.holder(n); fn != nil {
-		return m.chart(fn.Root).Paths
+	fn := m.holder(n)
+	if fn == nil {
+		return nil
 	}
-	return nil
+	if m.charts == nil {
+		m.charts = make(map[*ir.Symbol]*FuncPaths)
+	}
+	if m.charts[fn.Symbol] == nil {
+		m.charts[fn.Symbol] = pathFinder{Model: m}.find(fn.Root)
+	}
+	return m.charts[fn.Symbol].Paths
 }
 
-// A Chart holds the paths of one declaration.
-type Chart struct {
+// Chart is the former name of FuncPaths.
+type Chart = FuncPaths
+
+// FuncPaths holds the paths of one declaration, and of the handlers that it wires.
+type FuncPaths struct {
 	ir.Root
 	Paths []*Path
 	// Calls holds the functions that it was seen to run, each with the entry that led there.
 	Calls [][2]string
+	// Consumes holds the topics whose messages it has passed to each function.
+	Consumes map[string][]catalog.Topic
 	// Quiet reports that it was followed, and sends nothing after all, unless one of the functions in Unless does.
 	Quiet, TooLarge bool
 	Unless          []string
 }
 
-// Charts returns the chart of each declaration that may reach an operation, other than in tests.
-func (m *Model) Charts() []*Chart {
+// AllPaths returns the paths of each declaration that may reach an operation, other than in tests. Flags and
+// variables count at their defaults, or at the given values. A path with no retry is among
+// them if it may begin or end in another service, which may have one.
+func (m *Model) AllPaths(values map[string]string) (all []*FuncPaths) {
 	if m.pkg == nil {
 		return nil
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	// A program of their own spares the explorations that only the rules need, and is dropped after each.
-	var charts []*Chart
-	own := &Model{pkg: m.pkg, info: m.info, program: flow.NewProgram(m.pkg), addsUp: true, uncounted: make(map[ir.CodeID]int)}
+	own := &Model{pkg: m.pkg, info: m.info, program: flow.NewProgram(m.pkg).AsWired(values)}
+	finder := pathFinder{Model: own, forMap: true, uncounted: make(map[ir.CodeID]int)}
 	for _, root := range m.pkg.Roots() {
 		if !root.Test {
 			own.classifications = make(map[injectionKey]*classification)
-			charts = append(charts, own.chart(root))
+			all = append(all, finder.find(root))
 		}
 	}
-	return charts
+	return all
 }
 
 // CodeNodes returns the syntax of the package's functions, loops and calls that a path may hold.
@@ -115,37 +135,42 @@ func (m *Model) CodeNodes() map[ir.CodeID]ast.Node {
 	return m.pkg.CodeNodes()
 }
 
-// A charter makes one chart.
-type charter struct {
+// A pathFinder turns a trace into paths.
+type pathFinder struct {
 	*Model
-	names map[*ir.Func]string
+	forMap    bool
+	uncounted map[ir.CodeID]int // costly paths in a row, by their retry; nil unless it is for the map
+	names     map[*ir.Func]string
 }
 
-func (m *Model) chart(root ir.Root) *Chart {
-	if chart := m.charts[root.Symbol]; chart != nil {
-		return chart
-	}
-	trace := m.program.Trace(root)
-	c, chart := charter{m, m.pkg.Names()}, &Chart{Root: root, TooLarge: trace.TooLarge}
-	chart.Quiet = !trace.TooLarge
+func (c pathFinder) find(root ir.Root) *FuncPaths {
+	trace := c.program.Trace(root)
+	c.names = c.pkg.Names()
+	found := &FuncPaths{Root: root, TooLarge: trace.TooLarge, Quiet: !trace.TooLarge, Consumes: make(map[string][]catalog.Topic)}
 	for _, r := range trace.Routes {
 		switch beyond := c.beyond(r); {
-		case r.Start.Node != root.Node, r.Protocol == catalog.Opaque && r.Retries == 0 && m.makesClient(root.Node):
+		case r.Start.Node != root.Node, r.Protocol == catalog.Opaque && r.Retries == 0 && c.makesClient(root.Node):
 		case beyond.Func != "":
-			chart.Unless = append(chart.Unless, beyond.Func)
+			found.Unless = append(found.Unless, beyond.Func)
 		default:
-			chart.Quiet = false
+			found.Quiet = false
 		}
 	}
 	for call := range maps.Keys(trace.Entered) {
-		chart.Calls = append(chart.Calls, [2]string{c.names[call[0]], c.names[call[1]]})
+		found.Calls = append(found.Calls, [2]string{c.names[call[0]], c.names[call[1]]})
 	}
-	slices.SortFunc(chart.Calls, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
+	slices.SortFunc(found.Calls, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
+	for _, s := range trace.Subscriptions {
+		if name := c.names[s.Handler]; name != "" {
+			found.Consumes[name] = append(found.Consumes[name], s.Topics...)
+		}
+	}
+
 	var routes []*flow.Route
 	paths := make(map[*flow.Route]*Path)
 	for _, r := range trace.Routes {
 		if !slices.ContainsFunc(routes, func(q *flow.Route) bool { return q.Same(r.Op) }) && !incidental(r, trace.Routes) {
-			routes, paths[r] = append(routes, r), c.path(r)
+			routes, paths[r] = append(routes, r), c.path(r, found)
 		}
 	}
 	for _, r := range routes {
@@ -155,22 +180,18 @@ func (m *Model) chart(root ir.Root) *Chart {
 			delete(paths, r) // as for incidental, when loops of its own lie between
 		}
 	}
-	if m.addsUp {
+	if c.forMap {
 		c.addUp(routes, paths)
 	}
 	for _, r := range routes {
 		if paths[r] != nil {
-			chart.Paths = append(chart.Paths, paths[r])
+			found.Paths = append(found.Paths, paths[r])
 			for i := range paths[r].Stages { // which would keep the whole run alive
 				paths[r].Stages[i].scope, paths[r].Stages[i].deadline = nil, flow.StackPos{}
 			}
 		}
 	}
-	if m.charts == nil {
-		m.charts = make(map[*ir.Symbol]*Chart)
-	}
-	m.charts[root.Symbol] = chart
-	return chart
+	return found
 }
 
 // makesClient reports whether a declaration returns an HTTP client or transport, whose dialer runs only later.
@@ -192,59 +213,44 @@ func incidental(r *flow.Route, all []*flow.Route) bool {
 	})
 }
 
-func (c charter) place(s flow.Step) Location {
+func (c pathFinder) place(s flow.Step) Location {
 	return Location{ir.CodeID{Func: c.names[s.Code], Instr: s.Instr}, s.Node, s.Code.Name, ir.PackageOf(c.names[s.Code], s.Code), s.Module}
 }
 
-// beyond returns the function of this module that a route stops at, if it does.
-func (c charter) beyond(r *flow.Route) Location {
-	if r.Beyond == nil || r.Beyond.Module != c.pkg.Module || r.Retries != 0 {
+// beyond returns the function that a route stops at, if it does. Only the map, which
+// joins packages, goes on into other modules.
+func (c pathFinder) beyond(r *flow.Route) Location {
+	if r.Beyond == nil || r.Beyond.Module != c.pkg.Module && !c.forMap || retriesInside(r) {
 		return Location{}
 	}
 	return Location{CodeID: ir.CodeID{Func: r.Beyond.Name, Instr: ir.Whole}, Package: r.Callee.Pkg, Module: r.Beyond.Module}
 }
 
-// path returns nil if there is no retry on the route, and none can lie beyond it.
-func (c charter) path(r *flow.Route) *Path {
-	p := &Path{Operation: r.Name, Limit: r.Timeout, Beyond: c.beyond(r)}
-	if p.Beyond.Func == "" && r.Retries == 0 && !slices.ContainsFunc(r.Within(nil), func(cycle *flow.Cycle) bool { return c.retries(cycle, r.Op) }) {
+// path returns nil if there is no retry on the route, and none can lie beyond or before it.
+func (c pathFinder) path(r *flow.Route, of *FuncPaths) *Path {
+	p := &Path{
+		Operation: r.Name, Limit: r.Timeout, Beyond: c.beyond(r), Entry: c.place(r.Start), Kind: c.EntryKind(r.Start.Node),
+		Publishes: r.Publishes, Consumes: r.Consumes, LimitSource: newSource(r.TimeoutSource),
+	}
+	p.Host, p.URLPath = splitAddress(r)
+	retried := retriesInside(r) || slices.ContainsFunc(r.Within(nil), func(cycle *flow.Cycle) bool { return c.retries(cycle, r.Op) })
+	callsService := r.Protocol == catalog.HTTP || r.Protocol == catalog.GRPC || r.Publishes != nil
+	// What kind of function another package has wired is for that package to say.
+	isCalled := p.Kind.Serves() || p.Kind == Consumer || r.Consumes != nil || of.Consumes[p.Entry.Func] != nil || r.Start.Node == nil
+	crosses := c.forMap && (callsService || isCalled && r.Protocol != catalog.Opaque)
+	if !retried && !crosses && p.Beyond.Func == "" {
 		return nil
 	}
-	p.Call, p.Entry, p.Kind, p.Stages = newCall(r.Op), c.place(r.Start), c.EntryKind(r.Start.Node), c.stages(r)
+	p.Call, p.Stages = newCall(r.Op), c.stages(r)
 	for _, call := range r.Calls {
 		p.Calls = append(p.Calls, c.place(call))
 	}
 	for _, g := range r.Guards {
 		p.Guards = append(p.Guards, Guard{g.Kind, g.Name, c.place(g.Step)})
 	}
-	markIdle(p.Stages)
 	return p
 }
 
 func (m *Model) retries(c *flow.Cycle, op *flow.Op) bool {
 	return !c.Detours(op) && m.classify(c, op).kind == retry
-}
-
-// markIdle finds the failure that is repeated most often, and events the stages that it passes by.
-func markIdle(stages []Stage) {
-	failures := []outcome.Set{outcome.Error, outcome.Dial}
-	for n := range outcome.Failure.Numbers() {
-		failures = append(failures, outcome.Of(n))
-	}
-	var worst outcome.Set
-	most := 0.0
-	for _, failure := range failures {
-		product := 1.0
-		for _, s := range stages {
-			if s.repeats.Meets(failure) {
-				product *= s.weight()
-			}
-		}
-		if product > most {
-			worst, most = failure, product
-		}
-	}
-	for i, s := range stages {
-		stages[i].Idle = (s.Kind == Retry || s.Kind == FanOut) && !s.repeats.Meets(worst)
-	}
 }

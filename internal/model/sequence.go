@@ -10,22 +10,23 @@ import (
 // A sequence is the routes of one entry to one dependency. Some may be taken
 // one after the other while it fails, and then their requests add up.
 type sequence struct {
-	charter
+	pathFinder
 	routes     []*flow.Route
-	paths      map[*flow.Route]*Path // of all the chart's routes that have one
+	paths      map[*flow.Route]*Path // of all the function's routes that have one
 	successors flow.Successors
 	whole      bool // the successors are all there
 }
 
 // addUp merges the paths that follow each other into the first of them.
-func (c charter) addUp(routes []*flow.Route, paths map[*flow.Route]*Path) {
+func (c pathFinder) addUp(routes []*flow.Route, paths map[*flow.Route]*Path) {
 	for len(routes) > 0 {
-		s, first := sequence{charter: c, paths: paths}, routes[0]
+		s, first := sequence{pathFinder: c, paths: paths}, routes[0]
 		routes = slices.DeleteFunc(slices.Clone(routes), func(r *flow.Route) bool {
-			if r.Alike(first) {
+			alike := r.Alike(first) && sameHost(r, first)
+			if alike {
 				s.routes = append(s.routes, r)
 			}
-			return r.Alike(first)
+			return alike
 		})
 		if len(s.routes) > 1 && len(s.withPaths()) > 0 {
 			s.successors, s.whole = flow.Outage(s.routes)

@@ -14,11 +14,13 @@ type StageKind string
 
 // The kinds of stage.
 const (
-	Retry     StageKind = "retry"
-	FanOut    StageKind = "fan-out"  // a loop that runs it for each item, whether or not it fails
-	Sequence  StageKind = "sequence" // calls that are written one after the other, and go on after a failure
-	Service   StageKind = "service"  // a loop that runs it for the life of the process, or of a queue
-	TimeLimit StageKind = "deadline" // of its context, or of a client around a transport; the length is Bound.Total
+	Retry StageKind = "retry"
+	// Redelivery is a retry by a queue, to which a consumer hands back a message that has failed.
+	Redelivery StageKind = "redelivery"
+	FanOut     StageKind = "fan-out"  // a loop that runs it for each item, whether or not it fails
+	Sequence   StageKind = "sequence" // calls that are written one after the other, and go on after a failure
+	Service    StageKind = "service"  // a loop that runs it for the life of the process, or of a queue
+	TimeLimit  StageKind = "deadline" // of its context, or of a client around a transport; the length is Bound.Total
 )
 
 // A Stage is one of the things on a path that bear on its requests or its time.
@@ -29,8 +31,10 @@ type Stage struct {
 	// Bound.Attempts is also the number of items of a FanOut, or of calls in a Sequence.
 	Bound Bound
 	Waits Waits
-	// Idle reports that it does not repeat the failure that the path repeats most.
-	Idle bool
+	// Source is where Bound.Attempts comes from, or the length of a TimeLimit.
+	Source Source
+	// Repeats holds the failures after which it goes on.
+	Repeats outcome.Set
 
 	// Spawn is the call with which a FanOut or Service starts a goroutine in each round, if it does.
 	Spawn *Location
@@ -39,7 +43,6 @@ type Stage struct {
 	// Abreast reports that no round is seen to wait for another.
 	Abreast bool
 
-	repeats outcome.Set
 	// One of these tells it from another run of the same code.
 	scope    *flow.Scope
 	deadline flow.StackPos
@@ -50,20 +53,10 @@ type Waits struct {
 	Total, Longest time.Duration
 	Unknown        bool // they may be longer
 	Deaf           bool // the end of the context does not cut them short
+	Jitter         bool
 }
 
-// weight ranks stages by how much they multiply.
-func (s Stage) weight() float64 {
-	switch {
-	case s.Bound.Attempts > 0:
-		return float64(s.Bound.Attempts)
-	case s.Bound.Limit <= CancelOnly:
-		return 1e9
-	}
-	return 1e3
-}
-
-func (c charter) stages(r *flow.Route) []Stage {
+func (c pathFinder) stages(r *flow.Route) []Stage {
 	var stages []Stage
 	for i := 0; i <= len(r.Scopes); i++ {
 		for _, limit := range slices.Backward(r.Deadlines) {
@@ -78,16 +71,31 @@ func (c charter) stages(r *flow.Route) []Stage {
 			stages = append(stages, s)
 		}
 	}
-	if r.Retries > 0 {
-		stages = append(stages, Stage{
-			Kind: Retry, Name: r.Name, Location: c.place(r.Calls[len(r.Calls)-1]),
-			Bound: Bound{Limit: Capped, Attempts: r.Retries + 1}, Waits: Waits{Unknown: true}, repeats: outcome.Failure,
-		})
+	if retriesInside(r) {
+		stages = append(stages, c.innerRetry(r))
 	}
 	return stages
 }
 
-func (c charter) deadline(limit flow.Limit) Stage {
+// retriesInside reports whether the last call of a route repeats itself, in code that is not run.
+func retriesInside(r *flow.Route) bool { return r.Retries > 0 || r.RetriesUnknown }
+
+func (c pathFinder) innerRetry(r *flow.Route) Stage {
+	s := Stage{
+		Kind: Retry, Name: r.Name, Location: c.place(r.Calls[len(r.Calls)-1]),
+		Bound: Bound{Limit: Capped, Attempts: r.Retries + 1}, Waits: Waits{Unknown: true}, Repeats: outcome.Failure,
+		Source: Source{Text: "//retryvet:retries"},
+	}
+	switch {
+	case r.RetriesUnknown:
+		s.Bound, s.Source = Bound{Limit: UnknownLimit}, DependencySource
+	case r.Derived:
+		s.Source = DependencySource
+	}
+	return s
+}
+
+func (c pathFinder) deadline(limit flow.Limit) Stage {
 	s := Stage{Kind: TimeLimit, Name: "deadline", Bound: Bound{Total: limit.Length}, deadline: limit.StackPos}
 	if limit.Client {
 		s.Name = "client timeout"
@@ -99,7 +107,7 @@ func (c charter) deadline(limit flow.Limit) Stage {
 }
 
 // stage describes one scope of a route. It has no kind if the operation runs only once in it.
-func (c charter) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope) Stage {
+func (c pathFinder) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope) Stage {
 	cycle := scope.Cycle
 	s := Stage{Name: cycle.Name, Location: c.place(scope.Step), scope: scope}
 	spawn := slices.IndexFunc(inner, func(s *flow.Scope) bool { return s.Cycle == nil })
@@ -107,7 +115,7 @@ func (c charter) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope) St
 	switch {
 	case spawn >= 0: // nothing tells the scope of the failure
 		at := c.place(inner[spawn].Step)
-		s.Spawn, s.Limited, s.repeats = &at, c.limited(r, s.Node), outcome.Failure
+		s.Spawn, s.Limited, s.Repeats = &at, c.limited(r, s.Node), outcome.Failure
 		s.Waits.Unknown = s.Node == nil || c.pauses(s.Node, r)
 		// A callee that starts a goroutine may also wait for it.
 		s.Abreast = at.Func == s.Func && s.Limited == No && !s.Waits.Unknown && !c.queues(r, scope)
@@ -117,8 +125,9 @@ func (c charter) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope) St
 		paths = cycle.InjectFaults(r.Op).Paths
 	case c.retries(cycle, r.Op):
 		tried := c.classify(cycle, r.Op)
-		s.Kind, s.repeats = Retry, outcomes(tried.failures)
+		s.Kind, s.Repeats = Retry, outcomes(tried.failures)
 		s.Bound, s.Waits = c.figures(s.CodeID, tried)
+		s.Source = attemptsSource(cycle, s.Bound.Attempts)
 		return s
 	case c.classify(cycle, r.Op).kind == supervisor:
 		s.Kind = Service
@@ -129,14 +138,14 @@ func (c charter) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope) St
 
 	var wait flow.Wait
 	for _, path := range paths {
-		if s.repeats = s.repeats.Union(path.Outcomes.Intersect(outcome.Failure)); path.Wait.High >= wait.High {
+		if s.Repeats = s.Repeats.Union(path.Outcomes.Intersect(outcome.Failure)); path.Wait.High >= wait.High {
 			wait = path.Wait
 		}
 	}
 	switch {
-	case s.repeats.Empty():
+	case s.Repeats.Empty():
 	case scope.Serves() || c.overMessages(s.Node):
-		s.Kind, s.repeats = Service, outcome.Set{}
+		s.Kind, s.Repeats = Service, outcome.Set{}
 	default:
 		s.Kind, s.Bound = FanOut, Bound{Limit: Capped, Attempts: items(scope, r.Op, paths)}
 		if use := cycle.Use; use != nil {
@@ -167,6 +176,7 @@ func items(scope *flow.Scope, op *flow.Op, paths []flow.RetryPath) int {
 func (w *Waits) add(wait flow.Wait, times int) {
 	w.lengthen(float64(wait.Duration()), times)
 	w.Unknown, w.Deaf = w.Unknown || wait.Perhaps && !wait.Seen() || !wait.Constant(), w.Deaf || wait.Deaf
+	w.Jitter = w.Jitter || wait.Random()
 }
 
 func (w *Waits) lengthen(wait float64, times int) {
@@ -196,7 +206,7 @@ func waits(s *classification, attempts int) Waits {
 			w.Unknown = w.Unknown || schedule.Grows
 		}
 		w.Unknown = w.Unknown || attempts == 0 && schedule.Grows && !schedule.Clamped || s.cycle.Iterator != nil
-		most = Waits{max(most.Total, w.Total), max(most.Longest, w.Longest), most.Unknown || w.Unknown, most.Deaf || w.Deaf}
+		most = Waits{max(most.Total, w.Total), max(most.Longest, w.Longest), most.Unknown || w.Unknown, most.Deaf || w.Deaf, most.Jitter || w.Jitter}
 	}
 	if use := s.cycle.Use; use != nil && !use.OwnDelay {
 		const many = 100 // enough to reach any ceiling
@@ -209,6 +219,7 @@ func waits(s *classification, attempts int) Waits {
 			most.lengthen(last, 0)
 		}
 		most.Unknown = most.Unknown || !known || !use.Policy.RetryAfter.Off() || attempts > 100_000
+		most.Jitter = most.Jitter || use.Policy.Jitter.On()
 		most.Deaf = most.Deaf || s.cycle.Form != flow.Client && use.Context != Deadline
 	}
 	return most

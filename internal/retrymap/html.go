@@ -68,7 +68,7 @@ func nodes(p *Path, sources *sources) []node {
 	add := func(class, factor, title, detail string, at Span) {
 		all = append(all, node{class, factor, title, detail, at.line(), sources.number(at), arriving})
 	}
-	add("entry", "", p.Entry.Name, p.Entry.Kind, p.Entry.At)
+	add("entry", "", p.Entry.Name, p.Entry.Detail(), p.Entry.At)
 	for _, l := range p.Layers {
 		if l.Multiplies() {
 			add(string(l.Kind), l.Factor(), l.Title(), l.Detail(), l.At)

@@ -1,179 +1,282 @@
 package retrymap
 
 import (
-	"encoding/json"
-	"fmt"
-	"maps"
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/folder"
+	"github.com/retryvet/retryvet/internal/mesh"
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/outcome"
 )
 
-// An Atlas joins the sheets of several packages.
-type Atlas struct {
-	packages map[string]bool
-	routes   map[string][]route // by their entry
-	spans    map[string]Span
-	quiet    map[string][]string
-	joined   map[string][]route
+// A joiner makes paths of segments, through proxies and queues into other services.
+type joiner struct {
+	*directory
+	Inputs
 
-	// These are only of the packages that were asked for.
-	entered map[string][]string
-	skipped []Span
+	paths     map[string][]*Path // by their entry
+	consuming []place            // the calls of the consumers that are being followed
+	unjoined  []Unjoined
 }
 
-// NewAtlas returns an empty atlas.
-func NewAtlas() *Atlas {
-	return &Atlas{
-		packages: make(map[string]bool), routes: make(map[string][]route), spans: make(map[string]Span),
-		quiet: make(map[string][]string), entered: make(map[string][]string),
-	}
+func (j *joiner) shorten(span Span) Span {
+	span.File, _ = folder.Below(j.Dir, span.File)
+	return span
 }
 
-// Add adds a sheet, as the analyzer reported it. Unless its package was asked for, it gives no entry points.
-func (a *Atlas) Add(report string, asked bool) error {
-	var s Sheet
-	if err := json.Unmarshal([]byte(report), &s); err != nil {
-		return fmt.Errorf("reading a package's part of the map: %w", err)
-	}
-	a.packages[s.Package], a.joined = true, make(map[string][]route)
-	maps.Copy(a.spans, s.Spans)
-	maps.Copy(a.quiet, s.Quiet)
-	for _, r := range s.Routes {
-		if a.routes[r.Func] = append(a.routes[r.Func], r); s.Entered[r.Func] == nil {
-			s.Entered[r.Func] = []string{}
-		}
-	}
-	if asked && !s.ForTests {
-		maps.Copy(a.entered, s.Entered)
-		a.skipped = append(a.skipped, s.Skipped...)
-	}
-	return nil
+func (j *joiner) span(p place) Span { return j.shorten(j.locate(p)) }
+
+func (j *joiner) meshSpan(s mesh.Source) Span {
+	return j.shorten(Span{s.File, s.Line, s.Column, s.Line})
 }
 
-// Missing returns the packages that the paths run through within their own modules,
-// and that have no sheet yet. It names each only once.
-func (a *Atlas) Missing() []string {
-	var missing []string
-	for _, routes := range a.routes {
-		for _, r := range routes {
-			for _, pkg := range r.Packages {
-				if pkg != "" && !a.packages[pkg] {
-					a.packages[pkg], missing = true, append(missing, pkg)
-				}
-			}
-		}
+func (j *joiner) proxyLayers(r *mesh.Route) []Layer {
+	if r == nil {
+		return nil
 	}
-	slices.Sort(missing)
-	return missing
+	return proxyLayers(r, j.meshSpan(r.Source))
 }
 
-// entries returns the handlers, consumers and mains, and then, from the top down, the functions that none of those run.
-func (a *Atlas) entries() []string {
-	var entries []string
-	covered, walked := make(map[string]bool), make(map[string]bool)
-	var walk func(fn string)
-	walk = func(fn string) {
-		if walked[fn] {
-			return
-		}
-		walked[fn], covered[fn] = true, true
-		for _, callee := range a.entered[fn] {
-			covered[callee] = true
-		}
-		for _, r := range a.routes[fn] {
-			if r.Beyond != "" {
-				walk(r.Beyond)
-			}
+// fromOutside returns the paths of an entry point, with the gateways in front of it.
+func (j *joiner) fromOutside(fn string) (paths []*Path) {
+	if !j.kind(fn).Serves() {
+		return j.from(fn)
+	}
+	var routes []*mesh.Route
+	for _, e := range j.endpointsOf(fn) {
+		routes = append(routes, j.Mesh.Inbound(func(host mesh.Host) bool { return slices.Contains(j.named(host), e.service) }, e.request())...)
+	}
+	for _, inner := range j.from(fn) {
+		for _, route := range orNone(routes) {
+			p, front := *inner, j.proxyLayers(route)
+			markIdle(front, j.answers(fn, inner, front))
+			p.Layers = slices.Concat(outsideLayers("inbound-retries", j.Settings.InboundRetries, false), front, inner.Layers)
+			paths = append(paths, p.count())
 		}
 	}
-	pending := slices.Sorted(maps.Keys(a.entered))
-	next := slices.DeleteFunc(slices.Clone(pending), func(fn string) bool {
-		return len(a.routes[fn]) == 0 || a.routes[fn][0].Kind == model.Exported || a.routes[fn][0].Kind == model.Function
-	})
-	for {
-		for _, fn := range next {
-			entries = append(entries, fn)
-			walk(fn)
-		}
-		if pending = slices.DeleteFunc(pending, func(fn string) bool { return covered[fn] }); len(pending) == 0 {
-			return entries
-		}
-		called := make(map[string]bool)
-		for _, fn := range pending {
-			for _, callee := range a.entered[fn] {
-				called[callee] = called[callee] || callee != fn
-			}
-			for _, r := range a.routes[fn] {
-				called[r.Beyond] = called[r.Beyond] || r.Beyond != fn
-			}
-		}
-		if next = slices.DeleteFunc(slices.Clone(pending), func(fn string) bool { return called[fn] }); len(next) == 0 {
-			next = []string{pending[0]} // they call each other
-		}
-	}
+	return paths
 }
 
-// from returns the routes of a function through a retry, each carried on through the function that it stopped at.
-func (a *Atlas) from(fn string) []route {
-	if routes, ok := a.joined[fn]; ok {
-		return routes
+func orNone(routes []*mesh.Route) []*mesh.Route {
+	if len(routes) == 0 {
+		return []*mesh.Route{nil}
 	}
-	a.joined[fn] = nil // ends a recursion
-	var routes []route
-	seen := make(map[string]bool)
-	for _, r := range a.routes[fn] {
-		whole := []route{r}
-		if rest := a.from(r.Beyond); len(rest) > 0 {
-			whole = make([]route, len(rest))
-			for i, inner := range rest {
-				whole[i] = r.then(inner)
-			}
-		}
-		for _, r := range whole {
-			if shape := r.shape(); r.retried() && !seen[shape] && !a.silent(r.Beyond, make(map[string]bool)) {
-				seen[shape], routes = true, append(routes, r)
-			}
-		}
-	}
-	a.joined[fn] = routes
 	return routes
 }
 
-// silent reports whether a function only seemed to send, as do all that it calls.
-func (a *Atlas) silent(fn string, asked map[string]bool) bool {
-	if asked[fn] {
-		return true
+// from returns the paths that begin in a function, with or without a retry.
+func (j *joiner) from(fn string) (paths []*Path) {
+	if paths, ok := j.paths[fn]; ok {
+		return paths
 	}
-	asked[fn] = true
-	callees, quiet := a.quiet[fn]
-	return quiet && !slices.ContainsFunc(callees, func(callee string) bool { return !a.silent(callee, asked) })
+	j.paths[fn] = nil // ends a circle of services
+	for _, s := range j.Builder.from(fn) {
+		paths = append(paths, j.through(s)...)
+	}
+	j.paths[fn] = paths
+	return paths
 }
 
-// then returns the route that goes on from the end of r.
-func (r route) then(inner route) route {
-	outer := slices.Clone(r.Stages)
-	if inner.Context != model.Inherited {
-		outer = slices.DeleteFunc(outer, func(s stage) bool { return s.Kind == model.TimeLimit })
-	} else if r.Context != model.Deadline {
-		inner.Context = r.Context
+// through returns the path on which a segment's own call fails, and those on which something behind it does.
+func (j *joiner) through(s segment) (paths []*Path) {
+	if s.Protocol != catalog.HTTP && s.Protocol != catalog.GRPC {
+		p := j.newPath(s)
+		markIdle(p.Layers, outcome.Failure)
+		return append(j.throughQueue(s, p), p.count())
 	}
-	inner.Func, inner.Entry, inner.Name, inner.Kind = r.Func, r.Entry, r.Name, r.Kind
-	inner.Stages, inner.Guards, inner.Via = append(outer, inner.Stages...), slices.Concat(r.Guards, inner.Guards), slices.Concat(r.Via, inner.Via)
-	return inner
+	host, request := mesh.ParseHost(s.Host), mesh.Request{Method: s.Method, Path: s.URLPath}
+	possible := outcome.Transport.Union(outcome.Statuses)
+	if s.Protocol == catalog.GRPC {
+		request.Method, possible = "POST", outcome.Transport.Union(outcome.Codes)
+	}
+	if s.Host == "" { // the route may show whom it calls, and so what the mesh does with it
+		if found, _ := j.find(s, host, request); len(found) > 0 && found[0].service != nil {
+			host = mesh.ParseHost(found[0].service.name)
+		}
+	}
+	var routes []*mesh.Route
+	if host.Name != "" {
+		routes = j.Mesh.Outbound(host, request)
+	}
+	for _, route := range orNone(routes) {
+		p := j.newPath(s)
+		p.Target, p.hostless = host.String(), host.Name == "" && !j.Mesh.Empty()
+		for _, g := range j.Mesh.Guards(host) {
+			kind := map[bool]string{true: "breaker", false: "limiter"}[g.Breaker]
+			p.Guards = append(p.Guards, Stop{g.Setting + " of " + g.Resource, kind, j.meshSpan(g.Source)})
+		}
+		proxy := append(outsideLayers("outbound-retries", j.Settings.OutboundRetries, true), j.proxyLayers(route)...)
+		paths = append(paths, j.throughHandlers(p, proxy, j.handlers(s, p, host, request, route))...)
+
+		if slices.ContainsFunc(proxy, func(l Layer) bool { return l.remote }) {
+			p.Layers = append(p.Layers, clientTimeout(p)...)
+		}
+		p.Layers = append(p.Layers, proxy...)
+		markIdle(p.Layers, possible)
+		paths = append(paths, p.count())
+	}
+	return paths
 }
 
-// shape is the same for routes of one entry that differ only in the plain calls on the way.
-func (r route) shape() string {
-	var b strings.Builder
-	fmt.Fprint(&b, r.Call, r.Method, r.Timeout, r.Stages, r.Guards)
-	return b.String()
+// handlers returns those that a call comes to, by way of a route if it is not nil, and notes why if there are none.
+func (j *joiner) handlers(s segment, p *Path, host mesh.Host, request mesh.Request, route *mesh.Route) (all []endpoint) {
+	hosts := []mesh.Host{host}
+	if route != nil {
+		request.Path = route.Rewrite(request.Path)
+		if backends := slices.DeleteFunc(slices.Clone(route.Backends), func(h mesh.Host) bool { return j.named(h) == nil }); len(backends) > 0 {
+			hosts = backends
+		}
+	}
+	reason := ""
+	for _, host := range hosts {
+		found, why := j.find(s, host, request)
+		all, reason = append(all, found...), cmp.Or(reason, why)
+	}
+	if len(all) == 0 && reason != "" {
+		j.noteUnjoined(p, reason)
+	}
+	return all
 }
 
-func (a *Atlas) locate(p place) Span {
-	if span, ok := a.spans[p.Key]; ok {
-		return span
+func (j *joiner) noteUnjoined(p *Path, reason string) {
+	listed := slices.ContainsFunc(j.unjoined, func(u Unjoined) bool {
+		return u.Target == p.Target && u.Reason == reason && (p.Target != "" || u.Call.At == p.Dependency.At)
+	})
+	if !listed {
+		j.unjoined = append(j.unjoined, Unjoined{p.Dependency, p.Target, reason})
 	}
-	return a.spans[p.Departure]
+}
+
+// throughHandlers returns the paths that go on from the call of outer, through a proxy, into some handlers.
+func (j *joiner) throughHandlers(outer *Path, proxy []Layer, endpoints []endpoint) (paths []*Path) {
+	for _, e := range endpoints {
+		for _, fn := range e.handlers {
+			for _, inner := range j.from(fn) {
+				layers := slices.Concat(outer.Layers, clientTimeout(outer), proxy)
+				markIdle(layers, j.answers(fn, inner, layers))
+				step := plainLayer(Handler, inner.Entry.Name, inner.Entry.At)
+				step.Entry, step.remote = inner.Entry, true
+				paths = append(paths, outer.then(append(layers, step), inner))
+			}
+		}
+	}
+	return paths
+}
+
+// answers returns the failures that the layers in front of a handler can see while a dependency behind it fails.
+func (j *joiner) answers(handler string, inner *Path, front []Layer) outcome.Set {
+	answers := j.funcs[handler].Answers
+	if slices.ContainsFunc(inner.Layers, func(l Layer) bool { return l.Kind == Queue || l.Kind == model.Service }) {
+		return outcome.Set{} // it has answered long before
+	}
+	for _, l := range front {
+		limit := l.PerTry
+		if l.Kind == model.TimeLimit || l.remote {
+			limit = limit.atMost(l.Budget)
+		}
+		inTime := inner.Seconds.State == Known && limit.State == Known && inner.Seconds.N <= limit.N
+		if limit.State != Unbounded && !inTime {
+			const grpcDeadlineExceeded = 4
+			return answers.Union(outcome.Error).Union(outcome.Of(grpcDeadlineExceeded))
+		}
+	}
+	return answers
+}
+
+// throughQueue returns the paths that go on from a message that outer sends, into its consumers.
+func (j *joiner) throughQueue(s segment, outer *Path) (paths []*Path) {
+	if s.Publishes == nil {
+		return nil
+	}
+	consumers, reason := j.consumersOf(*s.Publishes)
+	if reason != "" {
+		j.noteUnjoined(outer, reason)
+	}
+	for _, c := range consumers {
+		if slices.Contains(j.consuming, c.call()) {
+			continue // it sends to its own queue
+		}
+		j.consuming = append(j.consuming, c.call())
+		for _, inner := range j.through(c.perMessage()) {
+			step := plainLayer(Queue, outer.Target, inner.Entry.At)
+			step.Entry = inner.Entry
+			paths = append(paths, outer.then(append(slices.Clone(outer.Layers), step), inner))
+		}
+		j.consuming = j.consuming[:len(j.consuming)-1]
+	}
+	return paths
+}
+
+// perMessage returns a consumer's segment without the loop over its messages, and all that lies around that.
+func (s segment) perMessage() segment {
+	for i, stage := range slices.Backward(s.Stages) {
+		if stage.Kind == model.Service && s.Consumes != nil {
+			s.Stages = s.Stages[i+1:]
+			break
+		}
+	}
+	return s
+}
+
+// then returns the path that goes from p's entry through some layers, and on as inner does.
+func (p *Path) then(layers []Layer, inner *Path) *Path {
+	whole := *inner
+	whole.Entry, whole.hostless = p.Entry, p.hostless || inner.hostless
+	whole.Layers, whole.Guards = slices.Concat(layers, inner.Layers), slices.Concat(p.Guards, inner.Guards)
+	whole.Via, whole.waivers = slices.Concat(p.Via, inner.Via), slices.Concat(p.waivers, inner.waivers)
+	return whole.count()
+}
+
+// clientTimeout returns the limit that a path's client sets on all that happens beyond it, if it has one.
+func clientTimeout(p *Path) []Layer {
+	if p.Timeout == noLimit {
+		return nil
+	}
+	l := plainLayer(model.TimeLimit, "client timeout", p.Dependency.At)
+	l.Budget, l.Source = p.Timeout, p.TimeoutSource
+	return []Layer{l}
+}
+
+var protocols = map[catalog.Protocol]string{
+	catalog.Opaque: "opaque", catalog.HTTP: "http", catalog.GRPC: "grpc", catalog.SQL: "sql", catalog.Connect: "connect", catalog.Remote: "remote",
+}
+
+// newPath returns the path of one segment, which is yet to be counted.
+func (j *joiner) newPath(s segment) *Path {
+	p := &Path{
+		Entry:      Entry{Stop: Stop{s.Name, string(j.kind(s.Func)), j.span(s.Entry)}, Package: s.Package, Route: j.routeOf(s)},
+		Dependency: Stop{strings.TrimSpace(s.Method + " " + s.Callee), protocols[s.Protocol], j.span(s.call())},
+		Target:     mesh.ParseHost(s.Host).String(), Via: s.Via, Timeout: s.timeout(), TimeoutSource: s.TimeoutSource,
+		waivers: j.waivers(s),
+	}
+	if services := j.servicesOf(s); len(services) == 1 {
+		p.Entry.Service = services[0].name
+	}
+	if s.Publishes != nil {
+		p.Target = s.Publishes.String()
+	}
+	for _, stage := range s.Stages {
+		if stage.Bound.Limit == model.CancelOnly && stage.Kind == model.Retry && slices.ContainsFunc(p.Layers, func(l Layer) bool { return l.Kind == model.TimeLimit }) {
+			stage.Bound.Limit = model.Budgeted // that deadline may be what ends it
+		}
+		p.Layers = append(p.Layers, codeLayer(stage, j.span(stage.At)))
+	}
+	for _, g := range s.Guards {
+		p.Guards = append(p.Guards, Stop{g.Name, strings.TrimPrefix(string(g.Kind), "."), j.span(g.At)})
+	}
+	return p
+}
+
+func (s segment) timeout() Figure {
+	if s.Timeout >= 0 {
+		return length(s.Timeout)
+	}
+	switch s.Context {
+	case model.NoContext, model.Background, model.Handler, model.Deadline: // a deadline is a layer
+		return noLimit
+	}
+	return Figure{State: Unknown}
 }

@@ -1,18 +1,20 @@
 // Package retrymap lists the paths from entry points to dependencies through
 // retries, with the requests and the time that each takes while the dependency fails.
 //
-// An analyzer writes a [Sheet] for each package from the model, and an [Atlas] joins them.
+// An analyzer makes the [PackagePaths] of each package from the model. A [Builder] joins
+// them into the paths of each process, and those into paths across services.
 package retrymap
 
 import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
-	"strings"
 
-	"github.com/retryvet/retryvet/internal/catalog"
-	"github.com/retryvet/retryvet/internal/folder"
+	"github.com/retryvet/retryvet/internal/baseline"
+	"github.com/retryvet/retryvet/internal/ir"
+	"github.com/retryvet/retryvet/internal/mesh"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/settings"
 )
@@ -20,22 +22,48 @@ import (
 // A Map is the paths of some packages, worst first.
 type Map struct {
 	Paths []*Path
+	// Services names the commands among the packages.
+	Services []string
+	// Unjoined holds the calls that could not be followed into another service, one for each target.
+	Unjoined []Unjoined
+	// Meshed reports that the files of a mesh were read.
+	Meshed bool
 	// Skipped holds the functions that were too large to follow.
-	Skipped []Span
+	Skipped []Skipped
 	// Dir is the folder that relative file names start from.
 	Dir string
 }
 
 // A Path leads from an entry point to a dependency through at least one retry.
 type Path struct {
-	Entry, Dependency Stop
-	Via               []string // the functions on the way
-	Layers            []Layer  // outermost first
-	Guards            []Stop
+	Entry      Entry
+	Dependency Stop
+	// Target is the host or the queue that the last call goes to, if that is known.
+	Target string
+	Via    []string // the functions on the way
+	Layers []Layer  // outermost first
+	Guards []Stop
 
 	// Timeout is the client's limit on one request.
 	Timeout           Figure
+	TimeoutSource     model.Source
 	Requests, Seconds Figure
+
+	// Advice is nil unless the path is nested.
+	Advice   *Advice
+	Overruns []Overrun
+	// Accepted says what takes the path out of -max-requests, if anything does.
+	Accepted string
+
+	waivers []waiver
+	// hostless reports that a mesh may retry one of its calls, but the host is not known.
+	hostless bool
+}
+
+// A Skipped is a function whose paths are missing from the map.
+type Skipped struct {
+	Entry
+	ignored bool // by a directive
 }
 
 // A Stop is a named piece of code on a path.
@@ -44,63 +72,55 @@ type Stop struct {
 	At         Span
 }
 
-// Outside is the kind of a retry that the settings tell of.
-const Outside model.StageKind = "outside"
-
-// A Layer is a retry, a fan-out, a service loop or a deadline.
-type Layer struct {
-	Kind model.StageKind
-	Name string
-	// Library names the one that retries, if the code only configures or calls it.
-	Library string
-	At      Span
-	// Times is the attempts of a retry, or the items of a fan-out.
-	Times Figure
-	// Waits is the sum of its waits, and Budget the time after which it stops.
-	Waits, Budget Figure
-	// Idle reports that it does not multiply the requests of this path.
-	Idle bool
-	// Parallel reports that all its items run at once.
-	Parallel bool
-
-	longest Figure // of its waits
-	deaf    bool
-	hidden  bool // its attempts lie within the client's timeout
+// An Entry is where a path begins.
+type Entry struct {
+	Stop
+	Package, Service string
+	// Route is what a handler is registered for, or the queue that a consumer reads.
+	Route string
 }
 
-// Retries reports whether the layer is a retry, in the code or outside.
-func (l Layer) Retries() bool { return l.Kind == model.Retry || l.Kind == Outside }
-
-// FansOut reports whether the layer makes several calls that are not attempts of one.
-func (l Layer) FansOut() bool { return l.Kind == model.FanOut || l.Kind == model.Sequence }
-
-// Multiplies reports whether the layer is a factor of its path's requests.
-func (l Layer) Multiplies() bool { return !l.Idle && (l.Retries() || l.FansOut()) }
-
-// Exceeds reports whether the path is unbounded, or is known to send more than so many requests.
-func (p *Path) Exceeds(most int) bool {
-	return p.Requests.State == Unbounded || p.Requests.N > float64(most)
+// An Unjoined is a call whose other end is not on the map.
+type Unjoined struct {
+	Call           Stop
+	Target, Reason string
 }
 
 // Nested reports whether two or more retries multiply each other.
-func (p *Path) Nested() bool {
-	return len(slices.DeleteFunc(p.factors(), Layer.FansOut)) > 1
+func (p *Path) Nested() bool { return len(p.retries()) > 1 }
+
+// retries returns the layers that retry and are counted.
+func (p *Path) retries() []Layer { return slices.DeleteFunc(p.factors(), Layer.FansOut) }
+
+// factors returns the layers that multiply the requests.
+func (p *Path) factors() []Layer {
+	return slices.DeleteFunc(slices.Clone(p.Layers), func(l Layer) bool { return !l.Multiplies() })
 }
 
-// Map returns the map, with file names relative to dir where they lie below it.
-func (a *Atlas) Map(s settings.Settings, dir string) *Map {
-	m := &Map{Dir: dir}
-	shorten := func(span Span) Span {
-		span.File, _ = folder.Below(dir, span.File)
-		return span
+// Inputs are what a map is made of, besides the code.
+type Inputs struct {
+	Settings settings.Settings
+	Mesh     *mesh.Config
+	Baseline baseline.Baseline
+	// Dir is the folder that file names are made relative to, where they lie below it.
+	Dir string
+}
+
+// Map returns the map of the packages that were added.
+func (b *Builder) Map(in Inputs) (*Map, error) {
+	s := in.Settings
+	d, err := newDirectory(b, s.Services)
+	if err != nil {
+		return nil, err
 	}
-	for _, entry := range a.entries() {
-		for _, r := range a.from(entry) {
-			if !s.Excludes(a.locate(r.Entry).File) {
-				m.Paths = append(m.Paths, newPath(r, s, func(p place) Span { return shorten(a.locate(p)) }))
-			}
+	j := &joiner{directory: d, Inputs: in, paths: make(map[string][]*Path)}
+	m := &Map{Dir: in.Dir, Meshed: len(s.Mesh) > 0}
+	for _, entry := range b.entries() {
+		if segments := b.from(entry); len(segments) > 0 && !s.Excludes(b.locate(segments[0].Entry).File) {
+			m.Paths = append(m.Paths, j.fromOutside(entry)...)
 		}
 	}
+	m.Paths = slices.DeleteFunc(m.Paths, func(p *Path) bool { return !p.retried() })
 	slices.SortStableFunc(m.Paths, worstFirst)
 	seen := make(map[string]bool)
 	m.Paths = slices.DeleteFunc(m.Paths, func(p *Path) bool {
@@ -109,10 +129,27 @@ func (a *Atlas) Map(s settings.Settings, dir string) *Map {
 		seen[outline] = true
 		return milder
 	})
-	for _, span := range a.skipped {
-		m.Skipped = append(m.Skipped, shorten(span))
+	for _, p := range m.Paths {
+		p.Advice, p.Accepted = advise(p, s), p.acceptedBy()
 	}
-	return m
+	for _, service := range j.services {
+		m.Services = append(m.Services, service.name)
+	}
+	for _, fn := range slices.Sorted(maps.Keys(b.skipped)) {
+		if at := (place{Key: key(ir.CodeID{Func: fn, Instr: ir.Whole})}); !s.Excludes(b.locate(at).File) {
+			entry := Entry{Stop: Stop{path.Base(fn), string(b.kind(fn)), j.span(at)}, Package: b.skipped[fn]}
+			m.Skipped = append(m.Skipped, Skipped{entry, slices.Contains(b.silenced[at.Key], Name)})
+		}
+	}
+	m.Unjoined = j.unjoined
+	slices.SortStableFunc(m.Unjoined, func(a, b Unjoined) int { return cmp.Compare(b.Target, "") - cmp.Compare(a.Target, "") })
+	return m, nil
+}
+
+// retried reports whether the path belongs on the map. A layer from the settings lies on
+// every call alike, so it is no reason to show one. Nor is a proxy's retry that nothing sets off.
+func (p *Path) retried() bool {
+	return slices.ContainsFunc(p.Layers, func(l Layer) bool { return l.Retries() && l.Kind != Outside && !l.unheard })
 }
 
 func worstFirst(p, q *Path) int {
@@ -120,143 +157,34 @@ func worstFirst(p, q *Path) int {
 		cmp.Compare(p.Entry.At.File, q.Entry.At.File), p.Entry.At.Line-q.Entry.At.Line)
 }
 
-// factors returns the layers that multiply the requests.
-func (p *Path) factors() []Layer {
-	return slices.DeleteFunc(slices.Clone(p.Layers), func(l Layer) bool { return !l.Multiplies() })
-}
-
-// outline is the same for paths that differ only in their timeouts, guards and plain calls.
+// outline is the same for paths that differ only in their timeouts, guards and plain
+// calls, or in which of several routes a proxy takes.
 func (p *Path) outline() string {
-	outline := fmt.Sprint(p.Entry, p.Dependency)
+	outline := fmt.Sprint(p.Entry, p.Dependency, p.Target)
 	for _, l := range p.Layers {
-		if l.Kind != model.TimeLimit {
+		if l.Kind != model.TimeLimit && l.Kind != Mesh {
 			outline += fmt.Sprint(l.Kind, l.At, l.Times)
 		}
 	}
 	return outline
 }
 
-var protocols = map[catalog.Protocol]string{
-	catalog.Opaque: "opaque", catalog.HTTP: "http", catalog.GRPC: "grpc", catalog.SQL: "sql", catalog.Connect: "connect", catalog.Remote: "remote",
-}
-
-func newPath(r route, s settings.Settings, locate func(place) Span) *Path {
-	p := &Path{
-		Entry: Stop{r.Name, string(r.Kind), locate(r.Entry)}, Via: r.Via, Timeout: r.timeout(),
-		Dependency: Stop{strings.TrimSpace(r.Method + " " + r.Callee), protocols[r.Protocol], locate(r.Call)},
-	}
-	if r.Kind.Serves() {
-		p.Layers = outside(s.InboundRetries, false)
-	}
-	for _, stage := range r.Stages {
-		if stage.Kind == model.Service { // the figures are those of one round
-			for i := range p.Layers {
-				p.Layers[i].Idle = true
+// Groups returns the paths in groups that share their retries, the worst first in each.
+func (m *Map) Groups() (groups [][]*Path) {
+	numbers := make(map[string]int)
+	for _, p := range m.Paths {
+		key := ""
+		for _, l := range p.retries() {
+			if l.Library == "" {
+				key += fmt.Sprint(l.At)
 			}
+			// A client that retries has no place but the call, and one client serves many calls.
+			key += fmt.Sprint(l.Kind, l.Library, l.Times, l.Budget)
 		}
-		if stage.Bound.Limit == model.CancelOnly && slices.ContainsFunc(p.Layers, func(l Layer) bool { return l.Kind == model.TimeLimit }) {
-			stage.Bound.Limit = model.UnknownLimit // that deadline may be what ends it
+		if _, ok := numbers[key]; !ok {
+			numbers[key], groups = len(groups), append(groups, nil)
 		}
-		p.Layers = append(p.Layers, newLayer(stage, locate(stage.At)))
+		groups[numbers[key]] = append(groups[numbers[key]], p)
 	}
-	if r.Protocol == catalog.HTTP || r.Protocol == catalog.GRPC {
-		p.Layers = append(p.Layers, outside(s.OutboundRetries, true)...)
-	}
-	for _, g := range r.Guards {
-		p.Guards = append(p.Guards, Stop{g.Name, strings.TrimPrefix(string(g.Kind), "."), locate(g.At)})
-	}
-	p.Requests, p.Seconds = requests(p.Layers), seconds(p.Layers, p.Timeout)
-	return p
-}
-
-func (r route) timeout() Figure {
-	if r.Timeout >= 0 {
-		return length(r.Timeout)
-	}
-	switch r.Context {
-	case model.NoContext, model.Background, model.Handler, model.Deadline: // a deadline is a layer
-		return Figure{State: Unbounded}
-	}
-	return Figure{State: Unknown}
-}
-
-func outside(retries map[string]int, hidden bool) (layers []Layer) {
-	for _, name := range slices.Sorted(maps.Keys(retries)) {
-		if retries[name] > 0 {
-			layers = append(layers, Layer{Kind: Outside, Name: name, Times: known(float64(retries[name] + 1)), Budget: Figure{State: Unbounded}, hidden: hidden})
-		}
-	}
-	return layers
-}
-
-func newLayer(s stage, at Span) Layer {
-	l := Layer{
-		Kind: s.Kind, Name: s.Name, Library: s.Library, At: at, Idle: s.Idle, Parallel: s.Parallel, deaf: s.Waits.Deaf,
-		Times: known(float64(s.Bound.Attempts)), Budget: Figure{State: Unbounded},
-		Waits: known(s.Waits.Total.Seconds()), longest: known(s.Waits.Longest.Seconds()),
-	}
-	if s.Bound.Budget || s.Kind == model.TimeLimit {
-		l.Budget = length(s.Bound.Total)
-	}
-	if s.Waits.Unknown {
-		l.Waits.State, l.longest.State = Unknown, Unknown
-	}
-	switch {
-	case s.Kind == model.TimeLimit, s.Kind == model.Service:
-		l.Times = known(1)
-	case s.Bound.Attempts > 0:
-	case s.Bound.Limit <= model.CancelOnly:
-		l.Times, l.Waits = Figure{Unbounded, 1}, Figure{State: Unbounded}
-	default:
-		l.Times, l.Waits = Figure{Unknown, 1}, Figure{State: Unknown}
-	}
-	return l
-}
-
-func requests(layers []Layer) Figure {
-	n := known(1)
-	for _, l := range layers {
-		if l.Multiplies() {
-			n = n.times(l.Times)
-		}
-	}
-	return n
-}
-
-// seconds works outwards from one request. Time in requests is kept apart from
-// time in waits, because a deadline ends the first but may not end the second.
-func seconds(layers []Layer, timeout Figure) Figure {
-	total, busy, waiting := timeout, timeout, known(0)
-	stops := known(0) // the deadline that all the layers so far are seen to obey
-	for _, l := range slices.Backward(layers) {
-		switch {
-		case l.Kind == model.Service:
-			return total
-		case l.hidden:
-		case l.Kind == model.TimeLimit:
-			busy = busy.atMost(l.Budget)
-			if total = total.atMost(busy.plus(waiting)); stops.compare(l.Budget) <= 0 && stops.State <= l.Budget.State {
-				total = total.atMost(l.Budget)
-			}
-		default:
-			times := l.Times
-			if l.Parallel {
-				times = known(1)
-			}
-			// A budget is looked at between attempts, so one more may begin just before it ends.
-			overrun := l.Budget.plus(l.longest)
-			total = total.times(times).plus(l.Waits).atMost(overrun.plus(total))
-			waiting = waiting.times(times).plus(l.Waits).atMost(overrun.plus(waiting))
-			busy = busy.times(times)
-			switch {
-			case l.deaf:
-				stops = Figure{State: Unbounded}
-			case l.Library != "" && l.Budget.State == Unbounded: // a client's waits end with its request's context
-			case l.Waits != known(0) && l.Budget.compare(stops) > 0:
-				stops = l.Budget
-			}
-		}
-		busy, waiting = busy.atMost(total), waiting.atMost(total)
-	}
-	return total
+	return groups
 }

@@ -34,7 +34,7 @@ func (m *Map) Mermaid(w io.Writer) error {
 		return nodes[key]
 	}
 	for i, p := range m.Paths[:min(len(m.Paths), mostDrawn)] {
-		n := node(0, "([%s])", p.Entry.Name, p.Entry.Kind, p.Entry.At.line())
+		n := node(0, "([%s])", p.Entry.Name, p.Entry.Detail(), p.Entry.At.line())
 		for _, l := range p.Layers {
 			n = node(n, "[%s]", strings.TrimSpace(l.Factor()+" "+l.Title()), l.Detail(), l.At.line())
 		}
@@ -42,7 +42,7 @@ func (m *Map) Mermaid(w io.Writer) error {
 		if p.Requests.State == Unbounded || i == 0 {
 			shape += ":::worst"
 		}
-		node(n, shape, p.Load()+", "+p.Duration(), p.Dependency.Name, p.Dependency.At.line(), p.Protection())
+		node(n, shape, p.Load()+", "+p.Duration(), p.Dependency.Name, p.Target, p.Dependency.At.line(), p.Protection())
 	}
 	if len(m.Paths) == 0 {
 		node(0, "[%s]", m.Summary())

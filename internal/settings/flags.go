@@ -49,6 +49,7 @@ func (s *Settings) register(flags *flag.FlagSet, dir string) {
 	flags.Var(one(&s.MaxRequests, parseRequests), "max-requests", "for the map, the `number` of requests that one path may send")
 	flags.Var(add(&s.Mesh, pathFrom(dir)), "mesh", "for the map, the `path` of an Istio, Envoy or Gateway API file or folder")
 	flags.Var(pair(put(&s.Values), func(text string) (string, error) { return text, nil }), "set", "for the map, `name=value` of a flag or variable in production")
+	s.Map.register(flags, dir)
 }
 
 // A scalar is a flag that holds one value, and refuses what its setting cannot hold.

@@ -56,6 +56,7 @@ type Settings struct {
 	Mesh []string
 	// Values holds the production values of flags and variables, by name.
 	Values map[string]string
+	Map
 
 	Host Host
 }

@@ -51,6 +51,15 @@ retryable-statuses: [404, 409] # the index lags
 inbound-retries: {gateway: 1}
 outbound-retries:
   mesh: 2
+retry-helper: shop/retry.Do
+retry-owner: shop/retry
+notes: true
+baseline: accepted.txt
+max-requests: 9
+mesh: [deploy]
+set: {RETRIES: 5}
+services: {stock: cmd/stock}
+stored-map: retries.map
 `
 
 func TestEverySettingHasAKeyAndAFlag(t *testing.T) {
@@ -68,6 +77,14 @@ func TestEverySettingHasAKeyAndAFlag(t *testing.T) {
 		RetryableStatuses:  []int{404, 409},
 		InboundRetries:     map[string]int{"gateway": 1},
 		OutboundRetries:    map[string]int{"mesh": 2},
+		RetryHelper:        "shop/retry.Do",
+		RetryOwner:         "shop/retry",
+		Notes:              true,
+		Baseline:           filepath.Join(dir, "accepted.txt"),
+		MaxRequests:        9,
+		Mesh:               []string{filepath.Join(dir, "deploy")},
+		Values:             map[string]string{"RETRIES": "5"},
+		Map:                Map{map[string]Service{"stock": {"cmd/stock", filepath.Join(dir, "cmd", "stock")}}, filepath.Join(dir, "retries.map")},
 	}
 	for field, value := range reflect.ValueOf(want).Fields() {
 		if value.IsZero() && field.Name != "Host" {
@@ -94,7 +111,8 @@ func TestEverySettingHasAKeyAndAFlag(t *testing.T) {
 		-levels=missingtimeout=warning -fail-on=error -exclude=legacy/old -include-tests -fixes=safe
 		-max-attempts=7 -base-delay=1s -max-delay=1m -attempt-timeout=1m -total-budget=1h
 		-idempotency-headers=X-Once -idempotency-headers=X-Dedupe -retryable-statuses=404,409
-		-inbound-retries=gateway=1 -outbound-retries=mesh=2`)...)
+		-inbound-retries=gateway=1 -outbound-retries=mesh=2 -retry-helper=shop/retry.Do -retry-owner=shop/retry -notes
+		-baseline=accepted.txt -max-requests=9 -mesh=deploy -set=RETRIES=5 -services=stock=cmd/stock -stored-map=retries.map`)...)
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("flags: got %+v, %v; want %+v", got, err, want)
 	}

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/tools/go/analysis/checker"
 	"golang.org/x/tools/go/packages"
 
+	"github.com/retryvet/retryvet/internal/mesh"
 	"github.com/retryvet/retryvet/internal/retrymap"
 	"github.com/retryvet/retryvet/internal/settings"
 )
@@ -31,20 +32,24 @@ func Draw(t *testing.T, pattern string) *retrymap.Map {
 	if err != nil || packages.PrintErrors(loaded) > 0 {
 		t.Fatalf("cannot load %s: %v", pattern, err)
 	}
-	graph, err := checker.Analyze([]*analysis.Analyzer{retrymap.NewAnalyzer(new(true))}, loaded, nil)
+	s := settings.Default()
+	s.Host.WantsMap = true
+	graph, err := checker.Analyze([]*analysis.Analyzer{retrymap.NewAnalyzer(&s)}, loaded, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	atlas := retrymap.NewAtlas()
+	builder := retrymap.NewBuilder()
 	for _, action := range graph.Roots {
 		if action.Err != nil {
 			t.Fatal(action.Err)
 		}
-		if err := atlas.Add(action.Diagnostics[0].Message, true); err != nil {
-			t.Fatal(err)
-		}
+		builder.Add(action.Result.(*retrymap.PackagePaths), true)
 	}
-	return atlas.Map(settings.Default(), ".")
+	m, err := builder.Map(retrymap.Inputs{Settings: s, Mesh: new(mesh.Config), Dir: "."})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
 }
 
 // A Program has one path, which ends in [http.DefaultTransport].
