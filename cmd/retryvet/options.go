@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/retryvet/retryvet/analyzers"
 	"github.com/retryvet/retryvet/internal/checks"
@@ -71,7 +70,7 @@ func (o *options) readSettings(dir string) (settings.Settings, error) {
 func parseFlags(args []string, base settings.Settings) (*options, error) {
 	o := &options{settings: base}
 	flags := o.flags()
-	err := flags.Parse(args)
+	err := parseArgs(flags, args)
 	flags.Visit(func(f *flag.Flag) { o.baselineFlag = o.baselineFlag || f.Name == "baseline" })
 	if o.patterns = flags.Args(); len(o.patterns) == 0 {
 		o.patterns = []string{"./..."}
@@ -86,11 +85,6 @@ func parseFlags(args []string, base settings.Settings) (*options, error) {
 }
 
 func (o *options) validate() error {
-	for _, pattern := range o.patterns {
-		if strings.HasPrefix(pattern, "-") {
-			return fmt.Errorf("flag %s must come before the packages", pattern)
-		}
-	}
 	switch formatted := o.format != formatText; {
 	case o.format == "json":
 		return errors.New("for JSON, use -json")

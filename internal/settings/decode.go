@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -39,18 +40,19 @@ func (s *Settings) Decode(content []byte, dir string) error {
 		if err := decoder.Decode(&document); err == io.EOF {
 			return s.Validate()
 		} else if err != nil {
-			return err
+			return syntaxError(content, err)
 		}
-		if err := decodeMapping(document.Content[0], &flags); err != nil {
+		mapping := document.Content[0]
+		if mapping.Kind != yaml.MappingNode && !isEmpty(mapping) {
+			return syntaxError(content, &Error{mapping.Line, errors.New(`want lines such as "strict: true"`)})
+		}
+		if err := decodeMapping(mapping, &flags); err != nil {
 			return err
 		}
 	}
 }
 
 func decodeMapping(mapping *yaml.Node, flags *flag.FlagSet) error {
-	if mapping.Kind != yaml.MappingNode && !isEmpty(mapping) {
-		return &Error{mapping.Line, errors.New(`want lines such as "strict: true"`)}
-	}
 	var names []string
 	flags.VisitAll(func(f *flag.Flag) { names = append(names, f.Name) })
 
@@ -80,6 +82,9 @@ func decodeValue(node *yaml.Node, f *flag.Flag) error {
 		items = nil
 		for i := 0; i < len(node.Content); i += 2 {
 			key, value := node.Content[i], resolve(node.Content[i+1])
+			if isEmpty(value) {
+				return &Error{key.Line, fmt.Errorf("%s: %q lacks a value", f.Name, key.Value)}
+			}
 			items = append(items, &yaml.Node{Kind: value.Kind, Line: key.Line, Value: key.Value + "=" + value.Value})
 		}
 	}
@@ -95,8 +100,11 @@ func decodeScalar(node *yaml.Node, value flag.Value) error {
 	if isEmpty(node) {
 		return nil
 	}
-	if node.Kind != yaml.ScalarNode {
+	switch {
+	case node.Kind != yaml.ScalarNode:
 		return errors.New("want a single value")
+	case strings.ContainsAny(node.Value, "“”‘’"): // they would become part of a pattern, which then matches nothing
+		return fmt.Errorf("%s has curly quotes; type straight ones", node.Value)
 	}
 	text := node.Value
 	if _, isBool := value.(interface{ IsBoolFlag() bool }); isBool {

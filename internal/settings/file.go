@@ -9,6 +9,12 @@ import (
 	"github.com/retryvet/retryvet/internal/folder"
 )
 
+// The names of a settings file.
+const (
+	shortName = ".retryvet.yml"
+	longName  = ".retryvet.yaml"
+)
+
 // Find returns the settings that apply in dir: the defaults, under the first
 // .retryvet.yml from the root of dir's module upwards.
 func Find(dir string) (Settings, error) {
@@ -20,12 +26,23 @@ func Find(dir string) (Settings, error) {
 	if file == "" {
 		return Default(), nil
 	}
+	if other := filepath.Join(filepath.Dir(file), longName); other != file {
+		if second, err := os.Stat(other); err == nil && !isFile(file, second) {
+			return Default(), fmt.Errorf("both %s and %s exist, and only one can apply; merge them", file, longName)
+		}
+	}
 	return Load(file, dir)
 }
 
 // FileFor returns the settings file that applies in the absolute folder dir, or "".
 func FileFor(dir string) string {
-	return folder.Nearest(folder.Module(dir), ".retryvet.yml", ".retryvet.yaml")
+	return folder.Nearest(folder.Module(dir), shortName, longName)
+}
+
+// isFile reports whether name is the file that info describes, or a link to it.
+func isFile(name string, info os.FileInfo) bool {
+	own, err := os.Stat(name)
+	return err == nil && os.SameFile(own, info)
 }
 
 // Load returns the defaults under the named file, for use in dir. Its paths are
