@@ -82,6 +82,11 @@ func Awaits(name string) bool {
 	return hasWord(name, readyWords) || hasWord(name, waitWords) && !hasWord(name, retryWords)
 }
 
+var countWords = strings.Fields("retry retries retried attempt attempts tries count death delivery deliveries redelivered")
+
+// CountsDeliveries reports whether a message's header is named like a count of the times that it has come.
+func CountsDeliveries(header string) bool { return hasWord(header, countWords) }
+
 // Serves reports whether a function is named like the one with which a program's start ends.
 func Serves(name string) bool { return beginsWith(name, serveWords) }
 

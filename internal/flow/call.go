@@ -49,7 +49,12 @@ func (c *call) operand(class ir.Class) *value {
 func (m *machine) call(st *state, c *call) []result {
 	t := m.targetOf(c.callee)
 	m.traceCall(st, c, t)
+	if results, ok := m.callQueue(st, c); ok {
+		return results
+	}
 	switch {
+	case catalog.RunsLater(c.callee.Pkg, c.callee.Name):
+		return m.runLater(st, c)
 	case c.callee.Target != nil:
 		return m.as(st, c.to(c.callee, c.operands()...))
 	case t.row.Role != catalog.Unlisted:
@@ -138,7 +143,7 @@ func (m *machine) follows(st *state, c *call, s *ir.Symbol) bool {
 	switch {
 	case c.f.depth >= deepest, m.injection != nil && (c.id == m.injection.op.id || m.injection.outage.fails(c.id)):
 		return false
-	case m.injection != nil && m.injection.frames[c.id.with(nameID(s.Func().Name))], c.f.running(s.Func()):
+	case m.injection != nil && m.injection.frames[c.id.with(nameID(s.Func().Name))], c.f.running(s.Func()), m.mayHandBack(st, s):
 		return true
 	case m.tracing() && s.Reaches(ir.Operates) && (builds(c.callee) || c.operand(ir.Function) != nil):
 		return true // no trace of the callee alone would show what it is given, or what it returns

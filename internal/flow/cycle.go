@@ -18,6 +18,7 @@ const (
 	Recursion             //
 	Library               // a catalogued function that is given the code
 	Client                // a catalogued client
+	Requeue               // a loop or a function that handles an item, and may hand it back
 )
 
 // A Cycle is a construct that may run an operation again.
@@ -30,6 +31,12 @@ type Cycle struct {
 	Transport StackPos // in the RoundTrip method that holds it or leads to it, if any
 	Forever   bool     // its header sets no end
 	Hook      bool     // it is a function that a library calls with each response
+	Detached  bool     // it is a function that calls itself in a goroutine
+
+	Queue    *ir.Queue         // of a Requeue
+	Consumer *catalog.Consumer // nil unless that is a catalogued queue or broker
+	// Handbacks holds the ways back that failures have taken in the injections so far.
+	Handbacks []Handback
 
 	Ops       []*Op
 	Reentries []StackPos // the gotos or recursive calls
@@ -96,7 +103,12 @@ func (m *machine) openRecursion(f *frame, st *state) func() {
 	callsItself := func(c ir.Capture) bool { return c.Class == ir.Function && c.Varies }
 	f.recursion = &Cycle{Form: Recursion, At: StackPos{f.fn.Node(), f}, Name: f.fn.Name, id: f.id, deep: slices.ContainsFunc(f.fn.Captures, callsItself)}
 	f.recursion.Hook = f.call != nil && f.call.in.Callee == nil || f.call != nil && f.closure != nil && m.targetOf(f.call.in.Callee).row.Role == catalog.Send
-	return m.open(f.recursion, &state{cond: st.cond, heap: st.heap})
+	closeRecursion := m.open(f.recursion, &state{cond: st.cond, heap: st.heap})
+	if f.fn.Queue == nil {
+		return closeRecursion
+	}
+	closeConsumer := m.openConsumer(f, nil, st)
+	return func() { closeConsumer(); closeRecursion() }
 }
 
 // recur is a call of a function that is already running in f.
@@ -115,6 +127,9 @@ func (m *machine) recur(st *state, c *call, f *frame, captures []*value) []resul
 				}
 			}
 			cycle.Reentries = append(cycle.Reentries, c.place())
+			if c.detachesFrom(f) { // no stack sets it an end
+				cycle.Detached, cycle.Forever = true, true
+			}
 		}
 	case t.cycle.Form == Recursion && t.cycle.id == f.id:
 		for i, v := range c.args {
@@ -125,6 +140,7 @@ func (m *machine) recur(st *state, c *call, f *frame, captures []*value) []resul
 		}
 		st.regs, st.defers = arguments(f.fn, c.args, captures), nil
 		t.again = m.add(t.again, st, nil)
+		t.progress++
 		return nil
 	case t.frames[f.id] && st.round == t.round:
 		return m.recurWidened(st, c, f, captures)
@@ -226,7 +242,7 @@ func (c *Cycle) Holds(p StackPos) bool {
 		return true
 	case lead.Node == nil || c.At.Node == nil:
 		return !p.Beside(c.At)
-	case c.Form != Loop:
+	case c.Form == Library || c.Form == Client:
 		return lead.Node == c.At.Node && !p.Beside(c.At)
 	}
 	end := c.At.Node.End()

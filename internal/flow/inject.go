@@ -36,6 +36,7 @@ type injection struct {
 	rejects   cond        // holds wherever a success was turned into an error
 	skippedOp bool        // some path went round without the operation
 	sends     int         // the most that any path has made
+	progress  int         // counts the attempts and the ways back, to tell whether a goroutine has had any
 	again     []*state    // of a recursion
 
 	watch func(*state, *ir.Instr) // nil unless it is told of each Nop; see [Cycle.Watch]

@@ -21,6 +21,9 @@ func (m *machine) loop(f *frame, l *ir.Loop, states []*state) []jump {
 	} else if m.tracing() {
 		defer m.traceItems(f, l, states)()
 	}
+	if l.Queue != nil {
+		defer m.openConsumer(f, l, states...)()
+	}
 	if l.Items {
 		defer m.spreadIn(f)()
 	}

@@ -27,6 +27,8 @@ type Op struct {
 	Synthetic bool
 	// Unfollowed reports that it is a call of a function that was seen to send, but was not run.
 	Unfollowed bool
+	// MayRetry reports that running that function might show a retry.
+	MayRetry bool
 	// Cutoff is the limit on work that kept that function from being run, if any.
 	Cutoff reason.Code
 
@@ -69,7 +71,12 @@ func (op *Op) Same(other *Op) bool {
 // enclosing yields the cycles around the operation, innermost first.
 func (op *Op) enclosing() iter.Seq[*Cycle] {
 	return func(yield func(*Cycle) bool) {
+		consumed := false
 		for c := op.within; c != nil; c = c.outer {
+			if c.Form == Requeue && consumed { // a loop around a handler has the same item
+				continue
+			}
+			consumed = consumed || c.Form == Requeue
 			if c.round != nil && !yield(c) {
 				return
 			}
@@ -152,6 +159,8 @@ func (m *machine) describe(st *state, s *sending) *Op {
 	}
 	if op.Unfollowed {
 		op.Cutoff = m.limitOn(s.call)
+		symbol := m.targetOf(s.callee).symbol
+		op.MayRetry = symbol.Func() != nil && symbol.Reaches(ir.Repeats)
 	}
 	if op.ClientLimit = op.Limit; ctx.context == Deadline {
 		op.Deadline = time.Duration(ctx.high)

@@ -68,6 +68,7 @@ type sent struct {
 // arrive ends the retry path of a state that has reached the operation. It reports whether to go on.
 func (m *machine) arrive(st *state, s *sending) bool {
 	t := m.injection
+	t.progress++
 	now := &sent{m.subject(st, s), st.record(keys)}
 	if st.sends > 0 {
 		m.record(m.retryPath(st, s, now))
@@ -126,6 +127,7 @@ func moved(st *state, s *sending, now *sent) bool {
 func (m *machine) retryPath(st *state, s *sending, now *sent) RetryPath {
 	before := st.sent
 	path := RetryPath{Outcomes: st.outcomes, Named: st.named, Events: st.events, Wait: st.wait, Moved: moved(st, s, now), sends: st.sends, cond: st.cond}
+	path.Moved = path.Moved && !m.requeuing() // which sees to it that the item is the same
 	if st.sends > 1 || s.request == nil {
 		return path
 	}

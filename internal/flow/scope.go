@@ -48,6 +48,10 @@ func (m *machine) traceCycle(c *Cycle) (pop func()) {
 		if f.call != nil {
 			t.Entered[[2]*ir.Func{f.fn, f.start().fn}] = true
 		}
+	case Requeue:
+		if i := slices.IndexFunc(f.fn.Loops, func(l ir.Loop) bool { return l.Queue == c.Queue }); i >= 0 {
+			s.Step.StackPos, s.Step.Instr = c.At, f.fn.Loops[i].Head
+		}
 	case Loop:
 		s.Loop = &f.fn.Loops[slices.IndexFunc(f.fn.Loops, func(l ir.Loop) bool { return f.id.with(id(l.Head)) == c.id })]
 		s.Step.StackPos, s.Step.Instr = c.At, s.Loop.Head

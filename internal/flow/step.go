@@ -3,6 +3,7 @@ package flow
 import (
 	"slices"
 
+	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/ir"
 )
 
@@ -32,6 +33,10 @@ func (p *pass) step(pc int, st *state) {
 		p.resume(in, p.call(st, p.site(pc, st)))
 		return
 	case ir.Index:
+		if p.consumer() != nil && catalog.CountsDeliveries(arg(1).text) {
+			st.regs[in.Dst] = listValue(p.deliveries(st, ir.Other), p.deliveries(st, ir.Bool))
+			break
+		}
 		p.resume(in, p.index(st, arg(0), arg(1), in.Class))
 		return
 	case ir.Assert:
@@ -47,7 +52,14 @@ func (p *pass) step(pc int, st *state) {
 			t.watch(st, in)
 		}
 	case ir.Go:
-		p.spawn(st, p.site(pc, st))
+		c := p.site(pc, st)
+		if p.followsGoroutines() {
+			p.resume(in, p.inGoroutine(st, c, func(st *state) []result { return p.call(st, c) }))
+			return
+		}
+		p.spawn(st, c)
+	case ir.Send:
+		p.sendOn(st, p.site(pc, st))
 	case ir.Defer:
 		p.postpone(st, p.site(pc, st))
 	case ir.Store:
@@ -110,6 +122,11 @@ func (p *pass) evaluate(pc int, st *state) *value {
 	case ir.Convert:
 		return p.lift(st, arg(0), func(v *value) *value { return convert(v, in.Class) })
 	case ir.Load:
+		if p.counts(in.Sym) {
+			return p.deliveries(st, in.Class)
+		} else if in.Class == ir.Channel && in.Sym != ir.Deref {
+			return p.channelIn(st, arg(0), in)
+		}
 		return p.load(st, arg(0), in)
 	case ir.Len:
 		return p.lift(st, arg(0), length)
@@ -198,7 +215,11 @@ func (m *machine) spawn(st *state, c *call) {
 	defer m.traceSpawn(c)()
 	if m.injection == nil {
 		restore := m.spreadIn(c.f)
-		m.aside(st, c)
+		if m.within != nil && m.within.Form == Requeue { // it may be the one that handles the item
+			m.call(st.copy(), c)
+		} else {
+			m.aside(st, c)
+		}
 		restore()
 	} else if m.inOutage() {
 		m.overtake(st, m.aside(st, c))
@@ -236,7 +257,7 @@ func (m *machine) postpone(st *state, c *call) {
 	if len(c.args) == 0 || c.args[0].fn == nil || m.injection == nil {
 		return
 	}
-	if slices.ContainsFunc(c.args[0].fn.Captures, func(c ir.Capture) bool { return c.Written }) {
+	if m.requeuing() || slices.ContainsFunc(c.args[0].fn.Captures, func(c ir.Capture) bool { return c.Written }) {
 		st.defers = append(slices.Clip(st.defers), c)
 	}
 }

@@ -90,6 +90,7 @@ func (m *machine) pause(st *state, delay *value, at StackPos, deaf bool) {
 	if m.injection == nil {
 		return
 	}
+	m.consult(delay, delay)
 	if delay = m.single(st, delay); delay.isNumber() && delay.high <= 0 {
 		return
 	}
@@ -157,6 +158,9 @@ func (m *machine) await(st *state, ch *value, deaf bool) {
 
 // receive returns what a channel yields, and whether it is open.
 func (m *machine) receive(st *state, c *call) *value {
+	if item := m.take(st, c); item != nil {
+		return listValue(item, trueValue)
+	}
 	if c.in.Args[0] != 0 { // otherwise a select has waited already
 		m.await(st, c.args[0], true)
 	}
@@ -177,6 +181,10 @@ func (m *machine) selectCase(st *state, c *call) []jump {
 		ch   *value // nil for the default
 		rank int
 		predicate
+	}
+	// An item that goes back to its channel finds room there, and is taken in the end.
+	if i := slices.IndexFunc(c.args, func(ch *value) bool { return m.isQueue(st, ch) }); i >= 0 && m.loops == 0 {
+		return []jump{{c.in.Jumps[i], st}}
 	}
 	var arms []arm
 	for i, to := range c.in.Jumps {

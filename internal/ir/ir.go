@@ -47,7 +47,8 @@ const (
 	RunDefers    //
 	Extract      // result Num of Args[0]
 	Assert       // Args[0] as Type, and whether it is one
-	Recv         // from the channel Args[0]
+	Recv         // from the channel Args[0]; in a select, which has waited already, from Args[1]
+	Send         // Args[1] on the channel Args[0]
 	Escape       // Args go where they cannot be followed
 	Select       // go to Jumps[i] on a receive from Args[i]; a last extra jump is the default
 	If           // go to Jumps[0] if Args[0] Tok Args[1]
@@ -154,6 +155,8 @@ type Func struct {
 	Loops    []Loop // by Head
 	Closures []*Func
 
+	Queue *Queue // that it handles one item of, if it may hand that back
+
 	Handler    bool // it has the parameters of an http.Handler
 	Transport  bool // it is a RoundTrip method
 	OwnDefault bool // its package changes net/http's default client or transport
@@ -191,10 +194,11 @@ type Result struct {
 // A Loop is an interval of instructions that jumps back to its head.
 type Loop struct {
 	Head, End int
-	Over      Reg   // the slice or map that it ranges over, if any
-	Items     bool  // each round is plainly about another item
-	Forever   bool  // its header sets no end
-	Counters  []Reg // the numbers and flags that it assigns
+	Over      Reg    // the slice or map that it ranges over, if any
+	Items     bool   // each round is plainly about another item
+	Forever   bool   // its header sets no end
+	Counters  []Reg  // the numbers and flags that it assigns
+	Queue     *Queue // that each round handles one item of, if it may hand that back
 
 	node  ast.Node
 	gotos []ast.Node

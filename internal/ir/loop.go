@@ -12,7 +12,7 @@ func (b *builder) loop(l Loop, name string, body *ast.BlockStmt, test func(done 
 	head, t := b.newLabel(), target{name: name, done: b.newLabel(), next: b.newLabel(), loop: true}
 	counters := len(b.counters)
 	b.mark(head)
-	l.Head = len(b.fn.Code)
+	l.Head, l.Queue = len(b.fn.Code), b.loopQueue(l.node)
 	b.emit(Instr{Op: Nop})
 	test(t.done)
 	b.within(t, body.List)

@@ -37,6 +37,7 @@ func (p *Package) lower(name string, node ast.Node, sig *types.Signature, body *
 	b := p.newBuilder(name, node, parent)
 	b.sig = sig
 	b.declareSignature(node)
+	b.fn.Queue = p.handlerQueue(node, sig, body)
 	b.stmts(body.List)
 	b.finish()
 	return b

@@ -21,6 +21,7 @@ type Package struct {
 	callees    map[*types.Func]*Callee
 	states     map[*types.Var]bool // the fields that are changed other than to configure
 	transports map[ast.Node]bool   // the function literals that are converted to a RoundTripper
+	consumers  []consumer          // the queues and brokers that it uses
 	ownDefault bool
 	points     bool // statements are marked; see [Package.WithPoints]
 
@@ -60,6 +61,7 @@ func NewPackage(fset *token.FileSet, pkg *types.Package, info *types.Info, files
 			p.declare(decl)
 		}
 	}
+	p.findConsumers(files)
 	var changes []change
 	for _, fn := range p.funcs {
 		changes = append(changes, p.scan(fn)...)

@@ -53,6 +53,7 @@ func (p *Package) scan(fn *function) []change {
 }
 
 func (s *scanner) visit(n ast.Node) {
+	s.fn.Reach |= s.handsOn(n)
 	switch n := n.(type) {
 	case *ast.Ident:
 		if fn, ok := s.info.Uses[n].(*types.Func); ok && fn.Pkg() != nil && !catalog.Standard(fn.Pkg().Path()) {

@@ -49,7 +49,7 @@ func (b *builder) stmt(s ast.Stmt, name string) {
 	case *ast.DeclStmt:
 		b.declStmt(s.Decl.(*ast.GenDecl))
 	case *ast.SendStmt:
-		b.emit(Instr{Op: Escape, Args: []Reg{b.expr(s.Value)}})
+		b.emit(Instr{Op: Send, Args: []Reg{b.expr(s.Chan), b.copied(s.Value)}, node: s})
 	case *ast.GoStmt:
 		b.call(s.Call, Go, Unchecked)
 	case *ast.DeferStmt:

@@ -86,6 +86,7 @@ func (b *builder) selectStmt(s *ast.SelectStmt, name string) {
 	in := Instr{Op: Select}
 	var starts []label
 	var otherwise []int
+	channels := make([]Reg, len(s.Body.List))
 	for i, stmt := range s.Body.List {
 		starts = append(starts, b.newLabel())
 		comm := stmt.(*ast.CommClause).Comm
@@ -94,12 +95,14 @@ func (b *builder) selectStmt(s *ast.SelectStmt, name string) {
 			continue
 		}
 		in.Jumps = append(in.Jumps, int(starts[i]))
-		if from := receivedFrom(comm); from != nil {
+		ch, receives := channelOf(comm)
+		if receives || b.classOf(ch) == Channel {
 			// The conversion tells the kind of a channel of unknown origin.
-			in.Args = append(in.Args, b.value(Instr{Op: Convert, Class: b.classOf(from), Args: []Reg{b.expr(from)}}))
-		} else {
-			in.Args = append(in.Args, b.value(Instr{Op: Unknown, Class: Channel}))
+			channels[i] = b.value(Instr{Op: Convert, Class: b.classOf(ch), Args: []Reg{b.expr(ch)}})
+		} else { // room for a signal is no signal
+			channels[i] = b.value(Instr{Op: Unknown, Class: Channel})
 		}
+		in.Args = append(in.Args, channels[i])
 	}
 	in.Jumps = append(in.Jumps, otherwise...)
 	b.emit(in)
@@ -110,7 +113,7 @@ func (b *builder) selectStmt(s *ast.SelectStmt, name string) {
 		case *ast.SendStmt:
 			b.stmt(comm, "")
 		case *ast.AssignStmt:
-			pair := b.value(Instr{Op: Recv, Class: Channel, Args: []Reg{0}})
+			pair := b.value(Instr{Op: Recv, Class: Channel, Args: []Reg{0, channels[i]}})
 			for j, lhs := range comm.Lhs {
 				b.assign(lhs, b.extract(pair, j), nil)
 			}
@@ -121,13 +124,13 @@ func (b *builder) selectStmt(s *ast.SelectStmt, name string) {
 	b.mark(t.done)
 }
 
-// receivedFrom returns the channel of a receive, or nil for a send.
-func receivedFrom(comm ast.Stmt) ast.Expr {
+// channelOf returns the channel of a select's case, and whether the case receives.
+func channelOf(comm ast.Stmt) (ch ast.Expr, receives bool) {
 	switch comm := comm.(type) {
 	case *ast.ExprStmt:
-		return ast.Unparen(comm.X).(*ast.UnaryExpr).X
+		return ast.Unparen(comm.X).(*ast.UnaryExpr).X, true
 	case *ast.AssignStmt:
-		return ast.Unparen(comm.Rhs[0]).(*ast.UnaryExpr).X
+		return ast.Unparen(comm.Rhs[0]).(*ast.UnaryExpr).X, true
 	}
-	return nil
+	return comm.(*ast.SendStmt).Chan, false
 }

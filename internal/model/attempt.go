@@ -125,6 +125,9 @@ func (m *Model) layers(outer *classification, function flow.StackPos) []Layer {
 
 // layer describes a cycle around an operation. It repeats nothing if it is no retry.
 func (m *Model) layer(c *flow.Cycle, op *flow.Op) Layer {
+	if c.Form == flow.Requeue {
+		return Layer{} // its failures go to the queue, not to a caller
+	}
 	s := m.classify(c, op)
 	if s.kind != retry || c.Detours(op) {
 		return Layer{}

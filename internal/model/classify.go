@@ -91,6 +91,8 @@ func (s *classification) decide() (cycleKind, reason.Code) {
 	// A connect loop beneath a supervisor may take all its failures.
 	delegates := reconnects && !s.SuccessEnds && len(s.op.Within(s.cycle)) > 0
 	switch {
+	case s.cycle.Form == flow.Requeue:
+		return s.decideRequeue()
 	case len(s.failures) == 0 && !delegates:
 		return notRetry, s.whyNoFailure()
 	case s.cycle.Use != nil && (ends || s.cycle.Use.Retry.Trigger != catalog.NotDone):

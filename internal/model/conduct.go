@@ -161,10 +161,12 @@ func (s *Site) Unlogged() bool {
 	if !s.paces() || s.Form == Client || s.conduct().told {
 		return false
 	}
-	for n := range ast.Preorder(s.Node) {
+	for n := range ast.Preorder(s.repeated()) {
 		switch n := n.(type) {
 		case *ast.SendStmt:
-			return false
+			if n != s.Node {
+				return false
+			}
 		case *ast.ExprStmt: // a logger of the author's own may end in a channel or a buffer
 			if call, ok := n.X.(*ast.CallExpr); ok && catalog.Records(types.ExprString(call.Fun)) {
 				return false

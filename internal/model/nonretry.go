@@ -17,15 +17,17 @@ type NonRetry struct {
 
 // causes gives each verdict in a user's words. The verb stands for the operation.
 var causes = map[reason.Code]string{
-	reason.DifferentItems: "after a failure, the next call of %s is about another item, page or host",
-	reason.StopsOnFailure: "no failure of %s leads to another attempt",
-	reason.IgnoresFailure: "it goes round without testing whether %s failed",
-	reason.CompareAndSwap: "it repeats %s only after one named error, and after reading or changing something first",
-	reason.Poll:           "it calls %s until the answer changes, and no failure is seen to go round",
-	reason.Dispatch:       "it works through commands, of which only some call %s, and never waits for one that failed",
-	reason.FixedRounds:    "it calls %s as many times whether that succeeds or fails",
-	reason.Periodic:       "it calls %s on the same schedule whether that succeeds or fails",
-	reason.NeverSucceeds:  "no success of %s was seen to end it or to go round",
+	reason.DifferentItems:   "after a failure, the next call of %s is about another item, page or host",
+	reason.StopsOnFailure:   "no failure of %s leads to another attempt",
+	reason.IgnoresFailure:   "it goes round without testing whether %s failed",
+	reason.CompareAndSwap:   "it repeats %s only after one named error, and after reading or changing something first",
+	reason.Poll:             "it calls %s until the answer changes, and no failure is seen to go round",
+	reason.Dispatch:         "it works through commands, of which only some call %s, and never waits for one that failed",
+	reason.FixedRounds:      "it calls %s as many times whether that succeeds or fails",
+	reason.Periodic:         "it calls %s on the same schedule whether that succeeds or fails",
+	reason.NotHandedBack:    "an item for which %s fails is not seen to return to the queue that it came from",
+	reason.AlwaysHandedBack: "the item goes back to its queue whether %s succeeds or fails",
+	reason.NeverSucceeds:    "no success of %s was seen to end it or to go round",
 }
 
 // NonRetries tells why the loops and recursions of a declaration that are no sites are none.
@@ -36,7 +38,9 @@ func (m *Model) NonRetries(decl ast.Node) []NonRetry {
 	var found []NonRetry
 	judged := make(map[ast.Node]bool)
 	for _, s := range m.sites {
-		judged[s.Node] = true
+		if judged[s.Node] = true; s.Requeue != nil {
+			judged[s.Requeue.Scope] = true
+		}
 	}
 	var ops []*flow.Op
 	if fn := m.holder(decl); fn != nil {

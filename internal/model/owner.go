@@ -66,6 +66,9 @@ func (m *Model) owns(c *flow.Cycle, op *flow.Op) (o ownership) {
 // Most are not, and that can be told without running the call.
 func (m *Model) promising(c *flow.Cycle) bool {
 	return slices.ContainsFunc(candidates(c), func(op *flow.Op) bool {
+		if unasked(c) { // only a retry beneath it matters
+			return op.Unfollowed && op.MayRetry && c.At.Own()
+		}
 		if !op.Unfollowed || !m.ownsSchedule(c) && m.owns(c, op) == (ownership{}) {
 			return false
 		}
@@ -90,7 +93,7 @@ func (m *Model) site(c *flow.Cycle) *Site {
 	var classifications []*classification
 	for _, op := range candidates(c) {
 		o := m.owns(c, op)
-		if !s.OwnsSchedule && o == (ownership{}) {
+		if !s.OwnsSchedule && o == (ownership{}) || unasked(c) && !m.retriedWithin(c, op) {
 			continue
 		}
 		if classification := m.classify(c, op); classification.kind != notRetry {
@@ -107,6 +110,7 @@ func (m *Model) site(c *flow.Cycle) *Site {
 		}
 	}
 	s.model, s.classifications = m, classifications
+	s.describeRequeue(c)
 	// A schedule is costly to follow, and most callers see the same one.
 	view := written{c.Name, c.At.Node}
 	layered := slices.ContainsFunc(s.Attempts, func(a *Attempt) bool { return len(a.Inner) > 0 })

@@ -20,6 +20,9 @@ func bound(classifications []*classification, iterator *classification) Bound {
 			if s.cycle.Use != nil {
 				one = one.and(policyBound(s.cycle.Use))
 			}
+			if queueMayGiveUp(s.cycle) {
+				one.Limit = max(one.Limit, UnknownLimit)
+			}
 			if iterator != nil && len(iterator.failures) > 0 {
 				one = one.and(bound([]*classification{iterator}, nil))
 			}

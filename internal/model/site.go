@@ -39,7 +39,7 @@ const (
 	Helper                // the *ast.CallExpr that leads to a retry written elsewhere
 	Library               // the *ast.CallExpr of a catalogued retry function
 	Client                // the call or literal that makes a catalogued client, or a call through it
-	Requeue               // the send or call that hands a failed item back, or the function whose error does
+	Requeue               // the send or call that hands a failed item back, or the loop or function whose failure does
 )
 
 // A Site is a retry or a supervisor, as seen from one function of this package.
@@ -86,6 +86,14 @@ type Handback struct {
 	Scope    ast.Node          // the loop or function that handles one item, if in this package
 	// Throttled reports that the queue's own rate limiter delays the item.
 	Throttled bool
+	// Retries are those in the handler of a Consumer whose failure it delivers again. They are in no [Attempt.Inner].
+	Retries []Redelivered
+}
+
+// A Redelivered is a retry whose every attempt is made again with each delivery.
+type Redelivered struct {
+	Layer
+	At ast.Node // the loop or call in the handler that is the retry or leads to it
 }
 
 // A LibraryUse is a catalogued library as one piece of code configures it.

@@ -2,14 +2,16 @@ package reason
 
 // Why code that runs again is no retry.
 const (
-	NoOperation    Code = "no-operation"     // nothing in it leaves the process
-	DifferentItems Code = "different-items"  // each round is about something else
-	StopsOnFailure Code = "stops-on-failure" // a failure ends it
-	IgnoresFailure Code = "ignores-failure"  // it goes round without looking at the outcome
-	CompareAndSwap Code = "compare-and-swap" // it repeats one named error, having changed its request
-	Poll           Code = "poll"             // it asks until the answer changes
-	Dispatch       Code = "dispatch"         // it works through commands
-	FixedRounds    Code = "fixed-rounds"     // it runs as often after a success
-	Periodic       Code = "periodic"         // its schedule ignores the outcome
-	NeverSucceeds  Code = "never-succeeds"   // no success was seen to end it or to go round
+	NoOperation      Code = "no-operation"       // nothing in it leaves the process
+	DifferentItems   Code = "different-items"    // each round is about something else
+	StopsOnFailure   Code = "stops-on-failure"   // a failure ends it
+	IgnoresFailure   Code = "ignores-failure"    // it goes round without looking at the outcome
+	CompareAndSwap   Code = "compare-and-swap"   // it repeats one named error, having changed its request
+	Poll             Code = "poll"               // it asks until the answer changes
+	Dispatch         Code = "dispatch"           // it works through commands
+	FixedRounds      Code = "fixed-rounds"       // it runs as often after a success
+	Periodic         Code = "periodic"           // its schedule ignores the outcome
+	NotHandedBack    Code = "not-handed-back"    // a failed item does not return to its queue
+	AlwaysHandedBack Code = "always-handed-back" // an item returns after a success too
+	NeverSucceeds    Code = "never-succeeds"     // no success was seen to end it or to go round
 )

@@ -264,14 +264,6 @@ func Worker(url string, jobs chan []byte) {
 	}
 }
 
-func Requeue(url string, jobs chan []byte) {
-	for job := range jobs {
-		if post(url, job) != nil {
-			jobs <- job
-		}
-	}
-}
-
 func Load(url string, n int) (failed int) {
 	for range n {
 		if _, err := get(url); err != nil {
