@@ -19,7 +19,7 @@ var fixData = []*analysis.Analyzer{rewrite.NewAnswerer(&rule.Settings)}
 
 // applyFixes writes or prints the fixes, then reports what they leave.
 func (l *linter) applyFixes(ctx context.Context, req driver.Request) (s status, err error) {
-	modules := fix.Survey(ctx, l.settings)
+	modules := fix.Survey(ctx, l.print.Dir, l.settings)
 	if l.settings.Fixes == settings.AllFixes { // no safe fix calls a team's helper
 		if err := modules.FindTargets(ctx, l.ask); err != nil {
 			return failed, err

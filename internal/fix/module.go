@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/retryvet/retryvet/internal/folder"
 	"github.com/retryvet/retryvet/internal/rewrite/helper"
 	"github.com/retryvet/retryvet/internal/settings"
 )
@@ -42,13 +43,16 @@ type module struct {
 	helperFile string
 }
 
-// Survey reads the main modules, as seen from the current folder, and those that they replace by a folder.
-func Survey(ctx context.Context, s settings.Settings) *Modules {
+// Survey reads the main modules as seen from the current folder dir, those below it, and those that they replace by a folder.
+func Survey(ctx context.Context, dir string, s settings.Settings) *Modules {
 	m := &Modules{settings: s, imports: make(map[string][]string), packages: make(map[string]string)}
 	// Outside a module this lists nothing, and the analysis explains any other failure.
 	out, _ := exec.CommandContext(ctx, "go", "list", "-m", "-f={{.Dir}}").Output()
-	for dir := range strings.Lines(string(out)) {
-		m.read(strings.TrimRight(dir, "\r\n"))
+	for main := range strings.Lines(string(out)) {
+		m.read(strings.TrimRight(main, "\r\n"))
+	}
+	for _, nested := range folder.Modules(dir, s.Excludes) {
+		m.read(nested)
 	}
 	return m
 }

@@ -86,7 +86,9 @@ func (d *decl) methods() []*decl {
 // spell returns the declaration under a name, with each reference as replace has it.
 func (d *decl) spell(name string, replace func(ref) string) string {
 	var b strings.Builder
-	b.WriteString("// " + name + d.doc)
+	if d.doc != "" {
+		b.WriteString("// " + name + d.doc)
+	}
 	done := 0
 	for _, r := range d.refs {
 		b.WriteString(d.code[done:r.start] + replace(r))
@@ -119,7 +121,9 @@ func parse(text []byte) (decls []*decl) {
 		}
 		start := offset(node.Pos())
 		d := &decl{name: name, receiver: receiver, code: string(text[start:offset(node.End())]), foreign: foreign}
-		d.doc = strings.TrimPrefix(string(text[offset(doc.Pos()):start]), "// "+name)
+		if doc != nil { // only a method may lack one
+			d.doc = strings.TrimPrefix(string(text[offset(doc.Pos()):start]), "// "+name)
+		}
 		d.scan(node, imports, func(pos token.Pos) int { return offset(pos) - start })
 		decls = append(decls, d)
 	}
