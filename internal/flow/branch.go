@@ -41,7 +41,7 @@ func (m *machine) ask(st *state, key id, q predicate) verdict {
 // immaterial reports whether a predicate is not worth a place in the conditions.
 func (m *machine) immaterial(st *state, q predicate) bool {
 	if m.injection == nil {
-		return m.work > mostWork/2 || m.work > mostWork/8 && m.depth > 0
+		return m.work > 4*detailWork || m.work > detailWork && m.depth > 0
 	}
 	return m.preparing(st, m.depth) && q.taint&(answer|counter|method|clock|cancel) == 0
 }

@@ -149,7 +149,7 @@ func (m *machine) follows(st *state, c *call, s *ir.Symbol) bool {
 		return true // no trace of the callee alone would show what it is given, or what it returns
 	case slices.Equal(c.callee.Results, []ir.Class{ir.Signal}) && c.operand(ir.Duration) != nil && sleeps(c.callee, s):
 		return false // a timer made of a goroutine
-	case m.injection == nil && (m.widened || m.tired(c, s)):
+	case m.injection == nil && (m.widened || m.tired(c, s)), m.sideErrand(c, s):
 		return false
 	case m.injection == nil && s.Reaches(ir.Operates) && m.watcher == nil && m.descends(c, s):
 		return true
@@ -231,7 +231,10 @@ func (m *machine) descend(st *state, c *call, f *frame, captures []*value) []res
 			return m.recur(st, c, earlier, captures)
 		}
 	}
-	before, asked := st.cond, len(m.predicates)
+	if r, ok := m.repeatCall(st, f); ok {
+		return []result{r}
+	}
+	before, heap, asked, steps := st.cond, st.heap, len(m.predicates), m.steps
 	results := m.enter(st, f, c.args, captures)
 	for _, r := range results {
 		if m.muffles(f, r) {
@@ -242,6 +245,7 @@ func (m *machine) descend(st *state, c *call, f *frame, captures []*value) []res
 	if len(results) == 1 && results[0].st.cond != never && len(m.predicates) > asked && m.incidental(f, m.predicates[asked:]) {
 		results[0].st.cond, results[0].v = before, unconditional(results[0].v)
 	}
+	m.summarizeCall(f, heap, results, m.steps-steps)
 	return results
 }
 

@@ -39,6 +39,8 @@ type injection struct {
 	progress  int         // counts the attempts and the ways back, to tell whether a goroutine has had any
 	again     []*state    // of a recursion
 
+	summaries map[id][]callSummary // by frame
+
 	watch func(*state, *ir.Instr) // nil unless it is told of each Nop; see [Cycle.Watch]
 
 	opening, closing Wait // before the first attempt, and after the last
@@ -53,7 +55,7 @@ func (m *machine) roundNumber() int {
 }
 
 func (c *Cycle) begin(op *Op, outcomes outcome.Set) *injection {
-	t := &injection{cycle: c, op: op, frames: make(map[id]bool), outcomes: outcomes}
+	t := &injection{cycle: c, op: op, frames: make(map[id]bool), summaries: make(map[id][]callSummary), outcomes: outcomes}
 	places := []StackPos{op.Last}
 	for cycle := range op.enclosing() {
 		places = append(places, cycle.Reentries...)

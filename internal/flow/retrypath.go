@@ -46,6 +46,7 @@ type RetryPath struct {
 
 	sends int
 	cond  cond
+	route id
 }
 
 // Has reports whether some path has any of the events.
@@ -126,7 +127,7 @@ func moved(st *state, s *sending, now *sent) bool {
 
 func (m *machine) retryPath(st *state, s *sending, now *sent) RetryPath {
 	before := st.sent
-	path := RetryPath{Outcomes: st.outcomes, Named: st.named, Events: st.events, Wait: st.wait, Moved: moved(st, s, now), sends: st.sends, cond: st.cond}
+	path := RetryPath{Outcomes: st.outcomes, Named: st.named, Events: st.events, Wait: st.wait, Moved: moved(st, s, now), sends: st.sends, cond: st.cond, route: st.route}
 	path.Moved = path.Moved && !m.requeuing() // which sees to it that the item is the same
 	if st.sends > 1 || s.request == nil {
 		return path
@@ -163,6 +164,7 @@ func (m *machine) record(path RetryPath) {
 		return
 	}
 	l := &paths[i]
+	l.route = joinRoutes(l.route, path.route)
 	l.Events, l.Wait, l.cond = l.Events.or(path.Events), l.Wait.or(path.Wait), m.or(l.cond, path.cond)
 	l.Moved, l.Resent, l.Writes, l.AnyMethod = l.Moved && path.Moved, l.Resent && path.Resent, l.Writes || path.Writes, l.AnyMethod || path.AnyMethod
 }

@@ -20,6 +20,7 @@ type state struct {
 	events Events
 	wait   Wait
 	sent   *sent
+	route  id // the tests passed since a summarized call made the attempt; 0 if none made it
 }
 
 // A phase keeps states apart.
@@ -127,6 +128,7 @@ func (m *machine) add(states []*state, st *state, live ir.RegSet) []*state {
 		into.defers = st.defers
 	}
 	into.cond, into.events, into.wait = both, into.events.or(st.events), into.wait.or(st.wait)
+	into.route = joinRoutes(into.route, st.route)
 	return states
 }
 

@@ -16,8 +16,10 @@ func (p *pass) step(pc int, st *state) {
 		p.jump(pc, in.Jumps[0], st)
 		return
 	case ir.If:
-		yes, no := p.test(st, in.Tok, arg(0), arg(1))
+		x, y := arg(0), arg(1)
+		yes, no := p.test(st, in.Tok, x, y)
 		for _, st := range yes {
+			p.branch(pc, st, x, y)
 			p.jump(pc, in.Jumps[0], st)
 		}
 		p.running = append(p.running, no...)

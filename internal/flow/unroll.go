@@ -57,6 +57,18 @@ func (c *Cycle) repeatPath(op *Op, path RetryPath, most int) (states []*state, n
 
 // Unroll repeats a retry path of an injection. If most is not zero, the cycle stops after so many attempts.
 func (c *Cycle) Unroll(op *Op, path RetryPath, most int) Schedule {
+	if path.route == 0 {
+		return c.unroll(op, path, most)
+	}
+	// The operations and outcomes beneath a summarized call differ only in the route that they take from there.
+	key := path.route.with(path.Wait.id).with(id(most))
+	if _, known := c.schedules[key]; !known {
+		c.schedules[key] = c.unroll(op, path, most)
+	}
+	return c.schedules[key]
+}
+
+func (c *Cycle) unroll(op *Op, path RetryPath, most int) Schedule {
 	states, next := c.repeatPath(op, path, most)
 	m, t := c.m, c.m.injection
 	var before []*state

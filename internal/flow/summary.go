@@ -1,0 +1,86 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/ir"
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+// Each cycle beneath the one under injection makes a second pass to find its exits, and so
+// does each cycle beneath that. Summaries keep the layers from multiplying the work.
+
+// A callSummary is what a call on the way to the operation returned after some of its outcomes.
+type callSummary struct {
+	round, sends int
+	outcomes     outcome.Set
+	choice
+}
+
+// summarySteps is the work above which a call is not run a second time. A smaller one
+// may well be the step of an inner retry, which keeps its count.
+const summarySteps = 400
+
+// summarizeCall remembers the results of a call that made the attempt of this round.
+// The heap is as it was before the call.
+func (m *machine) summarizeCall(f *frame, before *heap, results []result, steps int) {
+	t := m.injection
+	// A flag or a number among the results may tell the caller when to give up.
+	decides := slices.ContainsFunc(f.fn.Results, func(r ir.Result) bool { return r.Class == ir.Bool || r.Class.Numeric() })
+	if t == nil || m.widened || !t.frames[f.id] || steps < summarySteps || decides {
+		return
+	}
+	for _, r := range results {
+		if r.st.sends == 0 || r.st.round != t.round {
+			continue
+		}
+		t.summaries[f.id] = append(t.summaries[f.id], callSummary{t.round, r.st.sends, r.st.outcomes, choice{r.st.cond, r.v}})
+		runsCallers := f.closure != nil || slices.Contains(f.fn.Params, ir.Function)
+		if t.undisturbed && !runsCallers && !m.widen(&state{heap: before}, &state{heap: r.st.heap}, counter) {
+			r.st.route = f.id // it counted nothing, so what it did inside has no bearing on the schedule
+		}
+	}
+}
+
+// branch adds a test that has succeeded to the route of a state, if it may bear on the
+// schedule. A helper that only sorts failures does not.
+func (p *pass) branch(pc int, st *state, x, y *value) {
+	counts := x.class.Numeric() && y.class.Numeric() && (x.taint|y.taint)&answer == 0
+	if st.route != 0 && (counts || p.injection.frames[p.f.id]) {
+		st.route = st.route.with(p.f.id.with(id(pc)))
+	}
+}
+
+// joinRoutes returns the route of two paths that meet.
+func joinRoutes(a, b id) id {
+	if a == b || a == 0 || b == 0 {
+		return min(a, b)
+	}
+	return a.with(b)
+}
+
+// repeatCall returns what a call returned when it made the state's attempt, if an inner cycle is now repeating it.
+func (m *machine) repeatCall(st *state, f *frame) (r result, ok bool) {
+	t := m.injection
+	if t == nil || !m.widened || st.round != t.round {
+		return r, false
+	}
+	var choices []choice
+	for _, s := range t.summaries[f.id] {
+		if s.round == st.round && s.sends == st.sends && st.outcomes.Without(s.outcomes).Empty() && m.meet(st.cond, s.when) {
+			choices = append(choices, choice{m.given(s.when, st.cond), s.value})
+		}
+	}
+	if choices == nil {
+		return r, false
+	}
+	st.wait = Wait{} // it lay between the attempts of the inner cycle
+	return result{st, m.unite(choices)}, true
+}
+
+// sideErrand reports whether a call makes some other operation on a cycle's second pass. That
+// succeeds as it did on the first, so only what it is told of the injected one can matter.
+func (m *machine) sideErrand(c *call, s *ir.Symbol) bool {
+	told := slices.ContainsFunc(c.args, func(v *value) bool { return v.taint&answer != 0 || v.kind == function })
+	return m.injection != nil && m.widened && s.Reaches(ir.Sends) && !told
+}
