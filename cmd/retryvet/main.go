@@ -4,6 +4,7 @@
 //
 //	retryvet [flags] [packages]
 //	retryvet map [flags] [packages]
+//	retryvet why [flags] FILE:LINE [packages]
 //	retryvet explain [CHECK]
 //	retryvet build [flags] golangci-lint|gopls
 //
@@ -31,10 +32,11 @@ import (
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/retrymap"
 	"github.com/retryvet/retryvet/internal/rule"
+	"github.com/retryvet/retryvet/internal/why"
 )
 
 func main() {
-	start(driver.Tool{Facts: model.Analyzer, Rules: analyzers.All(), Data: append(fixData, retrymap.NewAnalyzer(&rule.Settings))})
+	start(driver.Tool{Facts: model.Analyzer, Rules: analyzers.All(), Data: append(fixData, retrymap.NewAnalyzer(&rule.Settings), why.NewAnalyzer(&rule.Settings))})
 }
 
 // start acts as a worker or as the command, as the arguments ask, and exits.

@@ -28,6 +28,7 @@ type subcommand struct {
 
 var subcommands = []subcommand{
 	{"map", "[flags] [packages]", "show how many requests each path sends", drawMap},
+	{"why", "FILE:LINE", "say what is made of a line, and why", explainLine},
 	{"explain", "[CHECK]", "list the checks, or describe one", explain},
 	{"build", "golangci-lint|gopls", "build that program with retryvet in it", build},
 }

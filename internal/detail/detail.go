@@ -3,7 +3,10 @@
 // A rule's result is a [Detail] for each of its diagnostics, in their order.
 package detail
 
-import "github.com/retryvet/retryvet/internal/checks"
+import (
+	"github.com/retryvet/retryvet/internal/checks"
+	"github.com/retryvet/retryvet/internal/reason"
+)
 
 // A Detail travels beside one diagnostic.
 type Detail struct {
@@ -16,6 +19,8 @@ type Detail struct {
 	Note string `json:",omitempty"`
 	// Advice says why there is no fix, and what to change. It is empty if there is one.
 	Advice string `json:",omitempty"`
+	// Refusal is the kind of reason that Advice gives, if it gives one.
+	Refusal reason.Code `json:",omitempty"`
 	// NeedsReview reports that a run which succeeded could fail after the fix.
 	NeedsReview bool   `json:",omitempty"`
 	Cause       *Cause `json:",omitempty"`

@@ -122,6 +122,7 @@ func (p *Pass) diagnostic(r *report) analysis.Diagnostic {
 	}
 	switch {
 	case r.refusal != nil:
+		r.detail.Refusal = r.refusal.Code
 		r.detail.Advice = "there is no fix, because " + r.refusal.Text
 		if advises := strings.Contains(r.refusal.Text, "; "); !advises && r.Advice != "" {
 			r.detail.Advice += "; " + r.Advice

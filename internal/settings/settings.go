@@ -86,7 +86,15 @@ type Host struct {
 	EditsAcrossFiles bool
 	// WantsMap asks for the paths through retries, in place of any check.
 	WantsMap bool
-	Env      Env
+	// Asked is the line that is to be explained, if any.
+	Asked Line
+	Env   Env
+}
+
+// A Line is one of a file, which has an absolute name.
+type Line struct {
+	File string
+	Line int
 }
 
 // Default returns the settings that hold when the user chooses nothing.

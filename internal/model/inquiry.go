@@ -1,0 +1,72 @@
+package model
+
+import (
+	"go/ast"
+	"slices"
+	"time"
+
+	"github.com/retryvet/retryvet/internal/flow"
+)
+
+// Rules hear only of what a function answers for. A person who asks about it hears of all.
+
+// An Operation is a call that leaves the process or cannot be seen into, with its figures.
+type Operation struct {
+	*Call
+	// ClientLimit and Deadline are 0 unless they are constants.
+	ClientLimit, Deadline time.Duration
+	TimeoutSource         Source
+	// Unfollowed reports that it is a call of a function that sends, but was not looked into.
+	Unfollowed bool
+}
+
+func newOperation(c *Call, op *flow.Op) Operation {
+	return Operation{c, op.ClientLimit, op.Deadline, newSource(op.TimeoutSource), op.Unfollowed}
+}
+
+// Operations returns those that a declaration makes, or leads to.
+func (m *Model) Operations(decl ast.Node) (found []Operation) {
+	m.once.Do(m.build)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	fn := m.holder(decl)
+	if fn == nil {
+		return nil
+	}
+	for _, op := range m.thorough(fn).Ops {
+		c := newCall(op)
+		if i := slices.IndexFunc(found, func(o Operation) bool { return c.sameCall(o.Call) }); i >= 0 {
+			found[i].agree(c)
+		} else if c.At != nil {
+			found = append(found, newOperation(c, op))
+		}
+	}
+	return found
+}
+
+// Judges reports whether the timeout of a call is judged in this package.
+func (m *Model) Judges(c *Call) bool { return slices.ContainsFunc(m.Calls(), c.sameCall) }
+
+// OperationOf returns the operation of one of the site's attempts.
+func (s *Site) OperationOf(a *Attempt) Operation {
+	for _, c := range s.classifications {
+		if newCall(c.op).written == a.written {
+			return newOperation(a.Call, c.op)
+		}
+	}
+	return Operation{Call: a.Call}
+}
+
+// Figures returns the bound, the delay and where the cap comes from, even if they are judged elsewhere.
+func (s *Site) Figures() (Bound, Delay, Source) {
+	if len(s.classifications) == 0 {
+		return s.Bound, s.Delay, Source{}
+	}
+	s.model.mu.Lock()
+	defer s.model.mu.Unlock()
+	b, d := s.Bound, s.Delay
+	if !s.OwnsSchedule {
+		b, d = bound(s.model.paced(s.classifications)), delay(s.model.paced(s.classifications))
+	}
+	return b, d, attemptsSource(s.classifications[0].cycle, b.Attempts)
+}

@@ -1,0 +1,95 @@
+package output
+
+import (
+	"cmp"
+	"fmt"
+	"go/token"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/fatih/color"
+
+	"github.com/retryvet/retryvet/internal/driver"
+	"github.com/retryvet/retryvet/internal/why"
+)
+
+// A Conclusion is what one analyzer makes of some code.
+type Conclusion struct {
+	Analyzer string
+	Reports  []driver.Report
+	// Accepted holds those that the baseline accepts.
+	Accepted []driver.Report
+	// Silence says why there are none.
+	Silence string
+}
+
+// Sentence prints one line that may hold a user's text.
+func (p *Printer) Sentence(format string, args ...any) {
+	fmt.Fprintln(p.Out, printable(p.shortenAll(fmt.Sprintf(format, args...))))
+}
+
+// Topics prints what the model says of some code.
+func (p *Printer) Topics(topics []why.Topic) {
+	for _, t := range topics {
+		fmt.Fprintf(p.Out, "\n%s: %s\n", p.paint(color.Bold, p.line(t.At)), printable(t.Verdict))
+		table := tabwriter.NewWriter(p.Out, 0, 0, 2, ' ', 0)
+		for _, f := range t.Facts {
+			text := printable(f.Text)
+			if f.At.IsValid() {
+				text += " (" + p.line(f.At) + ")"
+			}
+			fmt.Fprintf(table, "  %s\t%s\n", f.Label, text)
+		}
+		table.Flush()
+	}
+}
+
+func (p *Printer) line(at token.Position) string {
+	return p.position(driver.Position{File: at.Filename, Line: at.Line})
+}
+
+// Conclusions prints the reports of each analyzer, and then why the others have none.
+func (p *Printer) Conclusions(all []Conclusion, result *driver.Result) {
+	for _, c := range all {
+		for _, r := range c.Reports {
+			state := string(r.Level)
+			if r.Silenced {
+				state += ", silenced by a comment"
+			} else if slices.ContainsFunc(c.Accepted, func(a driver.Report) bool { return a.Posn == r.Posn && a.Category == r.Category }) {
+				state += ", accepted by the baseline"
+			}
+			fmt.Fprintf(p.Out, "\n%s: %s (%s)\n", p.position(driver.Position{File: r.Posn.File, Line: r.Posn.Line}), p.paint(levelColours[r.Level], r.Check()), state)
+			if r.Advice != "" { // it gets a line of its own
+				r.Message = strings.Replace(r.Message, "; "+r.Advice, "", 1)
+			}
+			fmt.Fprintf(p.Out, "  %s\n", printable(r.Message))
+			if !r.Silenced {
+				fmt.Fprintf(p.Out, "  %s\n", printable(fixOf(r, result)))
+			}
+		}
+	}
+	table := tabwriter.NewWriter(p.Out, 0, 0, 2, ' ', 0)
+	heading := "\nNo report from:\n"
+	for _, c := range all {
+		if len(c.Reports) == 0 && c.Silence != "" {
+			fmt.Fprintf(table, "%s  %s\t%s\n", heading, c.Analyzer, printable(c.Silence))
+			heading = ""
+		}
+	}
+	table.Flush()
+}
+
+func fixOf(r driver.Report, result *driver.Result) string {
+	switch {
+	case result.Fixable(r) && inBulk(r):
+		return "-fix would: " + r.Fixes[0].Title
+	case result.Fixable(r):
+		return "-fix -fixes=all would: " + r.Fixes[0].Title
+	case len(r.Fixes) > 0:
+		return "there is no fix, because it would change a file that is not yours, or that uses cgo"
+	case r.Refusal != "":
+		return fmt.Sprintf("%s (%s)", r.Advice, r.Refusal)
+	}
+	return "there is no fix for code of this form; " + cmp.Or(r.Advice, "change it by hand")
+}
