@@ -8,6 +8,7 @@
 //
 // Those words are methods of faults.Subject, which runs the program's function
 // Call. A status among them is the failure to try; the default is an error.
+// "adds=1s,2s" gives the author's first waits, to which the fix may only add jitter.
 package conformance
 
 import (
@@ -33,6 +34,8 @@ func TestLight(t *testing.T) { prove(t, "testdata/light") }
 func TestStrict(t *testing.T) { prove(t, "testdata/strict", "all") }
 
 func TestBreakers(t *testing.T) { prove(t, "testdata/breakers", "missingbreaker") }
+
+func TestSDK(t *testing.T) { prove(t, "testdata/sdk") }
 
 // prove runs the tables in dir, with some further checks turned on.
 func prove(t *testing.T, dir string, enable ...string) {
@@ -109,6 +112,8 @@ func probe(name string, words []string) []byte {
 			steps += "{Status: " + word + "},"
 		} else if body, ok := strings.CutPrefix(word, "body="); ok {
 			checks += "s.Body = " + strconv.Quote(body) + "\n"
+		} else if waits, ok := strings.CutPrefix(word, "adds="); ok {
+			checks += "s.OnlyAdds(t, " + strconv.Quote(waits) + ")\n"
 		} else {
 			checks += "s." + word + "(t)\n"
 		}

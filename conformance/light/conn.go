@@ -48,6 +48,10 @@ func (RPCs) PolicyIsClamped(dial Dialer) {
 	check(connect(dial, grpc.WithDefaultServiceConfig(nineAttempts)))
 }
 
+func (RPCs) PolicyWithClampLifted(dial Dialer) {
+	check(connect(dial, grpc.WithDefaultServiceConfig(nineAttempts), grpc.WithMaxCallAttempts(7)))
+}
+
 func (RPCs) PolicyDisabled(dial Dialer) {
 	check(connect(dial, grpc.WithDefaultServiceConfig(nineAttempts), grpc.WithDisableRetry()))
 }

@@ -93,6 +93,10 @@ func (Clients) Resty3Conditions(server http.RoundTripper) {
 		AddRetryConditions(resty3.RetryConditionStatusTooManyRequests, resty3.RetryConditionStatus5XX).R().Get(url)
 }
 
+func (Clients) Resty3WithoutDefaultConditions(server http.RoundTripper) {
+	resty3.New().SetTransport(server).SetRetryCount(3).SetRetryDefaultConditions(false).R().Get(url)
+}
+
 func (Clients) Resty3Post(server http.RoundTripper) {
 	resty3.New().SetTransport(server).SetRetryCount(3).R().Post(url)
 }

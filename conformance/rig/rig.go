@@ -37,8 +37,8 @@ type Rig struct {
 }
 
 // New analyses the package in the current folder.
-func New(t *testing.T, buildFlags ...string) *Rig {
-	pkgs, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax | packages.NeedModule, BuildFlags: buildFlags}, ".")
+func New(t *testing.T) *Rig {
+	pkgs, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax | packages.NeedModule}, ".")
 	if err != nil || packages.PrintErrors(pkgs) > 0 {
 		t.Fatal("cannot load the programs: ", err)
 	}
@@ -122,6 +122,8 @@ func compare(t *testing.T, layer model.Layer, s *model.Site, failure int, run fu
 		t.Errorf("failure %d: %d attempts, but the model's answer to whether it is repeated is %v", failure, len(waits)+1, repeats)
 	} else if repeats && layer.Attempts > 0 && layer.Attempts != len(waits)+1 {
 		t.Errorf("failure %d: %d attempts, but the model counts %d", failure, len(waits)+1, layer.Attempts)
+	} else if use := layer.Library; repeats && use != nil && use.Policy.Attempts.State == catalog.Absent && use.Policy.Budget.Off() && s == nil {
+		compareBound(t, model.Bound{Limit: model.Endless}, waits)
 	}
 	if s == nil || len(waits) == 0 {
 		return

@@ -95,9 +95,7 @@ func (s *Server) GRPC() func(context.Context, string) (net.Conn, error) {
 
 // Redis connects to a server that hangs up on INCR, and knows no other command.
 func (s *Server) Redis(context.Context, string) (net.Conn, error) {
-	client, conn := net.Pipe()
-	go func() {
-		defer conn.Close()
+	return s.serve(func(conn net.Conn) {
 		for in := bufio.NewReader(conn); ; {
 			name, err := readCommand(in)
 			if err != nil || name == "incr" && s.fails() {
@@ -105,8 +103,29 @@ func (s *Server) Redis(context.Context, string) (net.Conn, error) {
 			}
 			fmt.Fprint(conn, "-ERR unknown command\r\n")
 		}
+	}), nil
+}
+
+// HTTP connects to a server that answers one request, or hangs up on it.
+func (s *Server) HTTP(context.Context, string, string) (net.Conn, error) {
+	return s.serve(func(conn net.Conn) {
+		if req, err := http.ReadRequest(bufio.NewReader(conn)); err == nil {
+			if resp, err := s.RoundTrip(req); err == nil {
+				resp.ProtoMajor, resp.ProtoMinor, resp.ContentLength = 1, 1, -1
+				resp.Write(conn)
+			}
+		}
+	}), nil
+}
+
+// serve returns one end of a connection in memory, and gives the other to handle.
+func (s *Server) serve(handle func(net.Conn)) net.Conn {
+	client, conn := net.Pipe()
+	go func() {
+		defer conn.Close()
+		handle(conn)
 	}()
-	return client, nil
+	return client
 }
 
 func readCommand(in *bufio.Reader) (name string, err error) {

@@ -1,5 +1,3 @@
-//go:build sdk
-
 // Package sdk holds a program for each setting of the SDKs, which take minutes to build.
 // Each has fake credentials and a transport that opens no socket.
 package sdk
@@ -8,20 +6,26 @@ import (
 	"context"
 	"net/http"
 
+	"cloud.google.com/go/storage"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
-	"github.com/anthropics/anthropic-sdk-go"
-	anthropicoption "github.com/anthropics/anthropic-sdk-go/option"
+	"github.com/anthropics/anthropic-sdk-go/v2"
+	anthropicoption "github.com/anthropics/anthropic-sdk-go/v2/option"
 	aws2 "github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	dynamodb2 "github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	sqs2 "github.com/aws/aws-sdk-go-v2/service/sqs"
 	aws1 "github.com/aws/aws-sdk-go/aws"
 	"github.com/aws/aws-sdk-go/aws/credentials"
 	"github.com/aws/aws-sdk-go/aws/session"
+	dynamodb1 "github.com/aws/aws-sdk-go/service/dynamodb"
 	sqs1 "github.com/aws/aws-sdk-go/service/sqs"
 	"github.com/openai/openai-go/v3"
 	openaioption "github.com/openai/openai-go/v3/option"
 	"github.com/stripe/stripe-go/v86"
+	"github.com/stripe/stripe-go/v86/charge"
+	"google.golang.org/api/option"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
@@ -33,11 +37,18 @@ const endpoint = "https://127.0.0.1:1"
 // Clients has a method for each way to set up an SDK.
 type Clients struct{}
 
-func aws1Queues(server http.RoundTripper, config *aws1.Config) {
-	base := session.Must(session.NewSession(&aws1.Config{
+func aws1Session() *session.Session {
+	return session.Must(session.NewSession(&aws1.Config{
 		Region: aws1.String("test"), Endpoint: aws1.String(endpoint), Credentials: credentials.AnonymousCredentials,
 	}))
-	sqs1.New(base, config.WithHTTPClient(&http.Client{Transport: server})).ListQueues(&sqs1.ListQueuesInput{})
+}
+
+func (Clients) DynamoDB1(server http.RoundTripper) {
+	dynamodb1.New(aws1Session(), aws1.NewConfig().WithHTTPClient(&http.Client{Transport: server})).ListTables(&dynamodb1.ListTablesInput{})
+}
+
+func aws1Queues(server http.RoundTripper, config *aws1.Config) {
+	sqs1.New(aws1Session(), config.WithHTTPClient(&http.Client{Transport: server})).ListQueues(&sqs1.ListQueuesInput{})
 }
 
 func (Clients) AWS1Default(server http.RoundTripper) { aws1Queues(server, aws1.NewConfig()) }
@@ -75,6 +86,47 @@ func (Clients) AWS2OffForOneCall(server http.RoundTripper) {
 	aws2Queues(server, aws2.Config{}, func(o *sqs2.Options) { o.RetryMaxAttempts = 1 })
 }
 
+func (Clients) AWS2StandardNegative(server http.RoundTripper) {
+	aws2Queues(server, aws2.Config{Retryer: func() aws2.Retryer {
+		return retry.NewStandard(func(o *retry.StandardOptions) { o.MaxAttempts = -1 })
+	}})
+}
+
+// withoutQuota keeps the retry quota from ending what no count does.
+func withoutQuota(o *retry.StandardOptions) { o.RateLimiter = ratelimit.None }
+
+func (Clients) AWS2AddWithZero(server http.RoundTripper) {
+	aws2Queues(server, aws2.Config{Retryer: func() aws2.Retryer { return retry.AddWithMaxAttempts(retry.NewStandard(withoutQuota), 0) }})
+}
+
+func (Clients) DynamoDB2(server http.RoundTripper) {
+	config := aws2.Config{Region: "test", BaseEndpoint: aws2.String(endpoint), Credentials: aws2.AnonymousCredentials{}, HTTPClient: &http.Client{Transport: server}}
+	dynamodb2.NewFromConfig(config).ListTables(context.Background(), &dynamodb2.ListTablesInput{})
+}
+
+func storageObject(server http.RoundTripper) *storage.ObjectHandle {
+	client, err := storage.NewClient(context.Background(), option.WithHTTPClient(&http.Client{Transport: server}), option.WithEndpoint(endpoint))
+	if err != nil {
+		panic(err)
+	}
+	return client.Bucket("bucket").Object("object")
+}
+
+func (Clients) StorageDefault(server http.RoundTripper) {
+	storageObject(server).Attrs(context.Background())
+}
+func (Clients) StorageDelete(server http.RoundTripper) {
+	storageObject(server).Delete(context.Background())
+}
+
+func (Clients) StorageCount(server http.RoundTripper) {
+	storageObject(server).Retryer(storage.WithMaxAttempts(3), storage.WithPolicy(storage.RetryAlways)).Delete(context.Background())
+}
+
+func (Clients) StorageNever(server http.RoundTripper) {
+	storageObject(server).Retryer(storage.WithPolicy(storage.RetryNever)).Attrs(context.Background())
+}
+
 func azureGet(server http.RoundTripper, retries int32) {
 	options := &policy.ClientOptions{Transport: &http.Client{Transport: server}, Retry: policy.RetryOptions{MaxRetries: retries}}
 	req, err := runtime.NewRequest(context.Background(), http.MethodGet, endpoint)
@@ -100,6 +152,13 @@ func (Clients) StripeDefault(server http.RoundTripper) {
 
 func (Clients) StripeZero(server http.RoundTripper) {
 	stripeCustomer(server, &stripe.BackendConfig{MaxNetworkRetries: stripe.Int64(0)})
+}
+
+func (Clients) StripeClassic(server http.RoundTripper) {
+	stripe.SetBackend(stripe.APIBackend, stripe.GetBackendWithConfig(stripe.APIBackend, &stripe.BackendConfig{
+		URL: stripe.String(endpoint), HTTPClient: &http.Client{Transport: server}, LeveledLogger: &stripe.LeveledLogger{Level: stripe.LevelNull},
+	}))
+	charge.New(&stripe.ChargeParams{})
 }
 
 func openAIModel(server http.RoundTripper, options ...openaioption.RequestOption) {

@@ -30,7 +30,10 @@ type Library struct {
 
 	Protocol   Protocol // of its Send rows
 	OwnTimeout bool     // it limits each attempt unless told otherwise
-	Retry      *Retry   // nil if it repeats nothing
+	// Timeout, if not nil, reads the limit on an attempt where the key Timeout alone does not give it.
+	// Only such a library is ever known to let a Remote call hang.
+	Timeout func(Options) Setting
+	Retry   *Retry // nil if it repeats nothing
 }
 
 // A Row describes one symbol.
@@ -68,28 +71,27 @@ const (
 	minute      = 60 * second
 )
 
-var libraries []*Library
+// byPath holds the libraries by each of their paths.
+var byPath = make(map[string]*Library)
 
 // register adds a library to the catalog, and returns it.
 func register(lib *Library) *Library {
-	libraries = append(libraries, lib)
+	for _, path := range lib.Paths {
+		if byPath[path] != nil {
+			panic("catalog: two libraries have the path " + path)
+		}
+		byPath[path] = lib
+	}
 	return lib
 }
 
 // Find returns the library that has the package, or nil. An exact path wins over a pattern.
 func Find(path string) *Library {
-	var found *Library
-	for _, lib := range libraries {
-		for _, p := range lib.Paths {
-			if p == path {
-				return lib
-			}
-			if root, ok := strings.CutSuffix(p, "..."); ok && strings.HasPrefix(path, root) {
-				found = lib
-			}
-		}
+	lib := byPath[path]
+	for i := strings.LastIndexByte(path, '/'); lib == nil && i > 0; i = strings.LastIndexByte(path[:i], '/') {
+		lib = byPath[path[:i]+"/..."]
 	}
-	return found
+	return lib
 }
 
 // Row returns the row of a symbol such as "Client.Do", and whether it is a wildcard.
@@ -134,3 +136,9 @@ func setter(args ...ConfigKey) Row { return Row{Role: Set, Args: args} }
 
 // preset is the row of a function, variable or type that sets config to constants.
 func preset(values Values) Row { return Row{Role: Make, Set: values} }
+
+// withoutRetries is the row of a call that the library's retry does not cover.
+func withoutRetries(row Row) Row {
+	row.Set = with(Values{Disabled: 1}, row.Set)
+	return row
+}

@@ -12,7 +12,7 @@ func TestManualHasEachVersion(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, lib := range libraries {
+	for _, lib := range byPath {
 		if lib.Retry != nil && (lib.Version == "" || !strings.Contains(string(manual), strings.TrimSuffix(lib.Version, "+incompatible"))) {
 			t.Errorf("%s: the manual lacks the version %q", lib.Paths[0], lib.Version)
 		}

@@ -1,6 +1,10 @@
 package catalog
 
-import "github.com/retryvet/retryvet/internal/outcome"
+import (
+	"maps"
+
+	"github.com/retryvet/retryvet/internal/outcome"
+)
 
 // Options that only failsafe-go has.
 const (
@@ -102,12 +106,16 @@ var (
 )
 
 func failsafeFor(name string, protocol Protocol, table map[string]Row) *Library {
+	all := maps.Clone(Failsafe.Rows) // fixes call its builder
+	maps.Copy(all, rows(table))
 	return register(&Library{
 		Name:     name,
 		Paths:    []string{Failsafe.Paths[0] + "/" + name},
 		Version:  Failsafe.Version,
 		Protocol: protocol,
-		Rows:     rows(table),
+		Origins:  Failsafe.Origins,
+		Writes:   Failsafe.Writes,
+		Rows:     all,
 		Retry:    Failsafe.Retry,
 	})
 }

@@ -7,11 +7,12 @@ const retryer ConfigKey = "Retryer"
 var Gax = register(&Library{
 	Name:    "gax",
 	Paths:   []string{"github.com/googleapis/gax-go/v2"},
-	Version: "v2.23.0",
+	Version: "v2.27.0",
 	Writes:  "WithTimeout",
 	Rows: rows(map[string]Row{
 		"Invoke":        {Role: Run, Args: []ConfigKey{Context, Operation, Inherit}},
 		"Backoff":       preset(gaxDelay),
+		"Sleep":         {Role: Sleep},
 		"Backoff.Pause": {Role: Delay},
 
 		"WithRetry":                option(Inherit),

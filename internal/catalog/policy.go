@@ -27,6 +27,9 @@ type Retry struct {
 	// Percent that it is given in percent.
 	ShortensWaits, Percent bool
 
+	// Reroutes reports that the same count lets a call follow its data to another server, which an outer retry cannot stand in for.
+	Reroutes bool
+
 	AddsKey    bool // it sends an idempotency key of its own, one for each call
 	SpendsBody bool // it does not rewind a reader between attempts
 	Flattens   bool // it gives up with an error, where another client returns the last response

@@ -8,12 +8,13 @@ import (
 
 // Options that only resty has.
 const (
-	AnyErrorStatus ConfigKey = "AnyErrorStatus"
-	allowsWrites   ConfigKey = "AllowsWrites"
+	AnyErrorStatus    ConfigKey = "AnyErrorStatus"
+	allowsWrites      ConfigKey = "AllowsWrites"
+	defaultConditions ConfigKey = "DefaultConditions"
 )
 
 const (
-	restyOrigins = "New NewWithClient"
+	restyOrigins = "New NewWithClient NewWithTransportSettings"
 	restyWrites  = "Client.SetRetryCount Client.SetRetryWaitTime Client.SetRetryMaxWaitTime Client.SetRetryAfter"
 )
 
@@ -58,6 +59,9 @@ var RestyV3 = register(&Library{
 		PredicateArgs: []Operand{ResponseOperand, ErrorOperand},
 		Adjust: func(config Options, p *Policy) {
 			p.KeepsRepeats, p.SkipsWrites = true, !config(allowsWrites).On()
+			if conditions := config(defaultConditions); conditions.State == Variable || conditions.Is(0) {
+				p.Repeats = outcome.Set{}
+			}
 		},
 	},
 })
@@ -65,12 +69,14 @@ var RestyV3 = register(&Library{
 var restyFields = map[string]ConfigKey{
 	"Client.RetryCount": Retries, "Client.RetryWaitTime": Base, "Client.RetryMaxWaitTime": Ceiling,
 	"Client.RetryAfter": RetryAfter, "Client.RetryConditions": Predicate, "Client.BaseURL": BaseURL, "Client.HostURL": BaseURL,
-	"Client.Header": Header, "Request.Header": Header,
+	"TransportSettings.ResponseHeaderTimeout": Timeout, "Client.Header": Header, "Request.Header": Header,
 	"Request.Method": Method, "Request.Body": Body, "Response.Request": Request,
 }
 
 var restyRows = rows(map[string]Row{
 	"New":                        {Role: Make},
+	"TransportSettings":          {Role: Make},
+	"NewWithTransportSettings":   option(Inherit),
 	"NewWithClient":              option(Transport),
 	"Client.R Client.NewRequest": {Role: Make},
 	"Client.Clone":               {Role: Make},
@@ -78,6 +84,7 @@ var restyRows = rows(map[string]Row{
 	"Client.* Request.*":         setter(Ignored),
 
 	"Client.SetTimeout Request.SetTimeout":                       setter(Timeout),
+	"Client.SetCircuitBreaker":                                   {Role: Set, Args: []ConfigKey{}, Set: Values{Breaker: 1}},
 	"Client.SetTransport":                                        setter(Transport),
 	"Client.SetBaseURL Client.SetHostURL":                        setter(BaseURL),
 	"Client.SetRetryCount Request.SetRetryCount":                 setter(Retries),
@@ -94,6 +101,7 @@ var restyRows = rows(map[string]Row{
 	"Request.SetBody Request.SetFormData":                        setter(Body),
 
 	"Client.AddRetryCondition Request.AddRetryCondition Client.AddRetryConditions Request.AddRetryConditions Request.SetRetryConditions": setter(Predicate),
+	"Client.SetRetryDefaultConditions Request.SetRetryDefaultConditions":                                                                 setter(defaultConditions),
 	"Client.SetRetryAllowNonIdempotent Request.SetRetryAllowNonIdempotent":                                                               setter(allowsWrites),
 
 	"Request.Get":     {Role: Send, Method: "GET", Args: []ConfigKey{URL}},

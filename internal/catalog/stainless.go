@@ -5,7 +5,7 @@ import "github.com/retryvet/retryvet/internal/outcome"
 // The SDKs of OpenAI and Anthropic come from one generator, and behave alike.
 var (
 	OpenAI    = stainless("openai-go", "v3.52.0", "github.com/openai/openai-go/v3", "github.com/openai/openai-go/v2", "github.com/openai/openai-go")
-	Anthropic = stainless("anthropic-sdk-go", "v1.60.0", "github.com/anthropics/anthropic-sdk-go")
+	Anthropic = stainless("anthropic-sdk-go", "v2.19.0", "github.com/anthropics/anthropic-sdk-go/v2", "github.com/anthropics/anthropic-sdk-go")
 )
 
 func stainless(name, version string, modules ...string) *Library {

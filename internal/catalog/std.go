@@ -38,7 +38,7 @@ var (
 		"Rand.Int Rand.Int63 Rand.Int64 Rand.Uint32 Rand.Uint64 Rand.NormFloat64 Rand.ExpFloat64":                                 Random,
 	})
 	_ = plain("crypto/rand", map[string]Role{"Int Read Text": Random})
-	_ = plain("github.com/google/uuid github.com/gofrs/uuid github.com/gofrs/uuid/v5 github.com/satori/go.uuid "+
+	_ = plain("uuid github.com/google/uuid github.com/gofrs/uuid github.com/gofrs/uuid/v5 github.com/satori/go.uuid "+
 		"github.com/hashicorp/go-uuid github.com/oklog/ulid/v2 github.com/rs/xid github.com/segmentio/ksuid",
 		map[string]Role{"New NewString NewRandom NewUUID NewV4 NewV7 GenerateUUID Make": Random, "Must": Same})
 	_ = plain("math", map[string]Role{"Min": Min, "Max": Max, "Pow Exp2 Exp Pow10": Pow, "Floor Ceil Round Abs Trunc": Same})
@@ -72,4 +72,4 @@ func Standard(path string) bool {
 
 var standardRoots = strings.Fields(`archive bufio builtin bytes cmp compress container context crypto database debug
 	embed encoding errors expvar flag fmt go hash html image index internal io iter log maps math mime net os path plugin
-	reflect regexp runtime slices sort strconv strings structs sync syscall testing text time unicode unique unsafe vendor weak`)
+	reflect regexp runtime slices sort strconv strings structs sync syscall testing text time unicode unique unsafe uuid vendor weak`)

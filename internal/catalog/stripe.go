@@ -9,7 +9,7 @@ import (
 // Stripe is stripe-go, which has retried by default since v71. An API error ends its retry, even a 5xx.
 var Stripe = register(&Library{
 	Name:       "stripe-go",
-	Paths:      stripePaths(71, 86),
+	Paths:      stripePaths(""),
 	Version:    "v86.2.0",
 	Protocol:   Remote,
 	OwnTimeout: true,
@@ -27,10 +27,25 @@ var Stripe = register(&Library{
 	},
 })
 
-func stripePaths(oldest, newest int) []string {
+// Its classic API has a package for each resource, as in charge.New, and a backend that the process shares.
+var (
+	_ = register(&Library{
+		Name:       Stripe.Name,
+		Paths:      stripePaths("/..."),
+		Version:    Stripe.Version,
+		Protocol:   Remote,
+		OwnTimeout: true,
+		Rows:       rows(map[string]Row{"* Client.*": {Role: Send, Args: []ConfigKey{}}}),
+		Retry:      Stripe.Retry,
+	})
+	_ = register(&Library{Name: Stripe.Name, Paths: append(stripePaths("/webhook"), stripePaths("/form")...)}) // these send nothing
+)
+
+func stripePaths(suffix string) []string {
+	const oldest, newest = 71, 86
 	var paths []string
 	for major := oldest; major <= newest; major++ {
-		paths = append(paths, fmt.Sprintf("github.com/stripe/stripe-go/v%d", major))
+		paths = append(paths, fmt.Sprintf("github.com/stripe/stripe-go/v%d%s", major, suffix))
 	}
 	return paths
 }

@@ -264,6 +264,8 @@ func (m *machine) config(st *state, r *record) catalog.Options {
 	}
 	return func(k catalog.ConfigKey) catalog.Setting {
 		switch v := m.single(st, r.configKey(k)); {
+		case k == catalog.Jitter && m.single(st, r.configKey(catalog.Base)).taint&random != 0: // the author drew the first wait at random
+			return catalog.Setting{State: catalog.Variable}
 		case v.kind == unset && r.open:
 			return catalog.Setting{State: catalog.Hidden}
 		case v.kind == unset, v.kind == list && len(v.elems) == 0:

@@ -151,7 +151,7 @@ func (m *machine) describe(st *state, s *sending) *Op {
 	op := &Op{
 		Name: first.name(), Protocol: s.protocol, Library: first.lib, At: first.place(), Last: s.place(), Synthetic: s.synthetic,
 		Unfollowed: s.lib == nil && s.callee.Name != "" && !s.callee.Is(ir.Dynamic),
-		Limited:    s.limited, Unlimited: !s.limited && !s.doubtful && s.protocol != catalog.Remote, Limit: time.Duration(s.limit),
+		Limited:    s.limited, Unlimited: !s.limited && !s.doubtful && (s.protocol != catalog.Remote || s.judged), Limit: time.Duration(s.limit),
 		Context: ctx.context, ContextAt: ctx.at,
 		Local: s.local, Streaming: s.streaming, Connects: s.protocol == catalog.Connect || slices.Contains(s.callee.Results, ir.Closer),
 		Responds: slices.Contains(s.callee.Results, ir.Response), Idempotent: s.idempotent || s.f.idempotent, Retries: s.retries,

@@ -24,6 +24,7 @@ type sending struct {
 	limited  bool    // something on the way has a timeout
 	limit    float64 // the shortest that is a constant
 	doubtful bool    // something on the way cannot be seen
+	judged   bool    // the catalog knows all the timeouts of its library
 
 	local, streaming, idempotent, synthetic bool
 	retries                                 int
@@ -164,12 +165,14 @@ func (m *machine) absorb(st *state, s *sending, lib *catalog.Library, r *record)
 	timeouts := m.possible(st, r.configKey(catalog.Timeout))
 	off := func(v *value) bool { return v.isAbsent() || v.isNumber() && v.high <= 0 }
 	switch on := slices.DeleteFunc(slices.Clone(timeouts), off); {
+	case lib.Timeout != nil:
+		s.absorbTimeout(lib.Timeout(m.config(st, r)))
 	case len(on) == len(timeouts), lib.OwnTimeout:
 		s.limited = true
 		if limit := m.single(st, r.configKey(catalog.Timeout)); limit.isNumber() && (s.limit == 0 || limit.high < s.limit) {
 			s.limit = limit.high
 		}
-	case len(on) > 0, r.open && lib != catalog.GRPCLibrary && !catalog.NetworkedDriver(lib.Name):
+	case len(on) > 0, r.open && !catalog.NetworkedDriver(lib.Name):
 		s.doubtful = true
 	}
 	if dialer := m.single(st, r.configKey(catalog.Dialer)); !dialer.isAbsent() && !dialsPlainly(dialer) {
@@ -180,6 +183,13 @@ func (m *machine) absorb(st *state, s *sending, lib *catalog.Library, r *record)
 		s.address = cmp.Or(base.text, hole)
 	} else if s.request == nil && s.protocol != catalog.SQL {
 		s.address = cmp.Or(s.address, m.single(st, r.configKey(catalog.URL)).text)
+	}
+}
+
+func (s *sending) absorbTimeout(limit catalog.Setting) {
+	s.judged, s.limited, s.doubtful = true, s.limited || limit.On(), s.doubtful || limit.State == catalog.Hidden
+	if limit.State == catalog.Constant && limit.On() && (s.limit == 0 || limit.Number < s.limit) {
+		s.limit = limit.Number
 	}
 }
 

@@ -210,6 +210,9 @@ func structType(t types.Type) *Type {
 
 // fieldName returns the name of a field in the heap, which is its knob if it has one.
 func fieldName(owner types.Type, field *types.Var) (name string, isKnob bool) {
+	if key := nestedKey(field); key != "" && key != catalog.Inherit {
+		return string(key), true
+	}
 	pkg, typ := typeName(owner)
 	lib := catalog.Find(pkg)
 	if lib == nil {
@@ -226,6 +229,9 @@ func fieldName(owner types.Type, field *types.Var) (name string, isKnob bool) {
 
 // partOf reports whether a field of a library's value is another view of the same value.
 func partOf(owner types.Type, field *types.Var) bool {
+	if nestedKey(field) == catalog.Inherit {
+		return true
+	}
 	pkg, _ := typeName(owner)
 	inner, name := typeName(field.Type())
 	lib := catalog.Find(pkg)

@@ -7,12 +7,11 @@ import (
 
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rewrite/call"
-	"github.com/retryvet/retryvet/internal/rewrite/library"
 )
 
 // Timeout limits each attempt of a call.
 func (f *Fixer) Timeout(c *model.Call) *Fix {
-	if fix := f.inLibraryTerms(c, func(lib *library.Fixer) *library.Fix { return lib.Timeout(c) }); fix != nil {
+	if fix := fromLibrary(f.libraries().Timeout(c)); fix != nil {
 		return fix
 	}
 	return offer("Add a timeout", "check that the slowest good call, with the reading of its result, fits in it", f.calls().Timeout(c))
@@ -25,7 +24,7 @@ func (f *Fixer) Unit(timeout ast.Expr) *Fix {
 
 // AddKey sends one idempotency key with all attempts.
 func (f *Fixer) AddKey(s *model.Site, a *model.Attempt) *Fix {
-	if fix := f.inLibraryTerms(a.Call, func(lib *library.Fixer) *library.Fix { return lib.AddKey(s, a) }); fix != nil {
+	if fix := fromLibrary(f.libraries().AddKey(s, a)); fix != nil {
 		return fix
 	}
 	return offer("Send one Idempotency-Key with all attempts", "check that the server honours it", f.calls().AddKey(s, a))
@@ -38,7 +37,7 @@ func (f *Fixer) HoistKey(s *model.Site, a *model.Attempt, key model.Key) *Fix {
 
 // RebuildBody gives each attempt a body of its own.
 func (f *Fixer) RebuildBody(s *model.Site, a *model.Attempt) *Fix {
-	if fix := f.inLibraryTerms(a.Call, func(lib *library.Fixer) *library.Fix { return lib.RebuildBody(s, a) }); fix != nil {
+	if fix := fromLibrary(f.libraries().RebuildBody(s, a)); fix != nil {
 		return fix
 	}
 	return offer("Give each attempt the whole body", "", f.calls().RebuildBody(s, a))
@@ -51,14 +50,6 @@ func (f *Fixer) CloseResponse(s *model.Site, a *model.Attempt) *Fix {
 
 func (f *Fixer) calls() call.Fixer {
 	return call.Fixer{Pass: f.pass, Model: f.model, Settings: f.settings}
-}
-
-// inLibraryTerms returns the fix that a third-party client has for a call, or nil.
-func (f *Fixer) inLibraryTerms(c *model.Call, fix func(*library.Fixer) *library.Fix) *Fix {
-	if !library.Handles(c) {
-		return nil
-	}
-	return (*Fix)(fix(library.New(f.pass, f.model, f.settings)))
 }
 
 // offer returns the fix that edits make, or nil if there are none.

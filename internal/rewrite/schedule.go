@@ -6,37 +6,35 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/model"
-	"github.com/retryvet/retryvet/internal/rewrite/library"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/loop"
 )
 
 // Cap limits the attempts and the time of a retry.
 func (f *Fixer) Cap(s *model.Site) *Fix {
-	return f.mend(s, loop.Cap, func(lib *library.Fixer) *library.Fix { return lib.Schedule(s) })
+	return f.mend(s, loop.Cap, change.Cap)
 }
 
 // Schedule makes the waits of a retry grow, with jitter, up to a ceiling.
 func (f *Fixer) Schedule(s *model.Site) *Fix {
-	return f.mend(s, loop.Backoff, func(lib *library.Fixer) *library.Fix { return lib.Schedule(s) })
+	return f.mend(s, loop.Backoff, change.Backoff|change.Ceiling)
 }
 
 // StopOnPermanent ends a retry on the statuses that will not change.
 func (f *Fixer) StopOnPermanent(s *model.Site, a *model.Attempt) *Fix {
-	return f.mend(s, loop.Stop, func(lib *library.Fixer) *library.Fix { return lib.StopOnPermanent(s, a) })
+	return f.mend(s, loop.Stop, change.Stop)
 }
 
 // ObeyRetryAfter makes a retry wait as long as the server asks.
 func (f *Fixer) ObeyRetryAfter(s *model.Site, a *model.Attempt) *Fix {
-	return f.mend(s, loop.RetryAfter, func(lib *library.Fixer) *library.Fix { return lib.ObeyRetryAfter(s, a) })
+	return f.mend(s, loop.RetryAfter, change.RetryAfter)
 }
 
 // mend returns the fix for one part of a retry, unless the fix for its layers does away with that code.
-func (f *Fixer) mend(s *model.Site, part loop.Parts, inLibrary func(*library.Fixer) *library.Fix) *Fix {
+func (f *Fixer) mend(s *model.Site, part loop.Parts, inLibrary change.Parts) *Fix {
 	var fix *Fix
 	if s.Library != nil {
-		fix = (*Fix)(inLibrary(f.libraries()))
-	} else if part.Has(loop.Cap | loop.Backoff) {
-		fix = (*Fix)(f.libraries().Hook(s))
+		fix = f.configure(s, inLibrary)
 	}
 	if fix == nil && (s.Library == nil || part.Has(loop.Stop|loop.RetryAfter)) {
 		if parts, edits := f.loops().Mend(s); parts.Has(part) {
@@ -83,8 +81,8 @@ func (f *Fixer) oneLayer(s *model.Site, a *model.Attempt) (*Fix, effect) {
 		}
 	}
 	if len(a.Inner) == 1 && a.Inner[0].Library != nil {
-		if fix := f.libraries().SwitchOff(a.Inner[0].Library, a.Inner[0].Node); fix != nil {
-			return (*Fix)(fix), keeps
+		if fix := fromLibrary(f.libraries().SwitchOff(a.Inner[0].Library, a.Inner[0].Node)); fix != nil {
+			return fix, keeps
 		}
 	}
 	if optional {
@@ -98,7 +96,7 @@ const enoughAttempts = "check that the retry that is left makes enough attempts"
 // RemoveRetry leaves one attempt of a retry.
 func (f *Fixer) RemoveRetry(s *model.Site) *Fix {
 	if s.Library != nil {
-		return (*Fix)(f.libraries().SwitchOff(s.Library, s.Node))
+		return fromLibrary(f.libraries().SwitchOff(s.Library, s.Node))
 	}
 	return offer("Remove the outer retry", enoughAttempts, f.loops().Remove(s))
 }
@@ -119,5 +117,3 @@ func overlap(a, b []analysis.TextEdit) bool {
 func (f *Fixer) loops() loop.Fixer {
 	return loop.Fixer{Pass: f.pass, Model: f.model, Settings: f.settings}
 }
-
-func (f *Fixer) libraries() *library.Fixer { return library.New(f.pass, f.model, f.settings) }

@@ -4,25 +4,20 @@ import (
 	"go/ast"
 
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/guard"
-	"github.com/retryvet/retryvet/internal/rewrite/library"
 	"github.com/retryvet/retryvet/internal/rewrite/loop"
 )
 
 // Tighten mends the fault that a check of missingbudget finds in the schedule of a retry.
 func (f *Fixer) Tighten(s *model.Site, category string) *Fix {
 	part := map[string]loop.Parts{"attempts": loop.Fewer, "total": loop.Budget | loop.Restrain, "deaf-wait": loop.Listen}[category]
-	return f.mend(s, part, func(lib *library.Fixer) *library.Fix {
-		if !lib.Mends(s, category) {
-			return nil
-		}
-		return lib.Schedule(s)
-	})
+	return f.mend(s, part, map[string]change.Parts{"attempts": change.Fewer, "total": change.Budget, "deaf-wait": change.Listen}[category])
 }
 
 // Grow makes a wait that has jitter grow.
 func (f *Fixer) Grow(s *model.Site) *Fix {
-	return f.mend(s, loop.Grow, func(lib *library.Fixer) *library.Fix { return lib.Schedule(s) })
+	return f.mend(s, loop.Grow, change.Grow)
 }
 
 // Share leaves time for further attempts.
@@ -32,7 +27,7 @@ func (f *Fixer) Share(s *model.Site, a *model.Attempt) *Fix {
 
 // Log logs each decision of a retry.
 func (f *Fixer) Log(s *model.Site) *Fix {
-	return f.mend(s, loop.Log, func(lib *library.Fixer) *library.Fix { return lib.Log(s) })
+	return f.mend(s, loop.Log, change.Log)
 }
 
 // KeepError makes a retry that gives up say why.
@@ -40,7 +35,7 @@ func (f *Fixer) KeepError(s *model.Site, drop *model.Drop) *Fix {
 	if drop.Unread != nil {
 		return offer("Log the last error", "check whether it should be returned instead", f.loops().LogUnread(s, drop.Unread))
 	}
-	return f.mend(s, loop.Keep, func(*library.Fixer) *library.Fix { return nil })
+	return f.mend(s, loop.Keep, change.Keep)
 }
 
 // Context gives a call of the standard library a context.

@@ -1,87 +1,265 @@
 package library
 
 import (
+	"cmp"
 	"go/ast"
-	"go/token"
 	"slices"
+	"strings"
 
+	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
-	"github.com/retryvet/retryvet/internal/outcome"
+	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
-var futileStatuses = outcome.Permanent.Intersect(outcome.Statuses)
+// The fixes here are for calls through a client that has terms of its own.
+// For any other client they return neither a fix nor a reason.
 
-// mustStep is step, but abandons the patch if there is no such statement.
-func (e editor) mustStep(n ast.Node) ast.Stmt {
-	stmt := e.step(n)
-	if stmt == nil {
-		e.Abandon()
-		return &ast.BadStmt{From: n.Pos(), To: n.End()}
+func isResty(lib *catalog.Library) bool { return lib == catalog.RestyV2 || lib == catalog.RestyV3 }
+
+// Timeout limits the whole of each attempt of a call.
+func (f Fixer) Timeout(c *model.Call) (*change.Fix, *reason.Reason) {
+	lib := c.Library
+	if c.Client != nil && catalogued(typeName(f.Pass.TypesInfo.TypeOf(c.Client))) { // it may be dressed as an *http.Client
+		lib = catalog.Find(typeName(f.Pass.TypesInfo.TypeOf(c.Client)).Pkg().Path())
 	}
-	return stmt
+	fix := &change.Fix{Title: "Add a timeout", Review: "check that the slowest good call fits in it", Effects: change.NewTimeout}
+	switch use := (&model.LibraryUse{Library: lib}); {
+	case isResty(lib):
+		return f.write(fix, use, c.At, func(e editor) { e.limitResty(c) })
+	case lib == catalog.RetryableHTTP:
+		return f.write(fix, use, c.At, func(e editor) { e.limitRetryable(c) })
+	case lib == catalog.Redis:
+		return f.write(fix, use, c.At, func(e editor) { e.limitRedis(c) })
+	case lib == catalog.FastHTTP:
+		return f.write(fix, use, c.At, func(e editor) { e.limitFastHTTP(c) })
+	}
+	return nil, nil
 }
 
-// rank returns what tells the names for one call from those for the same library's calls above it in its function.
-func (e editor) rank(c *model.Call) string {
-	_, decl := e.declaration(c.Innermost())
-	earlier := make(map[token.Pos]bool)
-	for _, other := range e.calls() {
-		if at := other.Innermost(); at != nil && other.Library == c.Library && source.Within(at, decl) && at.Lparen < c.Innermost().Lparen {
-			earlier[at.Lparen] = true
+// ownsClient reports whether the client of a call is made in this file, and
+// serves no call that a timeout would cut short: a stream, or one with a deadline of its own.
+func (e editor) ownsClient(c *model.Call, makers ...string) bool {
+	return c.Client != nil && e.Holds(c.Client) && e.is(c.Client, makers...) && !slices.ContainsFunc(e.Model.Calls(), func(other *model.Call) bool {
+		return other.Client == c.Client && (other.Streaming || other.Context == model.Deadline && other.Innermost() != c.Innermost())
+	})
+}
+
+// mentions reports whether the package calls one of a library's methods.
+func (e editor) mentions(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return e.Occurrences(name) > 0 })
+}
+
+func (e editor) limitResty(c *model.Call) {
+	timeout := e.Duration(e.Settings.Policy.AttemptTimeout)
+	transfers := e.mentions("SetOutput", "SetOutputFileName", "SetResponseSaveFileName", "SetDoNotParseResponse", "SetResponseDoNotParse", "SetFile", "SetFiles", "SetFileReader")
+	// v3 ignores SetTimeout if the caller's context has a deadline.
+	yields := e.use.Library == catalog.RestyV3 && c.Context != model.NoContext && c.Context != model.Background
+	switch {
+	case (yields || transfers) && e.member("TransportSettings") != nil && e.ownsClient(c, "New") && !e.mentions("SetTransport"):
+		e := e.in(c.Client)
+		e.replace(c.Client, e.fn("NewWithTransportSettings", "&"+e.ref("TransportSettings")+"{ResponseHeaderTimeout: "+timeout+"}"))
+	case yields:
+		e.refuse(reason.NoOption, "resty ignores SetTimeout under a deadline; set ResponseHeaderTimeout on its transport")
+	case transfers:
+		e.refuse(reason.SideEffect, "SetTimeout would cut off a transfer; set ResponseHeaderTimeout on resty's transport")
+	case e.ownsClient(c, "New", "NewWithClient"):
+		e.in(c.Client).chain(c.Client, method("SetTimeout", timeout))
+	case !c.Direct || c.Innermost() != e.call:
+		e.refuseShared()
+	case e.use.Library == catalog.RestyV3:
+		e.chain(receiver(e.call), method("SetTimeout", timeout))
+	case c.Context == model.NoContext && !e.repeats(e.call, e.Func(e.call).Body): // v2 has read the body when it returns
+		ctx, cancel := e.name("ctx"), e.name("cancel")
+		e.lead(e.call, ctx+", "+cancel+" := "+method(e.Ref("context.WithTimeout"), e.Call("context.Background"), timeout), "defer "+cancel+"()")
+		e.chain(receiver(e.call), method("SetContext", ctx))
+	default:
+		e.refuseShared()
+	}
+}
+
+// limitRetryable sets the timeout of the inner client, which covers one attempt.
+func (e editor) limitRetryable(c *model.Call) {
+	timeout := e.Duration(e.Settings.Policy.AttemptTimeout)
+	if c.Direct && c.Innermost() == e.call && e.usesDefaultClient() {
+		name := e.name("client")
+		e.lead(e.call, name+" := "+e.fn("NewClient"), name+".HTTPClient.Timeout = "+timeout)
+		e.Replace(receiver(e.call), name)
+		return
+	}
+	if !e.ownsClient(c, "NewClient", "Client") {
+		e.refuseShared()
+		return
+	}
+	holder, stmt := e.holder(c.Client)
+	switch inner := e.fieldValue(c.Client, "HTTPClient"); {
+	case literal(inner) != nil:
+		e.addElements(literal(inner), "Timeout: "+timeout)
+	case inner != nil:
+		e.refuseShared()
+	case literal(c.Client) != nil:
+		e.addElements(literal(c.Client), "HTTPClient: &"+e.Ref("net/http.Client")+"{Timeout: "+timeout+"}")
+	case holder != "":
+		e.Trail(stmt, holder+".HTTPClient.Timeout = "+timeout)
+	default:
+		e.wrap(c.Client, "func() *"+e.ref("Client")+" {\n\tclient := ", "\n\tclient.HTTPClient.Timeout = "+timeout+"\n\treturn client\n}()")
+	}
+}
+
+// usesDefaultClient reports whether the call is of a function such as retryablehttp.Get.
+func (e editor) usesDefaultClient() bool {
+	selector, ok := e.call.Fun.(*ast.SelectorExpr)
+	return ok && e.Info.Selections[selector] == nil
+}
+
+// limitRedis replaces a negative ReadTimeout. Commands that block do not heed it.
+func (e editor) limitRedis(c *model.Call) {
+	if c.Client == nil || !e.Holds(c.Client) || e.fieldValue(c.Client, "ReadTimeout") == nil {
+		e.refuseShared()
+		return
+	}
+	e.replace(e.fieldValue(c.Client, "ReadTimeout"), e.Duration(e.Settings.Policy.AttemptTimeout))
+}
+
+// limitFastHTTP calls the form that takes a timeout, which covers the client's own repeats.
+func (e editor) limitFastHTTP(c *model.Call) {
+	if c.Innermost() != e.call || !e.is(e.call, "Do", "Get") || e.mentions("StreamResponseBody", "SetBodyStream") {
+		e.refuse(reason.NoOption, "this call has no form with a timeout that spares a transfer; set the client's ReadTimeout")
+		return
+	}
+	e.Insert(source.CalleeName(e.call).End(), "Timeout")
+	e.extend(e.call.Args, e.call.Rparen, compact(e.Duration(e.Settings.Policy.TotalBudget)))
+}
+
+// fieldValue returns what the declaration that makes a client puts in a field of that name, or nil.
+func (e editor) fieldValue(made ast.Expr, name string) ast.Expr {
+	_, decl := e.declaration(made)
+	for n := range ast.Preorder(decl) {
+		if field, ok := n.(*ast.KeyValueExpr); ok && e.Text(field.Key) == name {
+			return field.Value
+		}
+		if assign, ok := n.(*ast.AssignStmt); ok && len(assign.Lhs) == len(assign.Rhs) {
+			if i := slices.IndexFunc(assign.Lhs, func(x ast.Expr) bool { return e.is(x, name) }); i >= 0 {
+				return assign.Rhs[i]
+			}
 		}
 	}
-	if len(earlier) == 0 {
-		return ""
-	}
-	return number(len(earlier) + 1)
+	return nil
 }
 
-// newKey spells a random idempotency key.
-func (e editor) newKey() string {
-	switch {
-	case e.AtLeast("go1.24"):
-		return e.Call("crypto/rand.Text")
-	case e.Imports("github.com/google/uuid"):
-		return e.Call("github.com/google/uuid.New") + ".String()"
-	case e.AtLeast("go1.22"):
-		return e.Call("fmt.Sprintf", `"%016x%016x"`, e.Call("math/rand/v2.Uint64"), e.Call("math/rand/v2.Uint64"))
-	case !e.AtLeast("go1.20"): // math/rand does not seed itself
-		e.Abandon()
+// AddKey sends one idempotency key with all attempts.
+func (f Fixer) AddKey(s *model.Site, a *model.Attempt) (*change.Fix, *reason.Reason) {
+	fix := &change.Fix{Title: "Send one Idempotency-Key with all attempts", Review: "check that the server honours it", Effects: change.NewHeader}
+	switch use := (&model.LibraryUse{Library: a.Library}); {
+	case !a.Direct || source.CalleeName(a.Innermost()) == nil:
+	case isResty(a.Library):
+		return f.write(fix, use, a.Innermost(), func(e editor) {
+			e.chain(receiver(e.call), method("SetHeader", `"Idempotency-Key"`, e.aboveRetries("key", e.helper("NewKey"))))
+		})
+	case a.Library == catalog.RetryableHTTP && s.Form == model.Client && strings.HasPrefix(source.CalleeName(a.Innermost()).Name, "Post"):
+		return f.write(fix, use, a.Innermost(), func(e editor) { e.keyRetryable(a) })
 	}
-	return e.Call("fmt.Sprintf", `"%016x%016x"`, e.Call("math/rand.Uint64"), e.Call("math/rand.Uint64"))
+	return nil, nil
+}
+
+// outermost returns the loop or closure of the outermost retry of the call, or nil if only its client repeats it.
+func (e editor) outermost() (outer ast.Node) {
+	for _, s := range e.Model.Sites() {
+		for _, a := range s.Attempts {
+			if retry := cmp.Or(a.Closure, s.Node); s.Form != model.Client && a.Innermost() == e.call && (outer == nil || source.Within(outer, retry)) {
+				outer = retry
+			}
+		}
+	}
+	return outer
+}
+
+// aboveRetries returns code, or the name of a variable that is set to it before every retry of the call.
+func (e editor) aboveRetries(name, code string) string {
+	outer := e.outermost()
+	if outer == nil {
+		return code
+	}
+	if !source.Within(e.call, outer) || e.Stmt(outer) == nil || e.JumpsOver(e.Stmt(outer)) {
+		e.refuse(reason.NotEditable, "a retry in another function repeats the request, and must make the key")
+		return code
+	}
+	e.Lead(source.LastLane, e.Stmt(outer), e.name(name)+" := "+code)
+	return e.name(name)
+}
+
+// keyRetryable builds the request that Post would, so that it can be given a key.
+func (e editor) keyRetryable(a *model.Attempt) {
+	stmt := e.step(e.call)
+	if stmt == nil || !e.Movable(e.call, stmt.Pos()) || len(e.Comments(e.call)) > 0 {
+		return
+	}
+	e, args := e.in(stmt), e.call.Args
+	contentType, body := `"application/x-www-form-urlencoded"`, e.Call("strings.NewReader", e.Text(args[1])+".Encode()")
+	if e.is(e.call, "Post") {
+		contentType, body = e.Text(args[1]), e.Block(args[2])
+	}
+	req, err := e.name("req"), e.errBefore(stmt, "reqErr")
+	e.Lead(source.LastLane, stmt, strings.Join([]string{
+		req + ", " + err + " := " + e.fn("NewRequest", e.Ref("net/http.MethodPost"), e.Text(args[0]), body),
+		block("if "+err+" != nil", e.Fail(e.Func(stmt), source.Because(err))),
+		req + `.Header.Set("Content-Type", ` + contentType + ")",
+		req + `.Header.Set("Idempotency-Key", ` + e.aboveRetries("key", e.helper("NewKey")) + ")",
+	}, "\n"))
+	if e.usesDefaultClient() { // the package has no Do
+		e.limitRetryable(a.Call)
+	}
+	e.Replace(source.Span(source.CalleeName(e.call).Pos(), e.call.End()), method("Do", req))
 }
 
 // errBefore returns the name for an error that is declared, with another variable, just before stmt.
+// It can be err if stmt declares that along with something else.
 func (e editor) errBefore(stmt ast.Stmt, otherwise string) string {
-	scope := e.Pass.Pkg.Scope().Innermost(stmt.Pos())
-	if err := e.Lookup(stmt.Pos(), "err"); err != nil && err.Parent() == scope && source.Is(err.Type(), "error") {
-		return "err"
-	}
-	// A statement that declares err along with something else can share it.
-	if assign, ok := stmt.(*ast.AssignStmt); ok && assign.Tok == token.DEFINE && len(assign.Lhs) == 2 && len(e.Uses(stmt, e.Lookup(stmt.Pos(), "err"))) == 0 {
-		if first, err := e.Var(assign.Lhs[0]), e.Var(assign.Lhs[1]); first != nil && first.Pos() == assign.Pos() && err != nil && err.Name() == "err" {
+	if assign, ok := stmt.(*ast.AssignStmt); ok && len(assign.Lhs) == 2 && len(e.Uses(assign.Rhs[0], e.Lookup(stmt.Pos(), "err"))) == 0 {
+		if first := e.Var(assign.Lhs[0]); first != nil && first.Pos() == assign.Pos() && e.Text(assign.Lhs[1]) == "err" {
 			return "err"
 		}
 	}
-	return e.Fresh(stmt, otherwise)
+	return e.name(otherwise)
 }
 
-// calls returns all the outbound calls of the package.
-func (e editor) calls() []*model.Call {
-	calls := slices.Clone(e.model.Calls())
-	for _, s := range e.model.Sites() {
-		for _, a := range s.Attempts {
-			calls = append(calls, a.Call)
+// RebuildBody gives resty the bytes themselves, which it can send again.
+func (f Fixer) RebuildBody(_ *model.Site, a *model.Attempt) (*change.Fix, *reason.Reason) {
+	if !isResty(a.Library) || !a.Direct {
+		return nil, nil
+	}
+	return f.write(&change.Fix{Title: "Give each attempt the whole body"}, &model.LibraryUse{Library: a.Library}, a.Innermost(), editor.bodyResty)
+}
+
+func (e editor) bodyResty() {
+	var body ast.Expr
+	for call := range source.All[*ast.CallExpr](e.Func(e.call).Body) {
+		if e.is(call, "SetBody") && call.End() <= e.call.End() {
+			body = call.Args[0]
 		}
 	}
-	return calls
-}
-
-// canLimitClient reports whether the client of a call is made in this file, and
-// serves no call that a timeout would cut short: a stream, or one with a longer deadline.
-func (e editor) canLimitClient(c *model.Call) bool {
-	return c.Client != nil && e.Holds(c.Client) && !slices.ContainsFunc(e.calls(), func(other *model.Call) bool {
-		return other.Client == c.Client && (other.Streaming || other.Context == model.Deadline && other.Innermost() != c.Innermost())
-	})
+	if body == nil {
+		return
+	}
+	stmt := e.step(body)
+	if outer := e.outermost(); outer != nil && source.Within(body, outer) { // the author's own retry would read it again, too
+		stmt = e.Stmt(outer)
+	}
+	switch address, _ := body.(*ast.UnaryExpr); {
+	case slices.Contains([]string{"bytes.NewReader", "bytes.NewBuffer", "bytes.NewBufferString", "strings.NewReader"}, e.Callee(body)):
+		bytes := body.(*ast.CallExpr).Args[0]
+		e.cut(source.Span(body.Pos(), bytes.Pos()))
+		e.cut(source.Span(bytes.End(), body.End()))
+	case source.Is(e.Info.TypeOf(body), "*bytes.Buffer") && address == nil:
+		e.Insert(body.End(), ".Bytes()")
+	case source.Is(e.Info.TypeOf(body), "*bytes.Buffer") && literal(body) == nil:
+		e.Replace(body, e.Text(address.X)+".Bytes()")
+	case stmt != nil && e.Movable(body, stmt.Pos()):
+		e := e.in(stmt)
+		payload, err := e.name("payload"), e.errBefore(stmt, "readErr")
+		e.Lead(source.FirstLane, stmt, payload+", "+err+" := "+e.Call("io.ReadAll", e.Block(body))+"\n"+
+			block("if "+err+" != nil", e.Fail(e.Func(stmt), source.Because(err))))
+		e.Replace(body, payload)
+	}
 }

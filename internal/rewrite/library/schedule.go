@@ -2,276 +2,250 @@ package library
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
-	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/retryvet/retryvet/internal/catalog"
-	"github.com/retryvet/retryvet/internal/directive"
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
-	"github.com/retryvet/retryvet/internal/settings"
 )
 
-// faults says what is wrong with a retry, less what its author has chosen to keep.
-type faults struct {
-	cap        bool // set the cap
-	fewer      bool // in the place of a higher one
-	timed      bool // add a budget
-	listen     bool // end the waits with the context
-	delay      bool // install a delay that grows, with jitter and a ceiling
-	ceiling    bool // the delay is otherwise sound
-	log        bool // log each decision, along with a new cap
-	retryAfter bool // only for a client, whose delay function must read it
-}
+const pacing = change.Backoff | change.Pace | change.Grow
 
-// A plan is what a dialect is asked to do. It depends on the site alone, so that all rules attach the same edits.
-type plan struct {
-	faults
-	*model.Site
-}
-
-func (f *Fixer) plan(s *model.Site) plan {
-	limit := "unboundedretry/endless"
-	if s.Bound.Limit == model.CancelOnly {
-		limit = "unboundedretry/cancel-only"
-	}
-	p := plan{Site: s}
-	p.cap = s.Unbounded() && f.wants(s, limit) && f.settings.Fixes != settings.SafeFixes
-	p.delay = s.NoDelay() && f.wants(s, "missingbackoff/no-delay") || s.NoJitter() && f.wants(s, "missingbackoff/no-jitter")
-	p.ceiling = !p.delay && s.NoCeiling() && f.wants(s, "missingbackoff/no-ceiling")
-	p.retryAfter = f.wants(s, "retryafter/ignored") && slices.ContainsFunc(s.Attempts, func(a *model.Attempt) bool {
-		return a.Closure == nil && s.IgnoresRetryAfter(a)
-	})
-	f.tighten(&p)
-	return p
-}
-
-// wants reports whether a check is on for a site.
-func (f *Fixer) wants(s *model.Site, check string) bool {
-	silences := func(d *directive.Directive) bool { return d.Silences(check, s.Node.Pos(), s.Node.End()) }
-	return f.settings.Enabled(check) && !slices.ContainsFunc(f.pass.Files, func(file *ast.File) bool {
-		return source.Within(s.Node, file) && slices.ContainsFunc(directive.Read(f.pass.Fset, file), silences)
-	})
-}
-
-func (e editor) schedule(p plan) {
-	if e.mustTell(p) {
-		defer e.tell()
-	}
-	if mend := dialects[e.use.Library].schedule; mend != nil {
-		mend(e, p)
-	} else {
-		e.lowerCount(p)
-	}
-}
-
-func (p plan) title() (title, review string) {
-	var parts []string
-	if p.cap {
-		parts, review = append(parts, "limit attempts"), "check that callers can do without this call when it gives up"
-	} else if p.timed {
-		parts, review = append(parts, "limit the total time"), "check that callers can do without a success after it"
-	}
-	if p.listen {
-		parts = append(parts, "end the wait with the context")
-	}
-	if p.delay {
-		parts = append(parts, "back off with jitter")
-		if review == "" && !p.NoDelay() { // a library's own jitter may subtract
-			review = "check that the attempts may come sooner"
+// schedule sets the waits and then the limits, which is the order in which wrappers nest.
+func (e editor) schedule() {
+	odd := oddities[e.use.Library]
+	run := func(needed bool, oddity, usual func(editor)) {
+		if needed && oddity != nil {
+			oddity(e)
+		} else if needed {
+			usual(e)
 		}
 	}
-	if p.ceiling {
-		parts = append(parts, "put a ceiling on the delay")
+	run(odd.prepare != nil, odd.prepare, nil)
+	run(e.parts.Has(pacing|change.Ceiling), odd.pace, editor.pace)
+	run(e.parts.Has(change.RetryAfter), odd.retryAfter, editor.rewriteDelay)
+	run(e.counts(), odd.count, func(e editor) { e.setCount(e.Settings.Policy.MaxAttempts) })
+	run(e.parts.Has(change.Budget) || e.parts.Has(change.Cap) && !e.counts(), odd.budget, editor.setBudget)
+	run(e.parts.Has(change.Log), odd.log, editor.log)
+	e.listen()
+	if _, ignored := e.Parent(e.node).(*ast.ExprStmt); e.parts.Has(change.Cap) && e.site.Form != model.Client && (ignored || e.isDiscarded()) {
+		e.refuse(reason.NoWayToFail, "its error is ignored, so giving up would pass for a success")
 	}
-	if p.retryAfter {
-		parts = append(parts, "obey Retry-After")
-	}
-	if p.log {
-		parts = append(parts, "log each decision")
-	}
-	title = strings.Join(parts, " and ")
-	return strings.ToUpper(title[:1]) + title[1:], review
 }
 
-func number(n int) string { return strconv.Itoa(n) }
-
-func (e editor) attempts() string { return number(e.settings.Policy.MaxAttempts) }
-func (e editor) retries() string  { return number(e.settings.Policy.MaxAttempts - 1) }
-
-// first returns the first wait of the new schedule, or 0 if that is known only at run time.
-func (e editor) first(p plan) time.Duration {
-	switch base := e.use.Policy.Base; {
-	case base.State == catalog.Variable:
-		return 0
-	case p.Delay.First > 0 && p.delay:
-		return p.Delay.First
-	case base.On():
-		return time.Duration(base.Number)
-	}
-	return e.settings.Policy.BaseDelay
+func (e editor) isDiscarded() bool {
+	assign, ok := e.Parent(e.node).(*ast.AssignStmt)
+	return ok && e.Text(assign.Lhs[len(assign.Lhs)-1]) == "_"
 }
 
-// base spells the first wait. The author's own expression stays where it means the same.
-func (e editor) base(p plan) string {
-	x := e.use.Options[catalog.Base]
-	if x != nil && e.Holds(x) && e.Movable(x, e.pos) && source.Is(types.Default(e.Info.TypeOf(x)), "time.Duration") && e.duration(x) != 0 {
-		return e.Text(x)
-	}
-	if e.first(p) == 0 {
-		e.Abandon()
-	}
-	return e.Duration(e.first(p))
+// counts reports whether the fix sets a count of attempts. A readiness wait gets a time instead.
+func (e editor) counts() bool {
+	hasCount := e.canSet(catalog.Attempts) || e.canSet(catalog.Retries) || e.use.Library == catalog.Resiliency
+	return e.parts.Has(change.Fewer) || e.parts.Has(change.Cap) && hasCount && !e.site.Readiness()
 }
 
-// keepsCeiling reports whether the author's ceiling leaves the delay room to grow.
-func (e editor) keepsCeiling(p plan) bool {
-	ceiling := e.use.Policy.Ceiling
-	return ceiling.State == catalog.Variable || ceiling.On() && time.Duration(ceiling.Number) > e.first(p)
+// setCount makes so many attempts, by the key that the author uses, or else the one that the library has.
+func (e editor) setCount(attempts int) {
+	key := catalog.Attempts
+	if e.isWritten(catalog.Retries) || !e.canSet(catalog.Attempts) {
+		key = catalog.Retries
+	}
+	value, ok := e.use.Retry.Count(key, attempts)
+	if !ok {
+		e.refuse(reason.NoOption, "no count makes %s try just once", e.use.Name)
+	}
+	e.set(key, strconv.Itoa(value))
 }
 
-// ceiling spells the longest wait, which leaves a long first wait room to double.
-func (e editor) ceiling(p plan) string {
-	longest := e.settings.Policy.MaxDelay
-	if first := e.first(p); first > 0 {
-		return e.Duration(max(longest, 2*first))
+// attempts returns how many attempts the retry makes after the fix, or 0 if that is no constant.
+func (e editor) attempts() int {
+	if e.counts() {
+		return e.Settings.Policy.MaxAttempts
 	}
-	x := e.use.Options[catalog.Base]
-	if !isName(x) || !e.Holds(x) || !e.Movable(x, e.pos) {
-		return e.Duration(longest)
-	}
-	if e.HasBuiltin("max") {
-		return method("max", e.Duration(longest), "2 * "+e.Text(x))
-	}
-	return "8 * " + e.Text(x)
+	return e.site.Bound.Attempts
 }
 
-// doubled spells the wait after some retries, up to the ceiling.
-func (e editor) doubled(p plan, retries string) string {
-	if !e.HasBuiltin("min") {
-		e.Abandon()
+func (e editor) setBudget() { e.set(catalog.Budget, e.budget()) }
+
+// budget spells the time for all attempts. It grows to hold the author's waits, so that it costs no attempt.
+func (e editor) budget() string {
+	if e.parts.Has(change.Cap) && e.site.Readiness() {
+		return e.Duration(max(e.Settings.Policy.StartupBudget, 4*e.first()))
 	}
-	return method("min", compact(e.base(p))+"<<min("+retries+", 10)", e.ceiling(p))
+	waits := 3 * e.first()
+	for n := range e.attempts() - 1 {
+		wait, _ := e.use.Policy.LongestWait(n)
+		waits += time.Duration(min(wait, float64(time.Hour)))
+	}
+	unit := e.Settings.Policy.TotalBudget
+	return e.Duration((waits/unit + 1) * unit)
 }
 
-// isName reports whether x is a variable or a field, which can be read twice.
-func isName(x ast.Expr) bool {
-	if selector, ok := x.(*ast.SelectorExpr); ok {
-		return isName(selector.X)
+// listen gives the retry the context of its attempts: when asked, and along with new waits.
+func (e editor) listen() {
+	newWaits := e.parts.Has(pacing) && e.mustGrow() || e.parts.Has(change.Cap)
+	unset := e.use.Options[catalog.Context] == nil && !slices.ContainsFunc(*e.added, func(a addition) bool { return a.Name == "Context" })
+	if ctx := e.context(); ctx != "" && unset && (newWaits || e.parts.Has(change.Listen)) {
+		e.set(catalog.Context, ctx)
+	} else if e.parts.Has(change.Listen) && unset {
+		e.refuse(reason.NoOption, "%s cannot be given a context that its attempts use", e.use.Name)
 	}
-	_, ok := x.(*ast.Ident)
-	return ok
 }
 
-// budget spells the time budget that comes with a new cap. It grows to hold the
-// author's waits, and is "" if they are not known, since it must not cost an attempt.
-func (e editor) budget(p plan) string {
-	wait, factor := float64(e.first(p)), 2.0
-	if f := e.use.Policy.Factor; f.State == catalog.Variable || !p.timed {
-		return ""
-	} else if f.Number > factor {
-		factor = f.Number
-	}
-	var waits time.Duration
-	for range e.settings.Policy.MaxAttempts - 1 {
-		waits, wait = waits+2*time.Duration(wait), wait*factor // jitter may double a wait
-	}
-	if !p.cap && waits > 0 { // the author's own cap stays
-		waits = max(waits, p.Budget(e.settings.Policy.TotalBudget, 0), time.Duration(p.Bound.Attempts-1)*e.first(p))
-	}
-	if waits <= 0 {
-		return ""
-	}
-	unit := e.settings.Policy.TotalBudget
-	return e.Duration((waits + unit - 1) / unit * unit)
-}
-
-// context returns the variable that holds the context of the attempts, if the
-// retry itself is not given one and could be. Otherwise it returns "".
-func (e editor) context(p plan) string {
-	if p.Bound.Cancellable || e.use.Options[catalog.Context] != nil {
-		return ""
-	}
+// context returns the variable that holds the context of the attempts, if the library could take it.
+// Code that passes its attempts another context means them to outlive this one.
+func (e editor) context() string {
+	term, _ := e.term(catalog.Context)
 	v := e.Local(e.node.Pos(), func(v *types.Var) bool { return source.Is(v.Type(), "context.Context") })
-	// Code that passes its attempts another context means them to outlive this one.
-	if v == nil || !slices.ContainsFunc(p.Attempts, func(a *model.Attempt) bool { return a.Closure != nil && len(e.Uses(a.Closure, v)) > 0 }) {
+	passesOn := func(a *model.Attempt) bool { return a.Closure != nil && len(e.Uses(a.Closure, v)) > 0 }
+	atCall := term.Style == catalog.WrapsFirst && e.policy() != nil || e.optionsCall() != nil && source.Within(e.optionsCall(), e.node)
+	if v == nil || e.site.Bound.Cancellable || e.member(term.Name) == nil || !atCall || !slices.ContainsFunc(e.site.Attempts, passesOn) {
 		return ""
 	}
 	return v.Name()
 }
 
-// grows reports whether the author's delay has a factor.
+func (e editor) log() { e.set(catalog.Notify, e.logHook()) }
+
+func (e editor) logHook() string {
+	if e.member("OnRetry") != nil {
+		return block("func(n uint, err error)", e.Log(source.Because("err").Prefixed("attempt %d failed", "n+1")))
+	}
+	return block("func(err error, wait "+e.Ref("time.Duration")+")", e.Log(source.Because("err").Prefixed("retrying in %v", "wait")))
+}
+
+// pace gives the waits what they lack. No wait gets shorter, and those of a capped retry only get jitter.
+func (e editor) pace() {
+	if e.hasOwnDelay() {
+		e.rewriteDelay()
+		return
+	}
+	policy := e.use.Policy
+	jitters := e.parts.Has(pacing) && policy.Jitter.Off()
+	raises := jitters && e.use.Retry.ShortensWaits && e.canSet(catalog.Jitter)
+	switch base := e.value(catalog.Base); {
+	case !e.parts.Has(pacing):
+	case jitters && !e.canSet(catalog.Jitter) && base != nil:
+		e.replace(base, e.in(base).helper("Jitter", e.in(base).base(false)))
+		jitters = false
+	case policy.Base.Off() || raises:
+		e.set(catalog.Base, e.base(raises))
+	}
+	if e.mustGrow() && !e.grows() && e.canSet(catalog.Factor) {
+		e.set(catalog.Factor, "2")
+	}
+	if e.needsCeiling() {
+		e.set(catalog.Ceiling, e.ceiling())
+	} else if raises && policy.Ceiling.On() {
+		e.set(catalog.Ceiling, e.figure(catalog.Ceiling, policy.Ceiling, true))
+	}
+	if jitters {
+		e.set(catalog.Jitter, e.spread())
+	}
+}
+
+// spread spells a jitter by which a wait comes to between one and one and a half of the author's.
+// Where it also subtracts, the wait is first raised by a quarter.
+func (e editor) spread() string {
+	switch {
+	case e.use.Retry.Percent:
+		return "20"
+	case e.use.Retry.ShortensWaits:
+		return "0.2"
+	}
+	return "0.5"
+}
+
+// mustGrow reports whether the waits may and should grow: there are none, or there is no end to them.
+func (e editor) mustGrow() bool {
+	return e.parts.Has(pacing) && (e.parts.Has(change.Pace|change.Grow) || e.site.NoDelay() || e.site.Bound.Limit <= model.CancelOnly)
+}
+
 func (e editor) grows() bool {
-	f := e.use.Policy.Factor
-	return f.State == catalog.Variable || f.Number > 1
+	factor := e.use.Policy.Factor
+	return factor.State == catalog.Variable || factor.Number > 1
 }
 
-// A change gives a knob a new value.
-type change struct {
-	knob  catalog.ConfigKey
-	name  string // of the option, field or setter
-	value string
+// needsCeiling reports whether the delay, after the fix, would run away, or have no room to grow.
+func (e editor) needsCeiling() bool {
+	ceiling, attempts := e.use.Policy.Ceiling, e.attempts()
+	if ceiling.On() {
+		return e.mustGrow() && ceiling.State == catalog.Constant && time.Duration(ceiling.Number) <= e.first()
+	}
+	few := attempts > 0 && attempts <= e.Settings.Policy.MaxAttempts+2
+	return !few && (e.parts.Has(change.Ceiling) || e.mustGrow() && (e.grows() || e.canSet(catalog.Factor)))
 }
 
-// apply makes the changes whose knobs the author has set, and returns the others.
-func (e editor) apply(changes []change) (rest []change) {
-	for _, c := range changes {
-		if x := e.value(c.knob); x != nil {
-			e.put(x, c.value)
-		} else {
-			rest = append(rest, c)
+// first returns the first wait, or 0 if that is known only at run time.
+func (e editor) first() time.Duration {
+	switch base := e.use.Policy.Base; {
+	case e.hasOwnDelay() && e.site.Delay.First > 0:
+		return e.site.Delay.First
+	case base.State == catalog.Variable:
+		return 0
+	case base.On() && !e.hasOwnDelay():
+		return time.Duration(base.Number)
+	}
+	return e.Settings.Policy.BaseDelay
+}
+
+// base spells the first wait, which may be raised by a quarter.
+func (e editor) base(raised bool) string {
+	if e.use.Policy.Base.Off() {
+		return e.Duration(e.Settings.Policy.BaseDelay)
+	}
+	return e.figure(catalog.Base, e.use.Policy.Base, raised)
+}
+
+// figure spells one of the author's durations: by their own expression, if that names something.
+func (e editor) figure(key catalog.ConfigKey, setting catalog.Setting, raised bool) string {
+	x := e.use.Options[key]
+	inPlace := x != nil && x == e.value(key) && setting.State != catalog.Constant
+	if x != nil && e.Holds(x) && source.Is(e.Info.TypeOf(x), "time.Duration") && e.namesSomething(x) && (inPlace || e.IsPure(x)) && e.Movable(x, e.pos) {
+		if !raised {
+			return e.Text(x)
+		} else if sum, ok := x.(*ast.BinaryExpr); ok && sum.Op.Precedence() < token.MUL.Precedence() {
+			return "(" + e.Text(x) + ") * 5 / 4"
 		}
+		return e.Text(x) + " * 5 / 4"
 	}
-	return rest
+	if setting.State != catalog.Constant {
+		e.refuse(reason.SharedPolicy, "the wait is set elsewhere, to a value that cannot be named here")
+	}
+	const longest = 1 << 60 // more would overflow
+	d := time.Duration(min(setting.Number, longest))
+	if raised {
+		d += d / 4
+	}
+	return e.Duration(d)
 }
 
-// options spells changes as the library's options.
-func (e editor) options(changes []change) (options []string) {
-	for _, c := range changes {
-		options = append(options, e.fn(c.name, c.value))
-	}
-	return options
+// namesSomething reports whether x is more than a number and a unit.
+func (e editor) namesSomething(x ast.Expr) bool {
+	return slices.ContainsFunc(slices.Collect(source.All[*ast.Ident](x)), func(id *ast.Ident) bool {
+		obj := e.Info.Uses[id]
+		_, qualifier := obj.(*types.PkgName)
+		return !qualifier && obj != nil && obj.Pkg() != nil && obj.Pkg().Path() != "time"
+	})
 }
 
-// setFields makes changes to the fields of the policy or client: in its literal,
-// or else by assignments after the statement that gives it a name.
-func (e editor) setFields(changes []change) {
-	if changes = e.apply(changes); len(changes) == 0 {
-		return
+// ceiling spells the longest wait, which leaves a long first wait room to double.
+func (e editor) ceiling() string {
+	longest := e.Settings.Policy.MaxDelay
+	if e.parts.Has(change.Pace) || e.site.Supervisor {
+		longest = max(longest, time.Minute)
 	}
-	made := e.use.Made
-	if !e.owns(made) || slices.ContainsFunc(changes, func(c change) bool { return e.isWritten(c.knob) }) {
-		e.Abandon()
-		return
+	if first := e.first(); first > 0 {
+		return e.Duration(max(longest, 4*first))
 	}
-	var fields, assignments []string
-	holder, stmt := e.holder(made)
-	for _, c := range changes {
-		fields = append(fields, c.name+": "+c.value)
-		assignments = append(assignments, holder+"."+c.name+" = "+c.value)
+	if base := e.use.Options[catalog.Base]; base != nil && !e.IsPure(base) {
+		e.Abandon() // it would be evaluated twice
 	}
-	if lit := literal(made); lit != nil || holder == "" {
-		e.addFields(lit, fields...)
-	} else {
-		e.After(stmt, strings.Join(assignments, "\n"))
-	}
-}
-
-// isWritten reports whether the author set a knob apart from the constructor, which a default would not override.
-func (e editor) isWritten(k catalog.ConfigKey) bool {
-	x := e.use.Options[k]
-	return x != nil && !slices.Contains(slices.Collect(maps.Values(e.use.Makers)), x)
-}
-
-// holder returns the variable or field that a statement of its own sets to x, with that statement.
-func (e editor) holder(x ast.Expr) (string, ast.Stmt) {
-	assign, ok := e.Parent(x).(*ast.AssignStmt)
-	if !ok || len(assign.Lhs) != 1 || !isName(assign.Lhs[0]) || e.Stmt(x) != assign || !types.Identical(e.Info.TypeOf(assign.Lhs[0]), e.Info.TypeOf(x)) {
-		return "", nil
-	}
-	return e.Text(assign.Lhs[0]), assign
+	return "8 * " + e.base(false)
 }
