@@ -30,6 +30,7 @@ func TestStrictReports(t *testing.T) {
 			return nil, nil
 		}
 		on := settings.Default()
+		on.RetryHelper = pass.Pkg.Path() + ".Do"
 		on.Switches = settings.ByCheck[bool]{names[i]: true}
 		for _, a := range analyzers.All() {
 			for _, s := range []settings.Settings{settings.Default(), on} {

@@ -41,6 +41,7 @@ func reportNested(p *rule.Pass, r rule.Retry, a *model.Attempt) {
 			f.Related = append(f.Related, rule.Related{Node: layer.Node, Message: "the retry in " + p.Local(layer.Name)})
 		}
 		f.Cause = cause(p, r, a.Inner[0], f.Cause)
+		f.Cause.Place = p.Place(r.Call(a), f.At)
 		if f.Cause.Weight = total; total > 0 {
 			f.Cause.Place += fmt.Sprintf(" (%d requests)", total)
 		}
@@ -51,10 +52,11 @@ func reportNested(p *rule.Pass, r rule.Retry, a *model.Attempt) {
 // cause returns the inner layer, which one edit can switch off for all the retries above it.
 // Where that layer has no identity of its own, it is the outer one.
 func cause(p *rule.Pass, r rule.Retry, inner model.Layer, outer *rule.Cause) *rule.Cause {
-	c := &rule.Cause{Place: outer.Place, Fault: p.Local(inner.Name) + " retries by itself and is retried again, so one failure multiplies"}
+	user := r.UserOf(inner)
+	c := &rule.Cause{Fault: p.Local(user) + " retries by itself and is retried again, so one failure multiplies"}
 	switch {
-	case inner.Library == nil:
-		c.Key, _ = p.Locate(inner.Name)
+	case inner.Library == nil || user != inner.Name:
+		c.Key, _ = p.Locate(user)
 	case inner.Library.Made != nil:
 		c.Key = p.Key(inner.Library.Made)
 	default:
@@ -71,6 +73,7 @@ func layers(r rule.Retry, a *model.Attempt) []model.WiredLayer {
 	}
 	all := []model.WiredLayer{{Layer: model.Layer{Attempts: r.Bound.Attempts}}}
 	for _, layer := range a.Inner {
+		layer.Name = r.UserOf(layer)
 		all = append(all, model.WiredLayer{Layer: layer})
 	}
 	return all

@@ -29,8 +29,10 @@ func reportRedelivered(p *rule.Pass, requeue *model.Site, r model.Redelivered) {
 		Advice:  "make one attempt here, or mark the failure as final",
 		Related: []rule.Related{{Node: requeue.Node, Message: "the failure goes back to " + via}},
 	}
+	retries := "retries " + name
 	if site := removable(p, requeue.Requeue.Scope, r); site != nil {
 		name = rule.Operation(site)
+		retries = "retries " + name
 		f.Plan = func() (*rule.Fix, *rule.Refusal) {
 			fix := p.Fixer.RemoveRetry(site)
 			if fix != nil {
@@ -40,13 +42,14 @@ func reportRedelivered(p *rule.Pass, requeue *model.Site, r model.Redelivered) {
 		}
 	} else if call, ok := r.At.(*ast.CallExpr); ok {
 		name = types.ExprString(call.Fun)
+		retries = "calls " + name + ", which retries"
 	}
 	attempts := "all its attempts"
 	if r.Attempts > 0 {
 		attempts = fmt.Sprint("all ", r.Attempts, " attempts")
 	}
 	f.Operation = name
-	f.Message = fmt.Sprintf("retry of %s runs in a handler whose failure %s delivers again, so each delivery repeats %s", name, via, attempts)
+	f.Message = fmt.Sprintf("%s %s, and %s delivers its failure again, so each delivery repeats %s", p.Function(r.At), retries, via, attempts)
 	p.Report(f)
 }
 

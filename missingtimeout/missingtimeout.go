@@ -48,17 +48,30 @@ func finding(p *rule.Pass, c *model.Call, name string) rule.Finding {
 		Category: "none", Operation: c.Name, Advice: "give the client a timeout, or the context a deadline",
 		Plan: func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Timeout(c), nil },
 	}
+	hang := "it can hang for ever"
+	if onlyDials(p, c) {
+		hang = "it can hang for minutes"
+	}
 	switch {
 	case c.Hangs() && c.Context == model.Background:
-		f.Message = name + " has no timeout and gets a background context, so it can hang for ever"
+		f.Message = name + " has no timeout and gets a background context, so " + hang
 	case c.Hangs():
-		f.Message = name + " has no timeout and no context, so it can hang for ever"
+		f.Message = name + " has no timeout and no context, so " + hang
 	case c.StallsHandler():
 		f.Category, f.Message = "handler", name+" has no timeout and the request's context has no deadline, so a slow dependency piles up handlers"
 	default:
 		f.Category, f.Message = "attempt", name+" has no timeout for an attempt, so one that hangs stalls its retry and is never repeated"
 	}
 	return f
+}
+
+// onlyDials reports whether a call is a dial of package net, which the system ends in its own time. Nothing ends a handshake.
+func onlyDials(p *rule.Pass, c *model.Call) bool {
+	if c.Protocol != catalog.Connect || c.Innermost() == nil {
+		return false
+	}
+	callee := typeutil.StaticCallee(p.TypesInfo, c.Innermost())
+	return callee != nil && callee.Pkg() != nil && callee.Pkg().Path() == "net"
 }
 
 // inPackage returns the finding for a call that this package makes.

@@ -18,6 +18,9 @@ func run(p *rule.Pass) {
 			Advice: "give up after a few attempts and return the last error",
 			Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Cap(r.Site), nil },
 		}
+		if r.LosesWork() {
+			f.Advice = "if it must not give up, let its wait grow, with jitter, to a ceiling"
+		}
 		if !r.Bound.Skips.Empty() {
 			f.How, f.Advice = "and does not count an attempt that ends in "+rule.Failures(r.Bound.Skips), "count every attempt"
 		}
@@ -25,6 +28,7 @@ func run(p *rule.Pass) {
 			f.Category, f.Harm, f.Note = "cancel-only", "it runs until its caller gives up", r.StartNote()
 		}
 		switch serverPaced, keepsWork := r.Patient(); {
+		case f.Note != "":
 		case serverPaced:
 			f.Note = "the server sets the pace with Retry-After"
 		case keepsWork:

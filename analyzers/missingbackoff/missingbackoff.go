@@ -41,19 +41,33 @@ func run(p *rule.Pass) {
 
 func reportNoDelay(p *rule.Pass, r rule.Retry) {
 	f := rule.Fault{
-		Category: "no-delay", How: "at once after " + rule.Failures(r.Delay.Immediate), Harm: "it hammers a dependency that is down, " + rule.Times(r.Site),
+		Category: "no-delay", How: "at once after " + rule.Failures(r.Delay.Immediate), Harm: "it floods a dependency that is already failing",
 		Advice: "wait between attempts, longer each time and with jitter", Plan: schedule(p, r),
+	}
+	if r.Delay.Undecoded != nil {
+		f.How = "at once when " + types.ExprString(r.Delay.Undecoded.Fun) + " cannot read the reply"
+	}
+	if times := rule.KnownTimes(r.Site); times != "" {
+		f.How += ", " + times
+	}
+	if r.Delay.Unitless {
+		f.How, f.Advice = "at once, because its wait has no unit and counts nanoseconds", "multiply the wait by a unit such as time.Second"
 	}
 	if r.Failover() {
 		f.Note = "each try goes to another server or connection"
 	}
-	r.Report(f)
+	found := r.Finding(f)
+	if r.Worker && !r.Delay.Unitless {
+		found.Message = fmt.Sprintf("the loop in %s calls %s again at once when it fails, so a lasting failure makes it spin", p.Function(r.Node), r.Call(r.Attempts[0]))
+		found.Advice, found.Cause = "wait after a failure, or leave the loop", nil
+	}
+	found.Related = append(found.Related, rule.Related{Node: r.Delay.Bare, Message: "the number with no unit"})
+	p.Report(found)
 }
 
 func reportNoJitter(p *rule.Pass, r rule.Retry) {
 	f := rule.Fault{
-		Category: "no-jitter", How: fmt.Sprintf("%s after %s with no jitter", rule.Times(r.Site), waits(r.Delay)),
-		Harm:   "clients that failed together return together",
+		Category: "no-jitter", How: rule.KnownTimes(r.Site) + " with " + waits(r.Site), Harm: "clients that failed together return together",
 		Advice: "add a random part to the wait", Note: r.StartNote(), Plan: schedule(p, r),
 	}
 	if f.Note == "" && !r.FormsHerd() {
@@ -88,12 +102,16 @@ func reportWait(p *rule.Pass, r rule.Retry, fault rule.Fault) {
 	}
 	fault.Evidence = []ast.Node{wait}
 	f := r.Finding(fault)
-	if fn := delayFunc(p, wait); fn != nil {
+	shared := delayFunc(p, wait)
+	if shared == nil && fault.Category == "no-jitter" {
+		shared = interval(p, wait)
+	}
+	if shared != nil {
 		f.Cause = &rule.Cause{
-			Key: fault.Category + " " + fn.FullName(), Place: p.Function(f.At),
-			Fault: fn.Name() + " sets the waits of retries " + lacks[fault.Category] + ", so " + fault.Harm,
+			Key: fmt.Sprint(fault.Category, " ", shared.Pkg().Path(), " ", shared.Name(), " ", p.Fset.Position(shared.Pos()).Line), Place: p.Function(f.At),
+			Fault: shared.Name() + " sets the waits of several retries " + lacks[fault.Category] + ", so " + fault.Harm,
 		}
-		f.Related = append(f.Related, rule.Related{Node: rule.At(fn.Pos()), Message: "the wait is computed here"})
+		f.Related = append(f.Related, rule.Related{Node: rule.At(shared.Pos()), Message: "the wait comes from here"})
 	}
 	p.Report(f)
 }
@@ -102,7 +120,7 @@ func reportWait(p *rule.Pass, r rule.Retry, fault rule.Fault) {
 var lacks = map[string]string{"no-jitter": "with no jitter", "no-ceiling": "with no working ceiling", "no-growth": "that do not grow"}
 
 // delayFunc returns the project's function that computes or makes a wait, and so does for any other retry that uses it.
-func delayFunc(p *rule.Pass, wait ast.Node) *types.Func {
+func delayFunc(p *rule.Pass, wait ast.Node) types.Object {
 	call, ok := wait.(*ast.CallExpr)
 	if !ok {
 		return nil
@@ -124,6 +142,28 @@ func delayFunc(p *rule.Pass, wait ast.Node) *types.Func {
 	return nil
 }
 
+// interval returns the project's field, variable or constant that is the length of a wait, and so of any other that names it.
+func interval(p *rule.Pass, wait ast.Node) types.Object {
+	call, ok := wait.(*ast.CallExpr)
+	if !ok {
+		return nil
+	}
+	for n := range ast.Preorder(call) {
+		id, _ := n.(*ast.Ident)
+		used := p.TypesInfo.Uses[id]
+		if used == nil || used.Pkg() == nil || used.Pkg().Path() == "time" {
+			continue
+		}
+		_, isType := used.(*types.TypeName)
+		basic, _ := used.Type().Underlying().(*types.Basic)
+		local := used.Parent() != nil && used.Parent() != used.Pkg().Scope()
+		if !isType && !local && basic != nil && basic.Info()&types.IsNumeric != 0 {
+			return used
+		}
+	}
+	return nil
+}
+
 func hasDuration(list *types.Tuple) bool {
 	for v := range list.Variables() {
 		if v.Type().String() == "time.Duration" {
@@ -133,15 +173,20 @@ func hasDuration(list *types.Tuple) bool {
 	return false
 }
 
-// waits describes the waits, and claims no more of them than the code shows.
-func waits(d model.Delay) string {
-	switch {
-	case d.Grows == model.Yes && d.First > 0:
-		return "waits that grow from " + d.First.String()
-	case d.Grows == model.Yes:
-		return "growing waits"
-	case d.Grows == model.No && d.First > 0 && len(d.Waits) <= 1:
-		return "a fixed " + d.First.String()
+// waits describes waits that have no jitter, and claims no more of them than the code shows.
+func waits(s *model.Site) string {
+	d, sources := s.Delay, len(s.Delay.Waits)
+	if s.Library != nil && s.Library.Policy.Base.On() {
+		sources++
 	}
-	return "waits"
+	// Of several waits, First is only the shortest.
+	switch exact := d.First > 0 && sources <= 1; {
+	case d.Grows == model.Yes && exact:
+		return "waits that grow from " + d.First.String() + " and no jitter"
+	case d.Grows == model.Yes:
+		return "growing waits and no jitter"
+	case d.Grows == model.No && exact:
+		return "a fixed " + d.First.String() + " wait and no jitter"
+	}
+	return "no jitter in its waits"
 }

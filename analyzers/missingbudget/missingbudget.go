@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"go/ast"
 
+	"honnef.co/go/tools/analysis/code"
+
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rule"
@@ -40,11 +42,9 @@ func run(p *rule.Pass) {
 			})
 		}
 		if r.Exceeds(most) {
-			report(rule.Fault{
-				Category: "attempts", Evidence: []ast.Node{count(r.Site)},
-				How: "and makes " + attempts(r.Bound) + " attempts", Harm: fmt.Sprint("an outage multiplies its load by more than ", most),
-				Advice: "lower the cap, or raise max-attempts",
-			})
+			report(tooMany(r.Bound.Attempts, most, count(r.Site)))
+		} else if p.Enabled("attempts") {
+			checkGivenCap(p, r)
 		}
 		for _, a := range r.Attempts {
 			if p.Enabled("starved") && r.Starved(a) {
@@ -52,6 +52,54 @@ func run(p *rule.Pass) {
 			}
 		}
 	}
+	if p.Enabled("bypass") && p.Settings.RetryHelper != "" {
+		checkBypasses(p)
+	}
+}
+
+func tooMany(attempts, most int, count ast.Node) rule.Fault {
+	made := "a great many"
+	if attempts > 0 {
+		made = fmt.Sprint("up to ", attempts)
+	}
+	return rule.Fault{
+		Category: "attempts", Evidence: []ast.Node{count},
+		How: "and makes " + made + " attempts", Harm: fmt.Sprint("an outage multiplies its load by more than ", most),
+		Advice: "lower the cap, or raise max-attempts",
+	}
+}
+
+// checkGivenCap reports a call that has a helper make too many attempts.
+func checkGivenCap(p *rule.Pass, r rule.Retry) {
+	given, most := r.GivenCap(), p.Settings.Policy.MaxAttempts
+	if given <= most {
+		return
+	}
+	literal := argument(p, r.Node, given)
+	fault := tooMany(given, most, literal)
+	f := r.Finding(fault)
+	if literal == nil { // a default or a named figure, which other callers share
+		key, _ := p.Locate(r.Holder())
+		f.Cause = &rule.Cause{
+			Key: fmt.Sprint("attempts ", given, " ", key), Place: p.Function(f.At),
+			Fault: fmt.Sprintf("%s is set to make up to %d attempts, so %s", r.Repeater(), given, fault.Harm),
+		}
+	}
+	p.Report(f)
+}
+
+// argument returns the literal in a call that counts so many attempts, or the retries among them. It may be nil.
+func argument(p *rule.Pass, call ast.Node, attempts int) (found ast.Node) {
+	ast.Inspect(call, func(n ast.Node) bool {
+		if literal, ok := n.(*ast.BasicLit); ok && found == nil {
+			if value, ok := code.ExprToInt(p.Pass, literal); ok && (int(value) == attempts || int(value) == attempts-1) {
+				found = literal
+			}
+		}
+		_, isFunc := n.(*ast.FuncLit)
+		return !isFunc
+	})
+	return found
 }
 
 func reportStarved(p *rule.Pass, r rule.Retry, a *model.Attempt) {
@@ -84,11 +132,4 @@ func count(s *model.Site) ast.Node {
 		return x
 	}
 	return s.Library.Options[catalog.Retries]
-}
-
-func attempts(b model.Bound) string {
-	if b.Attempts == 0 {
-		return "a great many"
-	}
-	return fmt.Sprint("up to ", b.Attempts)
 }

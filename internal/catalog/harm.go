@@ -10,7 +10,7 @@ import (
 
 var (
 	sampleFolder = regexp.MustCompile(`^_?((go[-_]?)?examples?|samples?|demos?|bench|benches|benchmarks?|benchmarking)$`)
-	testFolder   = regexp.MustCompile(`^_?(mocks?|fakes?|e2e|[a-z0-9]*test(s|ing)?|(e2e|integration|acceptance|functional|system|load|smoke|stress)[-_]test(s|ing)?|` +
+	testFolder   = regexp.MustCompile(`^_?(t|mocks?|fakes?|e2e|[a-z0-9]*test(s|ing)?|(e2e|integration|acceptance|functional|system|load|smoke|stress)[-_]test(s|ing)?|` +
 		`test(ing)?[-_]?(utils?|utilities|helpers?|support|kit|env|lib|servers?|suites?|tools|fixtures|framework|harness|common|setup))$`)
 	// These only happen to end in "test".
 	notTestFolders = strings.Fields("latest contest contests attest attesting protest speedtest backtest backtesting abtest abtesting")

@@ -6,9 +6,11 @@ import (
 )
 
 func TestPagesAreComplete(t *testing.T) {
+	// No short code shows these, or none under the default settings.
+	noExample := map[string]bool{"retryvet/incomplete": true, "missingbudget/bypass": true}
 	for _, c := range All() {
 		for field, value := range reflect.ValueOf(c).Fields() {
-			if value.Kind() == reflect.String && value.IsZero() && (field.Name != "Example" || c.Name != "retryvet/incomplete") {
+			if value.Kind() == reflect.String && value.IsZero() && (field.Name != "Example" || !noExample[c.Name]) {
 				t.Errorf("%s has no %s", c.Name, field.Name)
 			}
 		}

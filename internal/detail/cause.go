@@ -15,7 +15,7 @@ type Cause struct {
 	Key string
 	// Fault describes them all. Their names follow it.
 	Fault string
-	// Place names this one, such as "POST in Client.Charge".
+	// Place names this one, such as "POST in Client.Charge". It is empty if Fault says all.
 	Place string
 	// Weight orders the places: the heaviest is named first.
 	Weight int `json:",omitempty"`
@@ -54,17 +54,36 @@ const namedPlaces = 3
 // Fault describes the places of a group from [Group] together.
 func Fault[R any](group []R, of func(R) Detail) string {
 	var names []string
-	unnamed := 0
+	counts := make(map[string]int)
 	for _, r := range group {
-		if name := of(r).Cause.Place; len(names) < namedPlaces && !slices.Contains(names, name) {
+		name := of(r).Cause.Place
+		if counts[name]++; counts[name] == 1 {
 			names = append(names, name)
-		} else {
-			unnamed++
+		}
+	}
+	fault := of(group[0]).Cause.Fault
+	if names[0] == "" {
+		return fmt.Sprintf("%s (in %d places)", fault, len(group))
+	}
+	names, unnamed := names[:min(len(names), namedPlaces)], len(group)
+	for i, name := range names {
+		if unnamed -= counts[name]; counts[name] > 1 {
+			names[i] = fmt.Sprintf("%s (%d places)", name, counts[name])
 		}
 	}
 	if unnamed > 0 {
 		names = append(names, fmt.Sprint(unnamed, " more"))
 	}
-	last := len(names) - 1
-	return of(group[0]).Cause.Fault + ": " + strings.Join(names[:last], ", ") + " and " + names[last]
+	return fault + ": " + List(names, "and")
+}
+
+// Label describes the related position of this place.
+func (c *Cause) Label() string { return cmp.Or(c.Place, "the same fault") }
+
+// List joins names as a sentence does: "a, b and c".
+func List(names []string, conjunction string) string {
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " " + conjunction + " " + names[last]
+	}
+	return strings.Join(names, "")
 }

@@ -40,7 +40,7 @@ func (r *Result) merge(group []Report) Report {
 		}
 	}
 	for _, place := range group {
-		relate(Related{place.Posn, place.End, place.Cause.Place})
+		relate(Related{place.Posn, place.End, place.Cause.Label()})
 		if r.Fixable(place) {
 			one.addFix(place)
 		}

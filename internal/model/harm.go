@@ -37,7 +37,7 @@ func (s *Site) servesSeveral() bool {
 		if !ok {
 			return false
 		}
-		takesOperation, takesURL := m.takesOperation(decl), overHTTP && !fixedURL && m.takes(decl, isText)
+		takesOperation, takesURL := m.takesOperation(decl) || s.runsField(), overHTTP && !fixedURL && m.takes(decl, isText)
 		refs, _ := m.references(fn)
 		switch {
 		case takesOperation && decl.Name.IsExported(): // its callers are out of sight
@@ -50,6 +50,19 @@ func (s *Site) servesSeveral() bool {
 		fn = refs[0].in // which may itself be the helper that all use
 	}
 	return false
+}
+
+// runsField reports whether the retry repeats whatever function its users put in an exported field.
+func (s *Site) runsField() bool {
+	return slices.ContainsFunc(s.Attempts, func(a *Attempt) bool {
+		if a.Entry == nil {
+			return false
+		}
+		field, ok := typeutil.Callee(s.model.info, a.Entry).(*types.Var)
+		// One that is given data is the injected form of a single operation.
+		takesData := slices.ContainsFunc(a.Entry.Args, func(arg ast.Expr) bool { return s.model.info.TypeOf(arg).String() != "context.Context" })
+		return ok && field.IsField() && field.Exported() && !takesData
+	})
 }
 
 // takesOperation reports whether a function is given what to run or to send.
@@ -76,22 +89,6 @@ func (s *Site) Patient() (serverPaced, keepsWork bool) {
 	return s.Bound.Limit == CancelOnly && s.ServerPaced(), s.LosesWork() && s.BacksOff()
 }
 
-// Holder names the function that holds the retry or sets its client up, as "pkg.F". It is "" if that is unknown.
-func (s *Site) Holder() string {
-	if len(s.classifications) == 0 {
-		return ""
-	}
-	c := s.classifications[0].cycle
-	at := c.At
-	if s.Form == Client {
-		at = c.Use.Made
-	}
-	if !at.Known() {
-		return ""
-	}
-	return at.Func()
-}
-
 // ContextForm returns the name of the function that does what the one which
 // holds the call does, but with a context. It is "" unless a library offers both.
 func (m *Model) ContextForm(c *Call) string {
@@ -105,7 +102,11 @@ func (m *Model) ContextForm(c *Call) string {
 	}
 	short := m.info.Defs[decl.Name].(*types.Func)
 	// The callers of a command or an internal package are the project's own, and they get the hang.
-	if pkg := short.Pkg(); pkg.Name() == "main" || slices.Contains(strings.Split(pkg.Path(), "/"), "internal") {
+	private := short.Pkg().Name() == "main" || slices.Contains(strings.Split(short.Pkg().Path(), "/"), "internal")
+	// But a method of a hidden type that nothing here calls is only there to satisfy an interface.
+	refs, _ := m.references(fn)
+	forInterface := decl.Recv != nil && len(refs) == 0 && !ast.IsExported(strings.TrimPrefix(receiverOf(short), short.Pkg().Path()+"."))
+	if private && !forInterface {
 		return ""
 	}
 	var name string

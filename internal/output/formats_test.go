@@ -11,6 +11,7 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"github.com/retryvet/retryvet/internal/checks"
+	"github.com/retryvet/retryvet/internal/detail"
 	"github.com/retryvet/retryvet/internal/driver"
 	"github.com/retryvet/retryvet/internal/settings"
 )
@@ -32,7 +33,7 @@ func awkward(t *testing.T) (*Printer, *bytes.Buffer, *driver.Result) {
 	at := func(line, column int) driver.Position { return driver.Position{File: file, Line: line, Column: column} }
 	call := strings.Index(source, "get")
 	report := driver.Report{
-		Package: "m/a", Function: "f", Operation: "get",
+		Package: "m/a", Detail: detail.Detail{Level: checks.Warning, Function: "f", Operation: "get"},
 		Analyzer: "missingtimeout", Category: "none", Posn: at(2, 17), End: at(2, 22),
 		Message: "100% [x](y) {0}\n::stop-commands::x",
 		Related: []driver.Related{{Posn: at(1, 1), Message: "here too"}},
@@ -52,9 +53,9 @@ func awkward(t *testing.T) (*Printer, *bytes.Buffer, *driver.Result) {
 
 func TestGitHub(t *testing.T) {
 	p, out, result := awkward(t)
-	const want = `::warning file=a%2C b%25/a.go,line=2,col=17,title=missingtimeout/none::100%25 [x](y) {0}\n::stop-commands::x%0Aa, b%25/a.go:1:1: here too%0Aretryvet -fix: Mend it
+	const want = `::error title=retryvet::m/b: one%0Atwo
+::warning file=a%2C b%25/a.go,line=2,col=17,title=missingtimeout/none::100%25 [x](y) {0}\n::stop-commands::x%0Aa, b%25/a.go:1:1: here too%0Aretryvet -fix: Mend it
 ::warning file=a%2C b%25/a.go,line=99,title=missingtimeout/none::past the end
-::error title=retryvet::m/b: one%0Atwo
 `
 	if err := p.GitHub(result); err != nil || out.String() != want {
 		t.Errorf("got %v and\n%s\nwant\n%s", err, out, want)

@@ -8,6 +8,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/retryvet/retryvet/internal/checks"
+	"github.com/retryvet/retryvet/internal/detail"
 	"github.com/retryvet/retryvet/internal/driver"
 	"github.com/retryvet/retryvet/internal/fix"
 )
@@ -25,11 +27,11 @@ func TestTerminal(t *testing.T) {
 		Reports: []driver.Report{
 			{
 				Analyzer: "missingtimeout", Category: "none", Posn: at(2, 13), End: at(2, 24),
-				Message: "two\nlines \u202e",
+				Message: "two\nlines \u202e", Detail: detail.Detail{Level: checks.Error},
 				Related: []driver.Related{{Posn: at(1, 1), Message: "here too"}},
 				Fixes:   []driver.Fix{{Edits: []driver.Edit{{File: file}}}},
 			},
-			{Analyzer: "retryafter", Category: "ignored", Posn: at(99, 0), Message: "past the end"},
+			{Analyzer: "retryafter", Category: "ignored", Posn: at(99, 0), Message: "past the end", Detail: detail.Detail{Level: checks.Warning}},
 		},
 	}
 	const want = `a.go:2:13: two\nlines \u202e (missingtimeout/none)

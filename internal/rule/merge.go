@@ -21,7 +21,7 @@ func (p *Pass) merge(group []report) report {
 	}
 	one.Message, one.Related, one.fix = detail.Fault(group, report.details), nil, nil
 	for _, place := range group {
-		one.Related = append(one.Related, Related{place.At, place.Cause.Place})
+		one.Related = append(one.Related, Related{place.At, place.detail.Cause.Label()})
 		if p.applies(place.fix, one.At.Pos()) && p.offers(place.fix) {
 			one.fix, one.refusal = combine(one.fix, place.fix), nil
 		}

@@ -3,6 +3,7 @@ package rule
 import (
 	"cmp"
 	"go/ast"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -61,7 +62,7 @@ func (r Retry) Finding(f Fault) Finding {
 	if a == nil && len(r.Attempts) > 0 {
 		a = r.Attempts[0]
 	}
-	predicate := " " + f.How + ", so " + f.Harm
+	predicate := " " + strings.TrimSpace(f.How) + ", so " + f.Harm
 	found := Finding{
 		Category: f.Category, At: r.evidence(f.Evidence), Operation: r.Name, Message: r.subject(a) + predicate,
 		Advice: f.Advice, Note: f.Note, Plan: f.Plan, Related: r.Related(),
@@ -72,6 +73,9 @@ func (r Retry) Finding(f Fault) Finding {
 	switch {
 	case r.Wired != nil:
 		r.pass.Wire(&found, r.Wired)
+	case r.Form != model.Helper && r.Form != model.Client && (f.Attempt == nil || len(r.Attempts) == 1):
+		// A function that retries one call in several branches reads as one retry.
+		found.Cause = &Cause{Key: r.pass.Pkg.Path() + " " + found.Message, Fault: found.Message}
 	case f.Attempt != nil:
 		found.Cause = r.cause(f.Category)
 		found.Cause.Fault, found.Cause.Place = r.Repeater()+" retries"+predicate, r.pass.Place(r.Call(a), found.At)
@@ -161,18 +165,30 @@ func (p *Pass) Place(call string, at ast.Node) string { return call + " in " + p
 func (r Retry) subject(a *model.Attempt) string {
 	function := r.pass.Function(r.Node)
 	switch {
+	case a == nil && r.Repeater() == function:
+		return function + " retries"
 	case a == nil || r.Form == model.Client && a.At == nil:
 		return r.Repeater() + " in " + function + " retries"
 	case r.Wired != nil:
 		return r.Repeater() + " retries " + r.Call(a)
+	case r.Requeue != nil:
+		return function + " retries " + r.Call(a) + ", by " + Handback(r.Requeue) + ","
 	case r.Form == model.Client:
 		return r.Repeater() + " retries " + r.Call(a) + " in " + function
 	case r.Form == model.Helper && a.Closure == nil:
 		return r.Repeater() + " retries " + r.request(a) + " of " + function
 	case r.Form == model.Helper:
-		return function + " has " + r.Repeater() + " retry " + r.Call(a)
+		return function + " retries " + r.Call(a) + ", through " + r.helper() + ","
 	}
 	return function + " retries " + r.Call(a)
+}
+
+// helper names the function to which the site hands a closure. The loop may lie further down, where the reader has never looked.
+func (r Retry) helper() string {
+	if call, ok := r.Node.(*ast.CallExpr); ok {
+		return r.pass.CallName(&model.Call{Name: r.Repeater()}, call)
+	}
+	return r.Repeater()
 }
 
 // request names what a caller hands to a helper that sends it.

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/detail"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/outcome"
 )
@@ -31,8 +33,14 @@ func (p *Pass) CallName(c *model.Call, at *ast.CallExpr) string {
 	}
 	// The model's "http.Do" for c.http.Do would read as a function of net/http.
 	const longest = 40
-	if text := types.ExprString(at.Fun); len(text) <= longest && !strings.ContainsAny(text, "([{ ") {
+	text := types.ExprString(at.Fun)
+	if plain := !strings.ContainsAny(strings.ReplaceAll(text, "()", ""), "([{ "); plain && len(text) <= longest {
 		return text
+	}
+	if method, ok := typeutil.Callee(p.TypesInfo, at).(*types.Func); ok && method.Signature().Recv() != nil {
+		if owner, ok := pointee(method.Signature().Recv().Type()).(*types.Named); ok {
+			return owner.Obj().Name() + "." + method.Name()
+		}
 	}
 	return c.Name
 }
@@ -53,7 +61,7 @@ func Failures(set outcome.Set) string {
 	names = append(names, nameClass(set, outcome.Range(400, 499), "a 4xx answer", outcome.Of(400, 404))...)
 	names = append(names, nameClass(set, outcome.Range(500, 599), "a 5xx answer", outcome.Of(500, 503))...)
 	names = append(names, nameClass(set, outcome.Codes, "a gRPC error", outcome.Of(3, 5))...)
-	return alternatives(names)
+	return strings.Replace(detail.List(names, "or"), "a 4xx answer or a 5xx answer", "a 4xx or 5xx answer", 1)
 }
 
 // nameClass lists the few failures of a class that are in set, or else names the class with its best known members.
@@ -68,7 +76,7 @@ func nameClass(set, class outcome.Set, name string, known outcome.Set) []string 
 		return []string{name}
 	}
 	examples := slices.Concat(namesOf(set.Intersect(known)), namesOf(set.Without(known)))[:2]
-	return []string{name + " such as " + alternatives(examples)}
+	return []string{name + " such as " + detail.List(examples, "or")}
 }
 
 func namesOf(set outcome.Set) (names []string) {
@@ -78,24 +86,33 @@ func namesOf(set outcome.Set) (names []string) {
 	return names
 }
 
-func alternatives(names []string) string {
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " or " + names[last]
-	}
-	return strings.Join(names, "")
-}
-
 // Times says how often a retry sends one request, such as "up to 5 times".
-func Times(s *model.Site) string {
+func Times(s *model.Site) string { return cmp.Or(KnownTimes(s), "repeatedly") }
+
+// KnownTimes is [Times], or "" if the code does not show how often.
+func KnownTimes(s *model.Site) string {
 	switch b := s.Bound; {
 	case b.Attempts == 2:
 		return "twice"
 	case b.Attempts > 0:
 		return fmt.Sprint("up to ", b.Attempts, " times")
-	case s.Supervisor || b.Limit <= model.CancelOnly && b.Skips.Empty():
+	case s.Supervisor || b.Limit == model.Endless && b.Skips.Empty():
 		return "without end"
+	case b.Limit == model.CancelOnly && b.Skips.Empty():
+		return "until it is cancelled"
 	case b.Total > 0:
 		return fmt.Sprint("for up to ", b.Total)
 	}
-	return "again and again"
+	return ""
+}
+
+// Handback says how a failed item comes round again, such as "handing the item back to RabbitMQ".
+func Handback(h *model.Handback) string {
+	switch h.Via {
+	case "go":
+		return "starting a new goroutine"
+	case "time.AfterFunc":
+		return "calling time.AfterFunc"
+	}
+	return "handing the item back to " + h.Via
 }

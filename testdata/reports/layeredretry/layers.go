@@ -63,7 +63,7 @@ func OtherFailures(url string) {
 func InOneFunction(op func() error) {
 	for range 3 {
 		for range 4 {
-			if op() == nil { // want `3 attempts × 4 in layeredretry.InOneFunction = 12 requests`
+			if op() == nil { // want `3 attempts × 4 in InOneFunction = 12 requests`
 				return
 			}
 		}
@@ -80,7 +80,7 @@ func recurs(op func() error, left int) error {
 
 func OverRecursion(op func() error) {
 	for range 2 {
-		if recurs(op, 3) == nil { // want `2 attempts × 3 in layeredretry.recurs = 6 requests`
+		if recurs(op, 3) == nil { // want `2 attempts × 3 in recurs = 6 requests`
 			return
 		}
 	}

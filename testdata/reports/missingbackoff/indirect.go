@@ -24,7 +24,7 @@ func OwnTimer(op Op) {
 		if op() == nil {
 			return
 		}
-		<-afterSignal(time.Second) // want `waits a fixed 1s`
+		<-afterSignal(time.Second) // want `a fixed 1s`
 	}
 }
 
@@ -43,7 +43,7 @@ func doWithin(c *http.Client, req *http.Request, limit time.Duration) (resp *htt
 }
 
 func SentByGoroutine(c *http.Client, req *http.Request) *http.Response {
-	for range 5 { // want `retry of doWithin runs again at once`
+	for range 5 { // want `retries doWithin at once`
 		if resp, err := doWithin(c, req, time.Second); err == nil {
 			return resp
 		}
@@ -74,7 +74,7 @@ func ReplyOnConnection(conn net.Conn, question []byte) {
 		if ask(conn, question) == nil {
 			return
 		}
-		time.Sleep(time.Second) // want `waits a fixed 1s`
+		time.Sleep(time.Second) // want `a fixed 1s`
 	}
 }
 
@@ -85,7 +85,7 @@ func Interruptible(op Op, kicks chan int) {
 			return
 		}
 		select {
-		case <-time.After(time.Second): // want `waits a fixed 1s`
+		case <-time.After(time.Second): // want `a fixed 1s`
 		case n := <-kicks:
 			if n == 0 {
 				return
@@ -108,7 +108,7 @@ func fetchChecked(req *http.Request, size func() int64, want *int64) error {
 
 // A download that fails its check goes round too, yet a good one ends the loop.
 func ChecksWhatItGot(req *http.Request, size func() int64, want *int64) {
-	for range 5 { // want `runs again at once`
+	for range 5 { // want `at once`
 		if fetchChecked(req, size, want) == nil {
 			return
 		}
@@ -121,7 +121,7 @@ func RelaysAStream(addr string, out io.Writer) {
 			io.Copy(out, conn)
 			conn.Close()
 		}
-		time.Sleep(time.Second) // want `supervisor of net.DialTimeout waits a fixed 1s`
+		time.Sleep(time.Second) // want `net.DialTimeout without end .* a fixed 1s`
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 type Op func() error
 
 func AtOnce(op Op) {
-	for range 3 { // want `retry of op runs again at once after an error`
+	for range 3 { // want `AtOnce retries the function passed as op at once after an error`
 		err := op()
 		if err == nil {
 			return
@@ -88,14 +88,14 @@ func Renews(c *http.Client, url string, renew func() error) {
 
 func Fixed(op Op) {
 	for i := 0; i < 3 && op() != nil; i++ {
-		time.Sleep(2 * time.Second) // want `waits a fixed 2s with no jitter`
+		time.Sleep(2 * time.Second) // want `a fixed 2s wait and no jitter`
 	}
 }
 
 func Linear(op Op, step time.Duration) {
 	for i := range 5 {
 		if i > 0 {
-			<-time.After(time.Duration(i) * step) // want `waits a growing time with no jitter`
+			<-time.After(time.Duration(i) * step) // want `growing waits and no jitter`
 		}
 		if op() == nil {
 			return
@@ -259,13 +259,13 @@ func Ceilings(op Op, longest time.Duration, attempts int) {
 func Supervises(op Op) {
 	for {
 		if op() != nil {
-			time.Sleep(time.Second) // want `supervisor of op waits a fixed 1s`
+			time.Sleep(time.Second) // want `without end .* a fixed 1s`
 		}
 	}
 }
 
 func SpinsOnlyWhenItFails(op Op) {
-	for { // want `supervisor of op runs again at once`
+	for { // want `at once .* without end`
 		if op() != nil {
 			continue
 		}
@@ -278,6 +278,6 @@ func Reconnects(addr string, serve func(net.Conn)) {
 		if conn, err := net.Dial("tcp", addr); err == nil {
 			serve(conn)
 		}
-		time.Sleep(5 * time.Second) // want `supervisor of net.Dial waits a fixed 5s`
+		time.Sleep(5 * time.Second) // want `net.Dial without end .* a fixed 5s`
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func Defaults(url string) {
-	http.Get(url)                // want `http.Get has no timeout and no context, so it can hang for ever`
+	http.Get(url)                // want `http.Get in Defaults has no timeout and no context, so it can hang for ever`
 	http.DefaultClient.Head(url) // want `no timeout and no context`
 	new(http.Client).Get(url)    // want `no timeout and no context`
 	clients.Bare().Get(url)      // want `no timeout and no context`
@@ -96,8 +96,8 @@ func Events(url string) {
 func Watch(base string) { http.Get(base + "/pods?watch=true") }
 
 func Dials(ctx context.Context, addr string) {
-	net.Dial("tcp", addr)      // want `net.Dial has no timeout`
-	tls.Dial("tcp", addr, nil) // want `tls.Dial has no timeout`
+	net.Dial("tcp", addr)      // want `net.Dial in \w+ has no timeout`
+	tls.Dial("tcp", addr, nil) // want `tls.Dial in Dials has no timeout`
 	net.DialTimeout("tcp", addr, time.Second)
 	tls.DialWithDialer(&net.Dialer{Timeout: time.Second}, "tcp", addr, nil)
 	var d net.Dialer

@@ -31,7 +31,7 @@ func BehindAnInterface(url string) {
 func knock(addr string) { net.Dial("tcp", addr) }
 
 func knockAnywhere(addr string) {
-	net.Dial("tcp", addr) // want `net.Dial has no timeout`
+	net.Dial("tcp", addr) // want `net.Dial in \w+ has no timeout`
 }
 
 func Sidecars(port, remote string) {

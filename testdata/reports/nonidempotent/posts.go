@@ -18,14 +18,14 @@ import (
 
 func Pay(c *http.Client, base string) {
 	for range 3 {
-		if _, err := c.Post(base+"/payments", "", nil); err == nil { // want `retry of c.Post repeats a POST with no idempotency key after an error`
+		if _, err := c.Post(base+"/payments", "", nil); err == nil { // want `Pay retries c.Post with no idempotency key after an error, so the server can apply the POST to /payments twice`
 			return
 		}
 	}
 }
 
 func ThroughAHelper(c *http.Client, base string) {
-	rest.Call(c, http.MethodPatch, base, nil, nil) // want `repeats a PATCH with no idempotency key`
+	rest.Call(c, http.MethodPatch, base, nil, nil) // want `no idempotency key .* the PATCH`
 	rest.Call(c, http.MethodPut, base, nil, nil)
 	rest.Call(c, http.MethodPost, base+"/v1/search?q=a", nil, nil)
 	rest.Call(c, http.MethodPost, base, map[string]string{"Idempotency-Key": rand.Text()}, nil)
@@ -174,7 +174,7 @@ type anyMethod struct{ next http.RoundTripper }
 
 func (t anyMethod) RoundTrip(req *http.Request) (resp *http.Response, err error) {
 	for range 3 {
-		if resp, err = t.next.RoundTrip(req.Clone(req.Context())); err == nil { // want `repeats a POST with no idempotency key`
+		if resp, err = t.next.RoundTrip(req.Clone(req.Context())); err == nil { // want `no idempotency key .* any POST or PATCH twice`
 			break
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 func AnythingButOK(c *http.Client, url string) {
 	for range 3 {
-		resp, err := c.Get(url) // want `retry of c.Get runs again after 400, 401, 403, 404 or 3 more`
+		resp, err := c.Get(url) // want `AnythingButOK retries c.Get even after a 4xx answer such as 400 or 404, so a request that cannot succeed is sent up to 3 times`
 		if err == nil && resp.StatusCode == http.StatusOK {
 			return
 		}
@@ -21,7 +21,7 @@ func AnythingButOK(c *http.Client, url string) {
 
 func MissesOne(c *http.Client, url string) {
 	for range 3 {
-		resp, err := c.Get(url) // want `runs again after 422,`
+		resp, err := c.Get(url) // want `even after 422,`
 		if err != nil {
 			continue
 		}
@@ -63,7 +63,7 @@ func ByTable(c *http.Client, url string) {
 
 func ByShortList(c *http.Client, url string) {
 	for range 3 {
-		if resp, err := c.Get(url); err == nil && slices.Contains(final, resp.StatusCode) { // want `after 401, 403, 409, 412 or 422`
+		if resp, err := c.Get(url); err == nil && slices.Contains(final, resp.StatusCode) { // want `such as 401 or 403`
 			return
 		}
 	}
@@ -114,7 +114,7 @@ func WaitsOutNotFound(c *http.Client, url string) {
 
 func ThroughAnError(c *api.Client, url string) {
 	for range 3 {
-		if c.Get(url) == nil { // want `retry of c.Get runs again after 400`
+		if c.Get(url) == nil { // want `retries c.Get even after a 4xx answer`
 			return
 		}
 	}
@@ -122,7 +122,7 @@ func ThroughAnError(c *api.Client, url string) {
 
 func ThroughANumber(c *api.Client, url string) {
 	for range 3 {
-		if status, _ := c.Status(url); status == http.StatusOK { // want `runs again after 400`
+		if status, _ := c.Status(url); status == http.StatusOK { // want `even after a 4xx answer`
 			return
 		}
 	}
@@ -156,7 +156,7 @@ func ByIs(c *api.Client, url string) {
 
 func AssertionMissesTheWrapper(c *api.Client, url string) {
 	for range 3 {
-		err := c.Get(url) // want `runs again after 400`
+		err := c.Get(url) // want `even after a 4xx answer`
 		if _, refused := err.(*api.Error); err == nil || refused {
 			return
 		}
@@ -173,7 +173,7 @@ func ByText(c *api.Client, url string) {
 
 func InAClosure(c *api.Client, url string) error {
 	return api.Retry(func() error {
-		return c.Get(url) // want `runs again after 400`
+		return c.Get(url) // want `even after a 4xx answer`
 	})
 }
 
@@ -189,7 +189,7 @@ func StopsInAClosure(c *api.Client, url string) error {
 
 func LosesTheSign(c *api.Client, url string) error {
 	return api.Retry(func() error {
-		if err := c.Get(url); err != nil { // want `runs again after 400`
+		if err := c.Get(url); err != nil { // want `even after a 4xx answer`
 			return fmt.Errorf("sync: %v", api.Stop(err))
 		}
 		return nil

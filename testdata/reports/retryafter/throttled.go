@@ -10,7 +10,7 @@ import (
 
 func Ignores(c *http.Client, url string) {
 	for range 3 {
-		resp, err := c.Get(url) // want `runs again after 429 without reading Retry-After`
+		resp, err := c.Get(url) // want `after 429 without reading Retry-After`
 		if err != nil || resp.StatusCode != http.StatusTooManyRequests && resp.StatusCode < 500 {
 			return
 		}

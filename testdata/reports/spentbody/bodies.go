@@ -12,7 +12,7 @@ import (
 func OneRequest(c *http.Client, url string) {
 	req, _ := http.NewRequest(http.MethodPut, url, strings.NewReader("text"))
 	for range 3 {
-		if _, err := c.Do(req); err == nil { // want `sends a body that the last attempt consumed`
+		if _, err := c.Do(req); err == nil { // want `a body that the last attempt consumed`
 			return
 		}
 	}
@@ -157,7 +157,7 @@ func (t onlyGets) RoundTrip(req *http.Request) (resp *http.Response, err error) 
 
 func Leaks(c *http.Client, url string) *http.Response {
 	for range 3 {
-		resp, err := c.Get(url) // want `does not close the response after 5xx`
+		resp, err := c.Get(url) // want `does not close the response after a 5xx answer`
 		if err == nil && resp.StatusCode < 500 {
 			return resp
 		}

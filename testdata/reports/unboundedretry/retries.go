@@ -19,7 +19,7 @@ type Op func() error
 var ErrBusy = errors.New("busy")
 
 func Forever(op Op) {
-	for op() != nil { // want `retry of op has no attempt cap or time budget, so it runs as long as the outage`
+	for op() != nil { // want `Forever retries the function passed as op with no attempt cap or time budget, so it runs as long as the outage`
 	}
 }
 
@@ -444,7 +444,7 @@ func (l *Link) redial() {
 }
 
 func (l *Link) Open() {
-	for err := ErrBusy; err != nil; { // want `retry of net.Dial has no attempt cap`
+	for err := ErrBusy; err != nil; { // want `Link.Open retries net.Dial with no attempt cap`
 		l.conn, err = net.Dial("tcp", l.addr)
 	}
 }
