@@ -28,3 +28,6 @@ func (p Policy) LongestWait(n int) (nanoseconds float64, known bool) {
 		return wait + jitter, known
 	}
 }
+
+// NeverResets reports whether a library goes on with a policy from where the last retry left it.
+func NeverResets(lib *Library) bool { return lib == Sethvargo }

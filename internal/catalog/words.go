@@ -94,6 +94,7 @@ var (
 	pickWords   = strings.Fields("next pick select choose rotate random switch another")
 	takeWords   = strings.Fields("get acquire borrow take next pick select choose")
 	serverWords = strings.Fields("server host node endpoint peer broker replica addr address backend upstream instance mirror leader conn connection")
+	balances    = regexp.MustCompile(`failover|loadbalanc|roundrobin`)
 	poolWords   = strings.Fields("pool balancer lb picker selector servers hosts nodes endpoints peers backends upstreams")
 )
 
@@ -103,7 +104,7 @@ func PicksServer(call string) bool {
 	name := lastName(call)
 	owner := strings.TrimSuffix(call, name)
 	picks, takes := hasWord(name, pickWords) && hasWord(name, serverWords), hasWord(owner, poolWords) && beginsWith(name, takeWords)
-	return picks || takes || hasWord(name, []string{"failover"})
+	return picks || takes || balances.MatchString(fold(name))
 }
 
 // MeansUnreachable reports whether an error variable or type stands for a failure to connect.
@@ -165,4 +166,27 @@ func Records(name string) bool { return beginsWith(name, recordWords) }
 
 func beginsWith(name string, verbs []string) bool {
 	return slices.Contains(verbs, strings.ToLower(word.FindString(lastName(name))))
+}
+
+var (
+	observing   = regexp.MustCompile(`(^|/|-)(\w*log\w*|zap\w*|\w*metrics?|prometheus|stats\w*|otel|errors)($|/)`)
+	decodeWords = strings.Fields("decode unmarshal")
+)
+
+// Observes reports whether a package is named like one for logs, metrics or errors.
+func Observes(path string) bool { return observing.MatchString(path) }
+
+// Decodes reports whether a function is named like one that parses a reply.
+func Decodes(name string) bool {
+	return beginsWith(name, decodeWords) || name == "ReadRequest" || name == "ReadResponse"
+}
+
+// Joins reports whether a function of the standard library waits for a goroutine or a process.
+func Joins(pkg, name string) bool {
+	return pkg == "os/exec" || pkg == "sync" && lastName(name) == "Wait"
+}
+
+// Reconnects reports whether a function is named like one that brings back a lost connection.
+func Reconnects(name string) bool {
+	return hasWord(name, []string{"reconnect", "redial", "reconnection", "resubscribe"})
 }

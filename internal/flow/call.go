@@ -52,6 +52,11 @@ func (m *machine) call(st *state, c *call) []result {
 	if results, ok := m.callQueue(st, c); ok {
 		return results
 	}
+	if t.row.Role == catalog.Receive || c.callee.Is(ir.Reads) {
+		if results, ok := m.listen(st, c); ok {
+			return results
+		}
+	}
 	switch {
 	case catalog.RunsLater(c.callee.Pkg, c.callee.Name):
 		return m.runLater(st, c)
@@ -89,7 +94,22 @@ func (m *machine) standIn(st *state, c *call, symbol *ir.Symbol) (followed func(
 
 // dispatch calls a func value or an interface method.
 func (m *machine) dispatch(st *state, c *call) []result {
-	return m.split(st, m.nonNull(st, c.args[0]), func(st *state, v *value) []result { return m.dispatchOn(st, c, v) })
+	return m.split(st, m.byDefault(st, c, m.nonNull(st, c.args[0])), func(st *state, v *value) []result { return m.dispatchOn(st, c, v) })
+}
+
+// byDefault returns the function that a hook falls back to when it is not set, if the hook
+// judges a failure or computes a wait. Like any setting, it counts at its default.
+func (m *machine) byDefault(st *state, c *call, hook *value) *value {
+	isPolicy := c.operand(ir.Error) != nil || c.operand(ir.Response) != nil || slices.Contains(c.callee.Results, ir.Duration)
+	if hook.kind != union || c.callee.Name != "" || !isPolicy {
+		return hook
+	}
+	members := m.possible(st, hook)
+	defaults := slices.DeleteFunc(slices.Clone(members), func(v *value) bool { return v.kind == unknown && v.taint&^blurred == setting })
+	if len(members) == 2 && len(defaults) == 1 && defaults[0].callee != nil {
+		return defaults[0]
+	}
+	return hook
 }
 
 func (m *machine) dispatchOn(st *state, c *call, v *value) []result {
@@ -241,6 +261,7 @@ func (m *machine) descend(st *state, c *call, f *frame, captures []*value) []res
 			r.st.events &^= Noticed
 		}
 		m.noteRejection(f, r)
+		m.noteLabel(f, r)
 	}
 	if len(results) == 1 && results[0].st.cond != never && len(m.predicates) > asked && m.incidental(f, m.predicates[asked:]) {
 		results[0].st.cond, results[0].v = before, unconditional(results[0].v)

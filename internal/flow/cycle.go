@@ -38,7 +38,10 @@ type Cycle struct {
 	// Handbacks holds the ways back that failures have taken in the injections so far.
 	Handbacks []Handback
 
-	Ops       []*Op
+	Ops   []*Op
+	Reads []*Op // from a connection, if it is an endless loop; see [Cycle.Spin]
+	// Expiring holds the calls, met in the injections so far, that ask a policy for a wait until it runs out.
+	Expiring  []*ast.CallExpr
 	Reentries []StackPos // the gotos or recursive calls
 	Use       *Use       // of a Library or Client
 	// Iterator is the cycle in the iterator that a loop ranges over, if that can be seen.
@@ -54,7 +57,8 @@ type Cycle struct {
 	failures  int  // of injections that were too large
 	skipSetup bool // one was, so the others leave out more of what leads to an attempt
 	schedules map[id]Schedule
-	deep      bool // calls inside it are followed
+	spinning  *spinning // nil unless a spin is being looked for
+	deep      bool      // calls inside it are followed
 }
 
 func (c *Cycle) repeats() bool { return c != nil && c.deep }
@@ -265,3 +269,6 @@ func (c *Cycle) Goto() bool {
 	_, ok := c.At.Node.(*ast.LabeledStmt)
 	return ok
 }
+
+// Mute reports whether the function that holds the cycle returns nothing.
+func (c *Cycle) Mute() bool { return len(c.At.frame.fn.Results) == 0 }

@@ -42,7 +42,9 @@ func NewProgram(pkg *ir.Package) *Program {
 type Exploration struct {
 	Ops    []*Op
 	Cycles []*Cycle // those that hold an operation
-	gaveUp bool
+	// Listeners are the loops that hold none, but read from a connection.
+	Listeners []*Cycle
+	gaveUp    bool
 }
 
 // TooLarge reports whether the function was given up on, at once or in its injections so far.
@@ -92,6 +94,11 @@ func (m *machine) exploration() *Exploration {
 			c.Ops = append(c.Ops, op)
 		}
 	}
+	for _, c := range m.listeners {
+		if len(c.Ops) == 0 {
+			s.Listeners = append(s.Listeners, c)
+		}
+	}
 	s.Ops = slices.DeleteFunc(s.Ops, func(op *Op) bool { return op.Synthetic })
 	return s
 }
@@ -114,7 +121,8 @@ type machine struct {
 	hangUp    bool     // on that pass, the connection that it serves is lost
 
 	ops        []*Op
-	embedded   int // how many calls went to an embedded database, and so are no ops
+	listeners  []*Cycle // the loops that read from a connection
+	embedded   int      // how many calls went to an embedded database, and so are no ops
 	uncalled   []pendingClosure
 	called     map[*ir.Func]bool
 	configured []configured

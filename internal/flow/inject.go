@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/ir"
 	"github.com/retryvet/retryvet/internal/outcome"
 )
@@ -236,4 +237,16 @@ func (m *machine) partition(paths []RetryPath) []part {
 		}
 	}
 	return parts
+}
+
+// noteLabel notes a function that has singled out a status only to give it an error of its own.
+// One that also returns a flag may be deciding what to repeat.
+func (m *machine) noteLabel(f *frame, r result) {
+	last := len(f.fn.Results) - 1
+	if !r.st.named || last < 0 || f.fn.Results[last].Class != ir.Error || slices.ContainsFunc(f.fn.Results, func(r ir.Result) bool { return r.Class == ir.Bool }) {
+		return
+	}
+	if err := m.single(r.st, m.nth(r.st, r.v, last, last+1)); err.isPresent() && err.role != catalog.Retryable {
+		r.st.events |= Labelled
+	}
 }

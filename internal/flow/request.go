@@ -139,6 +139,8 @@ func (m *machine) spend(st *state, request *value) {
 	for _, body := range m.bodies(st, request) {
 		if body.isReader() || body.class == ir.Reader && body.taint == setting {
 			st.set(body, cell{name: spentField, v: trueValue})
+		} else if body.kind == unknown && body.class == ir.Reader {
+			st.set(body, cell{name: spentField, v: unknownValue(ir.Bool, body.id, volatile)})
 		}
 	}
 }
@@ -157,13 +159,18 @@ func (m *machine) rewindRequest(st *state, request *value) {
 	}
 }
 
-// spentBody returns the body of a request if it was sent before, on every path.
-func (m *machine) spentBody(st *state, request *value) *value {
-	bodies := m.bodies(st, request)
-	if len(bodies) == 0 || slices.ContainsFunc(bodies, func(v *value) bool { return m.single(st, st.record(v).get(spentField)) != trueValue }) {
-		return nil
+// isSpent reports whether the body of a request was sent before, on every path. One that an
+// unseen call has made may be made anew each time, so it neither shows that nor disproves it.
+func (m *machine) isSpent(st *state, request *value) (spent bool) {
+	for _, body := range m.bodies(st, request) {
+		switch mark := m.single(st, st.record(body).get(spentField)); {
+		case mark == trueValue:
+			spent = true
+		case mark.kind != unknown || mark.taint != volatile:
+			return false
+		}
 	}
-	return bodies[0]
+	return spent
 }
 
 // methodOfRequest returns the constant method of a request, preferring one that writes, or nil.

@@ -8,7 +8,7 @@ import (
 )
 
 // Events tell what some path did between two attempts.
-type Events uint16
+type Events uint32
 
 // The events.
 const (
@@ -25,6 +25,8 @@ const (
 	shifted                        // it called itself with other text, or for each of some items
 	Logged                         // it called a logger, a metric or a hook
 	Restrained                     // it held the server's wait against a limit
+	Changed                        // it may have changed the program's state; known only in the search for a spin
+	Labelled                       // it singled out the status, and then returned an error for it
 )
 
 // or returns the events of two paths that meet.
@@ -129,10 +131,13 @@ func (m *machine) retryPath(st *state, s *sending, now *sent) RetryPath {
 	before := st.sent
 	path := RetryPath{Outcomes: st.outcomes, Named: st.named, Events: st.events, Wait: st.wait, Moved: moved(st, s, now), sends: st.sends, cond: st.cond, route: st.route}
 	path.Moved = path.Moved && !m.requeuing() // which sees to it that the item is the same
+	// What an unseen call has yielded may be the next item, and may have taken any time.
+	fetched := slices.ContainsFunc(now.subject, func(s summary) bool { return s.taint&volatile != 0 })
+	path.Moved = path.Moved || m.spinning() != nil && fetched
 	if st.sends > 1 || s.request == nil {
 		return path
 	}
-	path.Resent = m.spentBody(st, s.request) != nil
+	path.Resent = m.isSpent(st, s.request)
 	if known := m.methodOfRequest(st, s.request); known != nil {
 		path.Writes = writes(known.text)
 	} else if given := m.single(st, m.load(st, s.request, &ir.Instr{Sym: methodKey, Exported: true})); given.taint&method != 0 {

@@ -61,6 +61,7 @@ func (m *machine) perform(st *state, c *call, t *target) *value {
 		}
 		return m.results(st, c, m.load(st, c.args[0], &ir.Instr{Sym: string(t.row.Receiver), Class: c.callee.Results[0], Exported: true}))
 	case catalog.Delay:
+		m.notePolicy(st, c)
 		return m.libraryDelay(st, c, t)
 	case catalog.Permanent, catalog.Retryable, catalog.ServerDelay:
 		return m.mark(st, c, role)

@@ -11,6 +11,7 @@ import (
 func (p *pass) step(pc int, st *state) {
 	in, f := &p.f.fn.Code[pc], p.f
 	arg := func(i int) *value { return st.reg(in.Args[i]) }
+	p.noteChange(st, f, in)
 	switch in.Op {
 	case ir.Jump:
 		p.jump(pc, in.Jumps[0], st)
@@ -26,7 +27,9 @@ func (p *pass) step(pc int, st *state) {
 		return
 	case ir.Select:
 		for _, j := range p.selectCase(st, p.site(pc, st)) {
-			p.jump(pc, j.to, j.st)
+			if !p.lingers(j.st) {
+				p.jump(pc, j.to, j.st)
+			}
 		}
 		return
 	case ir.Stop:
@@ -62,6 +65,7 @@ func (p *pass) step(pc int, st *state) {
 		p.spawn(st, c)
 	case ir.Send:
 		p.sendOn(st, p.site(pc, st))
+		p.mayBlock(st)
 	case ir.Defer:
 		p.postpone(st, p.site(pc, st))
 	case ir.Store:
@@ -77,15 +81,18 @@ func (p *pass) step(pc int, st *state) {
 	default:
 		st.regs[in.Dst] = p.evaluate(pc, st)
 	}
-	p.running = append(p.running, st)
+	if !p.lingers(st) {
+		p.running = append(p.running, st)
+	}
 }
 
 // resume goes on after an instruction that may have split its state.
 func (p *pass) resume(in *ir.Instr, results []result) {
 	var states []*state
 	for _, r := range results {
-		r.st.regs[in.Dst] = r.v
-		states = p.add(states, r.st, nil)
+		if r.st.regs[in.Dst] = r.v; !p.lingers(r.st) {
+			states = p.add(states, r.st, nil)
+		}
 	}
 	p.running = append(p.running, states...)
 }

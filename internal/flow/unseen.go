@@ -141,6 +141,9 @@ func (m *machine) affect(st *state, c *call, s summary) {
 	if st.sends > 0 && tells(c) {
 		st.events |= Logged
 	}
+	if symbol.Reaches(ir.Waits|ir.Sends) && !onlyTells(callee) || callee.Is(ir.Std) && catalog.Joins(callee.Pkg, callee.Name) {
+		m.mayBlock(st)
+	}
 	if callee.Is(ir.Keyed) {
 		m.noteKeyed(st, c)
 	}
@@ -221,6 +224,9 @@ func (m *machine) sideError(st *state, c *call, s summary) *value {
 	case m.injection == nil:
 		return unknownValue(ir.Error, c.id, volatile)
 	case s.taint&server != 0:
+		return err
+	case m.garbles(st, c, s):
+		err.nonNil = true
 		return err
 	case m.hangUp && !c.callee.Is(ir.Std|ir.Local), m.widened && c.callee.Is(ir.Reads):
 		return endOfFile

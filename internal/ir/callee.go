@@ -125,6 +125,14 @@ func (c *Callee) Opaque() bool {
 	return (c.Name == "" || c.Is(Dynamic)) && c.Fails() && !c.Is(Std|Local|Reads)
 }
 
+// Listens reports whether a call of c waits for something from afar, and fails for good once the other side has gone.
+// The readers of io and bufio may as well read a file, and a datagram's error is about that datagram.
+func (c *Callee) Listens() bool {
+	_, row := c.Row()
+	network := !c.Is(Std) || c.Pkg == "net" && !strings.Contains(c.Name, "ReadFrom")
+	return c.Fails() && network && (row.Role == catalog.Receive || c.Is(Reads) && !strings.HasSuffix(c.Name, ".Read"))
+}
+
 // keyTag returns the JSON name of a field of owner if only that is named like an idempotency key, or "".
 func keyTag(owner types.Type, field *types.Var) string {
 	s, ok := pointee(owner).Underlying().(*types.Struct)

@@ -26,7 +26,7 @@ func (b *builder) loop(l Loop, name string, body *ast.BlockStmt, test func(done 
 
 func (b *builder) forStmt(s *ast.ForStmt, name string) {
 	b.stmt(s.Init, "")
-	b.loop(Loop{Forever: s.Cond == nil, Items: b.countsItems(s), node: s}, name, s.Body, func(done label) {
+	b.loop(Loop{Forever: s.Cond == nil, Items: b.countsItems(s) || b.stepsThroughItems(s), node: s}, name, s.Body, func(done label) {
 		if s.Cond != nil {
 			b.test(s.Cond, false, done)
 		}
@@ -100,6 +100,8 @@ func (p *Package) overItems(s *ast.RangeStmt) bool {
 	if class := p.classes.of(p.info.TypeOf(s.X)); class == Timer {
 		return false
 	} else if class == Map || class == Channel || class == Signal || class == Slice && p.listsItems(s.X) {
+		return true
+	} else if class.Numeric() && p.selectsItems(s.Body, s.Key, s.X) {
 		return true
 	}
 	for _, e := range []ast.Expr{s.Key, s.Value} {

@@ -98,7 +98,7 @@ type Root struct {
 func (p *Package) Roots() []Root {
 	var roots []Root
 	for _, fn := range p.funcs {
-		if fn.Reaches(Sends|Configures) || fn.Reaches(CallsOpaque) && fn.Reaches(Repeats|Requeues) {
+		if fn.Reaches(Sends|Configures|Listens) || fn.Reaches(CallsOpaque) && fn.Reaches(Repeats|Requeues) {
 			roots = append(roots, Root{fn.Symbol, fn.node, fn.recursive, fn.test})
 		}
 	}
@@ -236,9 +236,9 @@ func (p *Package) spreadReach() {
 				}
 			}
 			if s := p.Symbol(name); s != nil && s.HidesFailure {
-				fn.Reach |= s.Reach &^ SeesFailure
+				fn.Reach |= s.Reach &^ (SeesFailure | Listens)
 			} else if s != nil {
-				fn.Reach |= s.Reach
+				fn.Reach |= s.Reach &^ Listens
 			}
 		}
 		if low[fn] < order[fn] {
@@ -268,7 +268,7 @@ const (
 
 func (p *Package) worthLowering(fn *function) bool {
 	switch {
-	case fn.Reaches(Operates | Configures | Requeues), fn.Size <= smallFunc:
+	case fn.Reaches(Operates | Configures | Requeues | Listens), fn.Size <= smallFunc:
 		return true
 	case fn.Size > helperFunc:
 		return false

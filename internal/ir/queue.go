@@ -120,8 +120,24 @@ func (p *Package) callsOne(n ast.Node, c *consumer, list []string) bool {
 	return c.Lists(list, pkg, name)
 }
 
-// handsOn returns Requeues if n sends an item on a channel, or settles a message.
+// listensIn reports whether n is a loop with no end that reads from a connection.
+func (p *Package) listensIn(n ast.Node) bool {
+	loop, ok := n.(*ast.ForStmt)
+	return ok && loop.Cond == nil && slices.ContainsFunc(slices.Collect(ast.Preorder(loop.Body)), func(n ast.Node) bool {
+		call, ok := n.(*ast.CallExpr)
+		if !ok {
+			return false
+		}
+		fn, ok := typeutil.Callee(p.info, call).(*types.Func)
+		return ok && p.calleeOf(fn, fn.Signature()).Listens()
+	})
+}
+
+// handsOn returns Requeues if n sends an item on a channel or settles a message, and Listens for a loop that does so.
 func (p *Package) handsOn(n ast.Node) Reach {
+	if p.listensIn(n) {
+		return Listens
+	}
 	send, sends := n.(*ast.SendStmt)
 	if sends && p.itemType(send.Chan) != nil || slices.ContainsFunc(p.consumers, func(c consumer) bool { return c.Settles(p.calledName(n)) }) {
 		return Requeues

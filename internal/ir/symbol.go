@@ -55,6 +55,7 @@ const (
 	Limits                        // a context, with a deadline
 	Repeats                       // has a loop, recursion or library call that might be a retry
 	Requeues                      // hands an item to a channel or a queue, perhaps the one that it came from
+	Listens                       // reads from a connection in a loop with no end; this one does not pass to callers
 
 	Operates = Sends | CallsOpaque
 )

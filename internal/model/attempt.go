@@ -40,10 +40,13 @@ func (m *Model) attempt(s *classification, o ownership) *Attempt {
 	}
 	a.OwnsTimeout = o.timeout && beneath.Empty()
 
-	var closed, unnamed outcome.Set
+	var closed, unnamed, labelled outcome.Set
 	for _, path := range s.failures {
 		if !path.Named {
 			unnamed = unnamed.Union(path.Outcomes)
+		}
+		if path.Has(flow.Labelled) && !path.Has(flow.Repaired) {
+			labelled = labelled.Union(path.Outcomes)
 		}
 		if path.Has(flow.Closed) {
 			closed = closed.Union(path.Outcomes)
@@ -61,15 +64,25 @@ func (m *Model) attempt(s *classification, o ownership) *Attempt {
 			a.addKey(key)
 		}
 	}
+	if isCatalogue(labelled) {
+		unnamed = unnamed.Union(labelled)
+	}
 	a.Named = a.MayRepeat.Without(unnamed).Union(s.Invited)
 	if s.op.Responds {
 		a.Unclosed = a.MayRepeat.Intersect(outcome.Statuses).Without(closed).Without(beneath)
 	}
 	// A request that a caller built may have no body, unless all requests pass this way.
-	if s.op.Body == s.op.Request && !s.cycle.Transport.Known() {
+	if a.Resent && s.op.Body == s.op.Request && !s.cycle.Transport.Known() && !m.keptWithBody(a.Call) {
 		a.Resent = false
 	}
 	return a
+}
+
+// isCatalogue reports whether statuses that were each given an error are too many, and too hopeless,
+// to have been named in order to repeat them. One or two may be: a 404 that is waited out, say.
+func isCatalogue(labelled outcome.Set) bool {
+	const several = 3
+	return labelled.Meets(outcome.Of(400, 422)) && len(slices.Collect(labelled.Intersect(outcome.Permanent).Numbers())) >= several
 }
 
 // suspect reports whether a rule may find fault with the attempt.

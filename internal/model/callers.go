@@ -6,7 +6,9 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/ir"
 )
 
 // Some exemptions depend on who calls a function. Only its own package can tell.
@@ -26,7 +28,7 @@ func (m *Model) consultCallers() {
 		if s.Bound.Limit == CancelOnly && m.callersSetDeadline(fn, s.Node, m.budgeted, nil) {
 			s.Bound.Limit, s.Bound.Budget = Budgeted, true
 		}
-		if s.connects && m.supervised(fn, s.Node, nil) {
+		if s.connects && (m.supervised(fn, s.Node, nil) || catalog.Reconnects(declaredName(fn)) && s.Bound.Limit < Budgeted) {
 			defer func() { s.Supervisor = true }() // last, so that one verdict does not sway another
 		}
 	}
@@ -152,4 +154,38 @@ func (m *Model) lifelongLoop(fn *function, node ast.Node) (lifelong, supervisor 
 func (m *Model) ticks(n ast.Node) bool {
 	loop, ok := n.(*ast.RangeStmt)
 	return ok && m.info.TypeOf(loop.X).String() == "<-chan time.Time"
+}
+
+// keptWithBody reports whether a call sends a request from a field in which the package keeps one that has a body.
+func (m *Model) keptWithBody(c *Call) bool {
+	var fields []*types.Var
+	for _, call := range c.Path {
+		for _, arg := range call.Args {
+			if v := m.stateVar(arg); v != nil && v.IsField() && v.Type().String() == "*net/http.Request" {
+				fields = append(fields, v)
+			}
+		}
+	}
+	return len(fields) > 0 && slices.ContainsFunc(m.functions, func(fn function) bool {
+		builds, keeps := false, false
+		for n := range ast.Preorder(fn.Node) {
+			switch n := n.(type) {
+			case *ast.CallExpr:
+				builds = builds || m.givesBody(n)
+			case *ast.KeyValueExpr:
+				keeps = keeps || slices.Contains(fields, m.variable(n.Key))
+			case *ast.AssignStmt:
+				keeps = keeps || slices.Contains(fields, m.stateVar(n.Lhs[0]))
+			}
+		}
+		return builds && keeps && !fn.Test
+	})
+}
+
+// givesBody reports whether a call makes a request, and gives it a body.
+func (m *Model) givesBody(call *ast.CallExpr) bool {
+	lib, row := ir.RowOf(m.info, call)
+	i := slices.Index(row.Args, catalog.Body)
+	return lib == catalog.NetHTTP && row.Role == catalog.Make && 0 <= i && i < len(call.Args) &&
+		!m.info.Types[call.Args[i]].IsNil() && types.ExprString(call.Args[i]) != "http.NoBody"
 }

@@ -2,6 +2,7 @@ package model
 
 import (
 	"go/ast"
+	"go/types"
 	"slices"
 
 	"github.com/retryvet/retryvet/internal/catalog"
@@ -23,6 +24,7 @@ const (
 type classification struct {
 	cycle *flow.Cycle
 	op    *flow.Op
+	info  *types.Info
 	flow.Injection
 	kind  cycleKind
 	cause reason.Code // why it is no retry
@@ -42,7 +44,10 @@ func (m *Model) classify(cycle *flow.Cycle, op *flow.Op) *classification {
 	if s != nil {
 		return s
 	}
-	s = &classification{cycle: cycle, op: op, Injection: cycle.InjectFaults(op)}
+	if op.Reads {
+		return &classification{cycle: cycle, op: op, cause: reason.ReadLoop}
+	}
+	s = &classification{cycle: cycle, op: op, info: m.info, Injection: cycle.InjectFaults(op)}
 	s.SuccessEnds = s.SuccessEnds || m.endsOnSuccess[s.call()]
 	for _, path := range s.Paths {
 		if path.Outcomes.Meets(outcome.Success) {
@@ -52,7 +57,9 @@ func (m *Model) classify(cycle *flow.Cycle, op *flow.Op) *classification {
 		}
 	}
 	s.Repeats = s.Repeats.Intersect(outcomes(s.failures))
-	s.kind, s.cause = s.decide()
+	s.kind, s.cause = s.decide(func() bool {
+		return slices.ContainsFunc(op.Within(cycle), func(inner *flow.Cycle) bool { return m.classify(inner, op).kind == retry })
+	})
 	m.classifications[injectionKey{cycle, op}] = s
 	return s
 }
@@ -83,13 +90,13 @@ func repaired(path flow.RetryPath) bool {
 }
 
 // decide tells what the cycle is, and the cause if it is no retry. This is decided nowhere else.
-func (s *classification) decide() (cycleKind, reason.Code) {
+func (s *classification) decide(retriedBeneath func() bool) (cycleKind, reason.Code) {
 	reconnects, dispatches := s.reconnects(), s.dispatches()
 	ends := s.SuccessEnds && !(reconnects && s.cycle.Forever) && !dispatches
 	plain := slices.IndexFunc(s.successes, func(p flow.RetryPath) bool { return p.Outcomes.Meets(outcome.Of(200)) })
 	opaque := s.op.Protocol == catalog.Opaque
 	// A connect loop beneath a supervisor may take all its failures.
-	delegates := reconnects && !s.SuccessEnds && len(s.op.Within(s.cycle)) > 0
+	delegates := len(s.failures) == 0 && reconnects && !s.SuccessEnds && retriedBeneath()
 	switch {
 	case s.cycle.Form == flow.Requeue:
 		return s.decideRequeue()
@@ -101,6 +108,10 @@ func (s *classification) decide() (cycleKind, reason.Code) {
 		return notRetry, reason.CompareAndSwap
 	case ends && !opaque && plain >= 0 && s.Repeats.Empty() && !outcomes(s.failures).Meets(outcome.Transport):
 		return notRetry, reason.Poll
+	case ends && plain >= 0 && s.tolerates(s.successes[plain]):
+		return notRetry, reason.Tolerated
+	case ends && plain >= 0 && s.watches(s.successes[plain]):
+		return notRetry, reason.Periodic
 	case ends:
 		return retry, ""
 	case plain < 0 && s.op.Connects && s.cycle.Forever: // it holds the connection for good
@@ -122,6 +133,20 @@ func (s *classification) decide() (cycleKind, reason.Code) {
 		return notRetry, reason.Dispatch
 	}
 	return notRetry, reason.Periodic
+}
+
+// tolerates reports whether the only failures that go round are named ones, such as the end of a
+// stream, which go on just as a success does: at once, and to whatever that would have done next.
+func (s *classification) tolerates(success flow.RetryPath) bool {
+	return s.op.Protocol != catalog.HTTP && s.op.Protocol != catalog.GRPC && !success.Wait.Seen() &&
+		all(s.failures, func(p flow.RetryPath) bool { return p.Named && !p.Wait.Seen() && !p.Wait.Perhaps })
+}
+
+// watches reports whether the cycle is a check that runs at its own pace for the life of the process.
+// Some answer may end it, but nobody is waiting for that answer.
+func (s *classification) watches(success flow.RetryPath) bool {
+	samePace := all(s.failures, func(p flow.RetryPath) bool { return p.Wait.Same(success.Wait) })
+	return s.cycle.Form == flow.Loop && s.cycle.Forever && s.cycle.Mute() && success.Wait.Seen() && !success.Wait.Sometimes && samePace && !s.op.Connects
 }
 
 // reconnects reports whether the operation opens a connection that is used, and then opened again.

@@ -150,13 +150,13 @@ func (m *Model) build() {
 	m.schedules, m.endsOnSuccess = make(map[written]*Site), make(map[retriedCall]bool)
 	for _, root := range m.pkg.Roots() {
 		m.functions = append(m.functions, function{Root: root})
-		if !root.Reaches(ir.Sends | ir.Configures | ir.SeesFailure | ir.Requeues) {
+		if !root.Reaches(ir.Sends | ir.Configures | ir.SeesFailure | ir.Requeues | ir.Listens) {
 			continue
 		}
 		clear(m.classifications) // so that only a site keeps a run in memory
 		exploration := m.explore(root)
 		m.calls = append(m.calls, ownCalls(exploration)...)
-		for _, cycle := range exploration.Cycles {
+		for _, cycle := range slices.Concat(exploration.Cycles, exploration.Listeners) {
 			if site := m.site(cycle); site != nil && !slices.ContainsFunc(m.sites, site.same) {
 				m.sites = append(m.sites, site)
 			}

@@ -27,6 +27,9 @@ var causes = map[reason.Code]string{
 	reason.Periodic:         "it calls %s on the same schedule whether that succeeds or fails",
 	reason.NotHandedBack:    "an item for which %s fails is not seen to return to the queue that it came from",
 	reason.AlwaysHandedBack: "the item goes back to its queue whether %s succeeds or fails",
+	reason.Tolerated:        "the only errors of %s that go round are named ones, which it treats like a success",
+	reason.ReadLoop:         "it reads from a connection with %s, and no lasting failure sends it round without a wait",
+	reason.ConnectEnds:      "each round connects before it calls %s, and a failure to connect ends the loop",
 	reason.NeverSucceeds:    "no success of %s was seen to end it or to go round",
 }
 
@@ -44,7 +47,8 @@ func (m *Model) NonRetries(decl ast.Node) []NonRetry {
 	}
 	var ops []*flow.Op
 	if fn := m.holder(decl); fn != nil {
-		for _, c := range m.explore(fn.Root).Cycles {
+		exploration := m.explore(fn.Root)
+		for _, c := range slices.Concat(exploration.Cycles, exploration.Listeners) {
 			if c.At.Own() && !judged[c.At.Node] && c.Form != flow.Client {
 				found, judged[c.At.Node] = append(found, m.verdicts(c)...), true
 			}
@@ -65,11 +69,14 @@ func (m *Model) NonRetries(decl ast.Node) []NonRetry {
 
 // verdicts returns the cause for each operation that a cycle does not retry.
 func (m *Model) verdicts(c *flow.Cycle) (found []NonRetry) {
-	for _, op := range candidates(c) {
+	for _, op := range slices.Concat(candidates(c), c.Reads) {
 		call := newCall(op)
 		entry := op.Last.LeadingFrom(c.At)
 		call.rename(entry.Call())
 		cause := m.classify(c, op).cause
+		if m.classify(c, op).kind == supervisor && m.endsInOutage(c) {
+			cause = reason.ConnectEnds
+		}
 		if text, ok := causes[cause]; ok && !slices.ContainsFunc(found, func(n NonRetry) bool { return n.Operation == call.Name }) {
 			found = append(found, NonRetry{c.At.Node, call.Name, reason.New(cause, entry.Node, text, call.Name)})
 		}

@@ -76,7 +76,7 @@ func (m *Model) promising(c *flow.Cycle) bool {
 		if call := s.call(); s.kind == retry && s.SuccessEnds && call.cycle != nil && call.call != nil {
 			m.endsOnSuccess[call] = true
 		}
-		return s.kind != notRetry ||
+		return s.kind != notRetry || c.At.Own() && s.maySpin() && !spin(c, op).Outcomes.Empty() ||
 			s.SuccessEnds && slices.ContainsFunc(s.Paths, func(l flow.RetryPath) bool { return l.Has(flow.Noticed) && l.Outcomes.Meets(outcome.Failure) })
 	})
 }
@@ -88,7 +88,10 @@ type written struct {
 }
 
 // site returns what the explored function answers for in a cycle, or nil.
-func (m *Model) site(c *flow.Cycle) *Site {
+func (m *Model) site(c *flow.Cycle) *Site { return m.withSpin(m.retrySite(c), c) }
+
+// retrySite is [Model.site] for what is a retry or a supervisor.
+func (m *Model) retrySite(c *flow.Cycle) *Site {
 	s := &Site{Name: c.Name, Transport: c.Transport.Known(), OwnsSchedule: m.ownsSchedule(c), Library: libraryUse(c.Use)}
 	var classifications []*classification
 	for _, op := range candidates(c) {
@@ -101,7 +104,7 @@ func (m *Model) site(c *flow.Cycle) *Site {
 			s.OwnsAttempts, s.Supervisor = s.OwnsAttempts || o.outcomes, s.Supervisor || classification.kind == supervisor
 		}
 	}
-	if len(classifications) == 0 || !s.place(c) {
+	if len(classifications) == 0 || s.Supervisor && m.endsInOutage(c) || !s.place(c) {
 		return nil
 	}
 	for _, classification := range classifications {

@@ -142,7 +142,55 @@ func (s *Site) LosesWork() bool {
 		return true
 	}
 	fn := s.model.enclosing(s.Node)
-	return fn != nil && s.Form != Client && !s.model.canFail(fn) && !s.PerItem()
+	return fn != nil && s.Form != Client && !s.PerItem() && (!s.model.canFail(fn) || s.inWorker(fn) || s.model.unheard(fn))
+}
+
+// inWorker reports whether the retry is in a loop that takes its items from a channel, which to return would end.
+func (s *Site) inWorker(fn *scope) bool {
+	for n := range ast.Preorder(fn.body) {
+		if n != s.Node && within(s.Node, n) && s.model.takesItems(n) {
+			return true
+		}
+	}
+	return false
+}
+
+// takesItems reports whether n is a loop over a channel, or a case that receives an item.
+func (m *Model) takesItems(n ast.Node) bool {
+	switch n := n.(type) {
+	case *ast.RangeStmt:
+		_, overChannel := m.info.TypeOf(n.X).Underlying().(*types.Chan)
+		return overChannel && !m.ticks(n)
+	case *ast.CommClause:
+		_, receives := n.Comm.(*ast.AssignStmt)
+		return receives
+	}
+	return false
+}
+
+// unheard reports whether all the callers of a function drop what it returns.
+func (m *Model) unheard(fn *scope) bool {
+	holder := m.holder(fn.node)
+	refs, complete := m.references(holder)
+	return holder.Node == fn.node && fn.Results().Len() > 0 && complete && all(refs, func(ref reference) bool {
+		call := m.callOf(ref)
+		return call != nil && slices.ContainsFunc(slices.Collect(ast.Preorder(ref.in.Node)), func(n ast.Node) bool { return drops(n, call) })
+	})
+}
+
+// drops reports whether n is a statement that makes a call and drops its last result.
+func drops(n ast.Node, call *ast.CallExpr) bool {
+	switch n := n.(type) {
+	case *ast.GoStmt:
+		return n.Call == call
+	case *ast.DeferStmt:
+		return n.Call == call
+	case *ast.ExprStmt:
+		return n.X == call
+	case *ast.AssignStmt:
+		return n.Rhs[0] == call && types.ExprString(n.Lhs[len(n.Lhs)-1]) == "_"
+	}
+	return false
 }
 
 // canFail reports whether a function has a way to tell of a failure.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -120,6 +121,9 @@ func delay(classifications []*classification, iterator *classification) Delay {
 			waits := d.add(s, schedule)
 			if use := s.cycle.Use; use != nil {
 				waits = d.addPolicy(use, schedule) || waits
+			}
+			if bare, ok := unitless(s, schedule); waits && ok && immediate && !repaired(s.failures[i]) {
+				waits, d.Unitless, d.Bare = false, true, cmp.Or(d.Bare, bare)
 			}
 			if path := s.failures[i]; !waits && immediate && !repaired(path) && len(schedule.Waits) > 0 {
 				d.Immediate = d.Immediate.Union(path.Outcomes)

@@ -13,5 +13,8 @@ const (
 	Periodic         Code = "periodic"           // its schedule ignores the outcome
 	NotHandedBack    Code = "not-handed-back"    // a failed item does not return to its queue
 	AlwaysHandedBack Code = "always-handed-back" // an item returns after a success too
+	Tolerated        Code = "tolerated"          // it takes a named error for a success
+	ReadLoop         Code = "read-loop"          // it reads from a connection
+	ConnectEnds      Code = "connect-ends"       // a failure to connect ends it
 	NeverSucceeds    Code = "never-succeeds"     // no success was seen to end it or to go round
 )

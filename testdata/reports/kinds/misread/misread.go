@@ -1,0 +1,88 @@
+package misread
+
+import (
+	"errors"
+	"flag"
+	"io"
+	"log"
+	"net"
+	"time"
+)
+
+type Index interface {
+	Put(key string, values []string)
+	Lookup() (found bool, err error)
+	Chunk() ([]byte, error)
+}
+
+func Batches(x Index, codes []string) bool {
+	for page := 0; page*100 < len(codes); page++ {
+		start := page * 100
+		x.Put("codes", codes[start:min(start+100, len(codes))])
+		found, err := x.Lookup()
+		if err != nil {
+			continue
+		}
+		if found {
+			return true
+		}
+	}
+	return false
+}
+
+func Arguments(x Index) bool {
+	for i := 0; i < flag.NArg(); i++ {
+		x.Put(flag.Arg(i), nil)
+		if _, err := x.Lookup(); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
+type Reader struct {
+	x   Index
+	buf []byte
+}
+
+func (r *Reader) Read(p []byte) (int, error) {
+	for len(r.buf) < len(p) {
+		chunk, err := r.x.Chunk()
+		if err != nil && !errors.Is(err, io.EOF) {
+			return 0, err
+		}
+		if chunk == nil && err == nil {
+			break
+		}
+		r.buf = append(r.buf, chunk...)
+	}
+	return copy(p, r.buf), nil
+}
+
+func Watch(x Index, stop func()) {
+	for range time.Tick(time.Minute) {
+		revoked, err := x.Lookup()
+		if err != nil {
+			log.Print(err)
+			continue
+		}
+		if revoked {
+			stop()
+			return
+		}
+	}
+}
+
+func ReturnsIfConnectFails(addr string, serve func(net.Conn) error) error {
+	for {
+		conn, err := net.DialTimeout("tcp", addr, time.Second)
+		if err != nil {
+			return err
+		}
+		if err := serve(conn); err != nil {
+			log.Print(err)
+			continue
+		}
+		time.Sleep(time.Minute)
+	}
+}
