@@ -2,6 +2,7 @@ package services
 
 import (
 	"net/http"
+	"runtime"
 	"testing"
 
 	"github.com/rcrowley/go-metrics"
@@ -16,6 +17,11 @@ func TestConformance(t *testing.T) {
 	r := rig.New(t)
 	rig.Check[Stores](t, r, rig.Statuses, func(s *rig.Server) http.RoundTripper { return s })
 	rig.Check[Fast](t, r, rig.Statuses, func(s *rig.Server) Dialer { return s.HTTP })
-	rig.Check[Producers](t, r, rig.Errors, func(s *rig.Server) Dialer { return s.Kafka })
+	rig.Check[Producers](t, r, rig.Errors, func(s *rig.Server) Dialer {
+		// Two collections empty sarama's pool of channels, which belong to the last virtual clock.
+		runtime.GC()
+		runtime.GC()
+		return s.Kafka
+	})
 	rig.Check[Helpers](t, r, rig.Errors, func(s *rig.Server) func() error { return s.Call })
 }

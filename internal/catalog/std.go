@@ -51,7 +51,7 @@ var (
 		"NewReader NewBuffer NewBufferString": NewReader, "Buffer.Bytes Buffer.Len Buffer.String Reader.Len Reader.Size": Peek,
 	})
 	_ = plain("io io/ioutil", map[string]Role{
-		"NopCloser TeeReader LimitReader": WrapReader, "Closer.Close": Close, "Reader.Read": Receive, "NewSectionReader": NewReader,
+		"NopCloser TeeReader LimitReader": WrapReader, "Closer.Close": Close, "Reader.Read": Receive, "NewSectionReader Pipe": NewReader,
 		"Copy CopyBuffer": Pump,
 	})
 	_ = plain("bufio", map[string]Role{
