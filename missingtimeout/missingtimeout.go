@@ -102,9 +102,9 @@ func client(p *rule.Pass, c *model.Call) *rule.Cause {
 		return &rule.Cause{Key: p.Key(c.Client), At: c.Client, Fault: "the HTTP client in " + p.Function(c.Client) + harm}
 	case c.Client != nil: // the edit is a deadline at each call
 		return &rule.Cause{Key: p.Key(c.Client), Fault: "the connection made in " + p.Function(c.Client) + " has no timeout, so calls with no deadline can hang for ever"}
-	case c.ClientAt.Known():
-		key, _ := p.Locate(c.ClientAt.Func())
-		return &rule.Cause{Key: key, Fault: "the client made in " + c.ClientAt.Func() + harm}
+	case c.ClientMaker != "":
+		key, _ := p.Locate(c.ClientMaker)
+		return &rule.Cause{Key: key, Fault: "the client made in " + c.ClientMaker + harm}
 	case c.Innermost() != c.At: // several callers reach one call
 		inner := c.Innermost()
 		return &rule.Cause{Key: p.Key(inner), Fault: p.Place(p.CallName(c, inner), inner) + " has no timeout, so callers that set no deadline can hang for ever"}

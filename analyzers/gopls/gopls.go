@@ -10,12 +10,15 @@ import (
 	"github.com/retryvet/retryvet/analyzers/internal/bound"
 	"github.com/retryvet/retryvet/internal/checks"
 	"github.com/retryvet/retryvet/internal/detail"
+	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/settings"
 )
 
 // suites maps the name of a stamp to its analyzers. gopls asks at every
 // keystroke, and never forgets an analyzer that it has run.
 var suites sync.Map
+
+func init() { model.Cache = new(model.Memory) }
 
 // Analyzers returns the analyzers for the project in dir, under its settings as
 // they are on disk now. Different settings give a different list of names.

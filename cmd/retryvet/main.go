@@ -42,7 +42,7 @@ func main() {
 // start acts as a worker or as the command, as the arguments ask, and exits.
 func start(tool driver.Tool) {
 	if driver.IsWorker(os.Args[1:]) {
-		tool.Configure = configure
+		tool.Configure, tool.Remember = configure, func(memo *driver.Memo) { model.Cache = memo }
 		driver.Serve(tool)
 	}
 	// A signal ends the workers, and lets a fix that is being written finish.

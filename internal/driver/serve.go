@@ -39,6 +39,8 @@ type Tool struct {
 	// Configure gets [Driver.Settings], or nil under the go command, before any rule
 	// runs. It returns a digest of what bears on reports but is in no flag.
 	Configure func(settings []byte) (digest string)
+	// Remember, if set, gets the memo of a package that was asked for, before any analyzer runs.
+	Remember func(*Memo)
 }
 
 // Serve does a worker's job and exits.
@@ -63,6 +65,9 @@ func Serve(tool Tool) {
 	if digest := tool.Configure(j.Settings); last == "-V=full" {
 		printVersion(digest)
 		os.Exit(0)
+	}
+	if j.Memo != nil && tool.Remember != nil {
+		tool.Remember(j.Memo.open())
 	}
 	if j.Settings != nil {
 		tool.Rules = append(tool.Rules, tool.courier())

@@ -18,13 +18,15 @@ import (
 	"golang.org/x/tools/go/analysis/unitchecker"
 )
 
-// A job is what a worker reads: the go vet protocol, and two fields more.
+// A job is what a worker reads: the go vet protocol, and a few fields more.
 type job struct {
 	unitchecker.Config
 	// FactsOnly is like VetxOnly, which would hide why a package failed.
 	FactsOnly bool
 	// Settings is nil if the job comes from the go command.
 	Settings json.RawMessage
+	// Memo is nil unless there is a cache.
+	Memo *memoPlace
 }
 
 // work gives the unit its diagnostics, if it was asked for, and returns its types and facts.
@@ -113,7 +115,7 @@ func (r *run) newJob(ctx context.Context, u *unit) (*job, error) {
 	for _, name := range u.files(u.GoFiles) {
 		files = append(files, r.source(name))
 	}
-	j := &job{FactsOnly: !u.asked(), Settings: r.Settings, Config: unitchecker.Config{
+	j := &job{FactsOnly: !u.asked(), Settings: r.Settings, Memo: r.memoOf(u), Config: unitchecker.Config{
 		IgnoredFiles: r.neighbours(u),
 		ID:           u.ImportPath,
 		ImportPath:   u.path(),

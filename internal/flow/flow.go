@@ -22,6 +22,8 @@ import (
 // It is not safe for concurrent use.
 type Program struct {
 	*ir.Package
+	Steps int // how many instructions have been run in all
+
 	layouts  map[*ir.Func]*layout
 	targets  map[*ir.Callee]*target
 	origins  map[string]*value

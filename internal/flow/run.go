@@ -75,7 +75,7 @@ func (m *machine) run(f *frame, first, last int, states []*state) []jump {
 			continue
 		}
 		for _, st := range states {
-			m.steps++
+			m.steps, m.Steps = m.steps+1, m.Steps+1
 			p.step(pc, st)
 		}
 		spare = states

@@ -28,13 +28,16 @@ type Package struct {
 	funcs    []*function // in source order
 	symbols  map[string]*Symbol
 	imported map[string]*Symbol
+	declared map[string]*function
+	digester *digester // nil until a digest is asked for
 }
 
 // A function is a function or variable initializer of the package.
 type function struct {
 	*Symbol
-	node ast.Node
-	obj  *types.Func // nil for an initializer
+	node  ast.Node
+	obj   *types.Func // nil for an initializer
+	nodes []ast.Node  // in preorder, once one is named
 
 	calls     []string // the functions among Refs
 	recursive bool
@@ -45,7 +48,7 @@ type function struct {
 func NewPackage(fset *token.FileSet, pkg *types.Package, info *types.Info, files []*ast.File, module string, imports [][]Symbol) *Package {
 	p := &Package{
 		Module: module, fset: fset, types: pkg, info: info, classes: make(classes), callees: make(map[*types.Func]*Callee),
-		symbols: make(map[string]*Symbol), imported: make(map[string]*Symbol),
+		symbols: make(map[string]*Symbol), imported: make(map[string]*Symbol), declared: make(map[string]*function),
 		states: make(map[*types.Var]bool), transports: make(map[ast.Node]bool),
 	}
 	for _, symbols := range imports {
@@ -166,7 +169,7 @@ func (p *Package) add(name string, node ast.Node) *function {
 	}
 	fn := &function{Symbol: &Symbol{Name: name, Module: p.Module}, node: node}
 	fn.test = strings.HasSuffix(p.fset.File(node.Pos()).Name(), "_test.go")
-	p.funcs, p.symbols[name] = append(p.funcs, fn), fn.Symbol
+	p.funcs, p.symbols[name], p.declared[name] = append(p.funcs, fn), fn.Symbol, fn
 	return fn
 }
 
@@ -213,10 +216,6 @@ func (p *Package) addWriter(origin string, fn *function) {
 
 // spreadReach gives each function the reach of its callees, and finds recursion.
 func (p *Package) spreadReach() {
-	byName := make(map[string]*function, len(p.funcs))
-	for _, fn := range p.funcs {
-		byName[fn.Name] = fn
-	}
 	// Tarjan's algorithm finishes each cycle of calls after all that it calls.
 	order, low := make(map[*function]int), make(map[*function]int)
 	var stack []*function
@@ -227,7 +226,7 @@ func (p *Package) spreadReach() {
 		base := len(stack)
 		stack = append(stack, fn)
 		for _, name := range fn.calls {
-			if callee := byName[name]; callee != nil {
+			if callee := p.declared[name]; callee != nil {
 				if order[callee] == 0 {
 					visit(callee)
 				}

@@ -29,11 +29,12 @@ type scanner struct {
 func (p *Package) scan(fn *function) []change {
 	s := scanner{Package: p, fn: fn}
 	ast.Inspect(fn.node, func(n ast.Node) bool {
-		if n != nil {
+		_, comment := n.(*ast.CommentGroup)
+		if n != nil && !comment {
 			fn.Size++
 			s.visit(n)
 		}
-		return true
+		return !comment
 	})
 	if fn.obj != nil {
 		sig := fn.obj.Signature()

@@ -46,13 +46,13 @@ func (m *Model) statesOf(s *Site) map[point][]State {
 	m.marked.states[s] = states
 	roots := m.marked.program.Roots()
 	i := slices.IndexFunc(roots, func(root ir.Root) bool { return within(s.Node, root.Node) })
-	if i < 0 || len(s.classifications) == 0 {
+	if i < 0 {
 		return states
 	}
 	// What the callees do can be too much to follow, and their results still tell most.
 	for _, depth := range []flow.Depth{flow.InCycles, flow.Shallow} {
 		for _, c := range m.marked.program.Explore(roots[i], depth).Cycles {
-			if sameCycle(c, s.classifications[0].cycle) && follow(c, s.Attempts, states) {
+			if s.cycle.is(keyOf(c)) && follow(c, s.Attempts, states) {
 				return states
 			}
 		}
@@ -60,8 +60,18 @@ func (m *Model) statesOf(s *Site) map[point][]State {
 	return states
 }
 
-func sameCycle(a, b *flow.Cycle) bool {
-	return a.Form == b.Form && a.Name == b.Name && a.At.Node == b.At.Node && slices.Equal(a.At.Path(), b.At.Path())
+// A cycleKey tells a cycle from all others, in any run of its function.
+type cycleKey struct {
+	form flow.Form
+	name string
+	node ast.Node
+	path []*ast.CallExpr
+}
+
+func keyOf(c *flow.Cycle) cycleKey { return cycleKey{c.Form, c.Name, c.At.Node, c.At.Path()} }
+
+func (a cycleKey) is(b cycleKey) bool {
+	return a.form == b.form && a.name == b.name && a.node == b.node && slices.Equal(a.path, b.path)
 }
 
 // follow fills in the states after each attempt, or none, and reports which.

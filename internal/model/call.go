@@ -42,9 +42,9 @@ type Call struct {
 	// Client is the literal, constructor call or variable declaration that made
 	// the client, if there is just one and it is in this package.
 	Client ast.Expr
-	// ClientAt is where the client was made, in any package.
-	ClientAt flow.StackPos
-	Context  ContextKind
+	// ClientMaker names the function that made the client, in any package, or is "".
+	ClientMaker string
+	Context     ContextKind
 	// ContextExpr is the call of Background, TODO or Request.Context that the
 	// context comes from, if in this package.
 	ContextExpr ast.Expr
@@ -78,10 +78,13 @@ func newCall(op *flow.Op) *Call {
 	c := &Call{
 		Name: op.Name, Protocol: op.Protocol, Library: op.Library,
 		Path: op.At.Path(), Direct: op.At.Call() != nil && !op.Unfollowed, At: op.At.OwnCall().Call(),
-		Timeout: answer(op.Limited, op.Unlimited), Client: op.Client.Expr(), ClientAt: op.Client, Context: op.Context, ContextExpr: op.ContextAt.Expr(),
+		Timeout: answer(op.Limited, op.Unlimited), Client: op.Client.Expr(), Context: op.Context, ContextExpr: op.ContextAt.Expr(),
 		Loopback: op.Local, Streaming: op.Streaming,
 		Method: op.Method, MethodExpr: op.MethodAt.Expr(), Endpoint: op.Endpoint, Idempotent: op.Idempotent,
 		Request: op.Request.Call(), Body: op.Body.Expr(), written: op.At.Func() + " " + op.Name,
+	}
+	if op.Client.Known() {
+		c.ClientMaker = op.Client.Func()
 	}
 	c.rename(c.At)
 	if c.Context == Handler && !op.ContextAt.Beside(op.At) {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -90,8 +91,8 @@ func (m *Model) callersSetDeadline(fn *function, node ast.Node, budgeted func(*f
 func (m *Model) callersOnlyRead(s *Site, a *Attempt) bool {
 	refs, complete := m.references(m.holder(s.Node))
 	return complete && a.Endpoint == "" && all(refs, func(ref reference) bool {
-		views := slices.DeleteFunc(slices.Clone(m.thorough(ref.in).Ops), func(op *flow.Op) bool { return op.MethodAt.Expr() != a.MethodExpr })
-		return len(views) > 0 && all(views, func(op *flow.Op) bool { return newCall(op).OnlyReads() })
+		leads := func(op *flow.Op) bool { return op.MethodAt.Expr() == a.MethodExpr }
+		return m.allWays(ref.in, "reads", a.MethodExpr, leads, func(op *flow.Op) bool { return newCall(op).OnlyReads() })
 	})
 }
 
@@ -99,9 +100,23 @@ func (m *Model) callersOnlyRead(s *Site, a *Attempt) bool {
 func (m *Model) callersStayLocal(c *Call) bool {
 	refs, complete := m.references(m.holder(c.At))
 	return complete && all(refs, func(ref reference) bool {
-		views := slices.DeleteFunc(slices.Clone(m.thorough(ref.in).Ops), func(op *flow.Op) bool { return !slices.Contains(op.At.Path(), c.At) })
-		return len(views) > 0 && all(views, func(op *flow.Op) bool { return op.Local })
+		leads := func(op *flow.Op) bool { return slices.Contains(op.At.Path(), c.At) }
+		return m.allWays(ref.in, "is local", c.At, leads, func(op *flow.Op) bool { return op.Local })
 	})
+}
+
+// allWays reports whether some of a caller's operations lead through a node, and something holds for them all.
+func (m *Model) allWays(caller *function, question string, through ast.Node, leads, holds func(*flow.Op) bool) bool {
+	compute := func() bool {
+		ways := slices.DeleteFunc(slices.Clone(m.thorough(caller).Ops), func(op *flow.Op) bool { return !leads(op) })
+		return len(ways) > 0 && all(ways, holds)
+	}
+	id, named := m.pkg.NodeID(through)
+	if !named {
+		return compute()
+	}
+	verdict, _ := remember(m, caller, fmt.Sprint(id, " ", question), worthCaching, compute)
+	return verdict
 }
 
 func (m *Model) budgeted(c *flow.Cycle) bool {

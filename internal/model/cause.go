@@ -9,25 +9,12 @@ import (
 // The questions below find the code that answers for a fault which shows in several places.
 
 // Holder names the function that holds the retry or sets its client up, as "pkg.F". It is "" if that is unknown.
-func (s *Site) Holder() string {
-	if len(s.classifications) == 0 {
-		return ""
-	}
-	c := s.classifications[0].cycle
-	at := c.At
-	if s.Form == Client {
-		at = c.Use.Made
-	}
-	if !at.Known() {
-		return ""
-	}
-	return at.Func()
-}
+func (s *Site) Holder() string { return s.holder }
 
 // UserOf names the function whose work a layer beneath the retry repeats. That
 // is the layer itself, unless it is a helper to which another function hands that work.
 func (s *Site) UserOf(layer Layer) string {
-	for _, outer := range s.classifications {
+	for _, outer := range s.classifications() {
 		for _, c := range outer.op.Within(outer.cycle) {
 			if _, handed := c.Supplier(outer.op); c.Name == layer.Name && handed != c.At && handed.Known() && !handed.Own() {
 				return handed.Func()
@@ -46,11 +33,11 @@ func (s *Site) GivenCap() int {
 	m := s.model
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	given := bound(m.paced(s.classifications)).Attempts
+	given := bound(m.paced(s.classifications())).Attempts
 	if given == 0 {
 		return 0
 	}
-	for _, c := range s.classifications[0].cycle.Alone() {
+	for _, c := range s.classifications()[0].cycle.Alone() {
 		fixes := func(op *flow.Op) bool { return bound(m.paced([]*classification{m.classify(c, op)})).Attempts == given }
 		if slices.ContainsFunc(candidates(c), fixes) {
 			return 0

@@ -30,7 +30,7 @@ func (s *Site) conduct() *conduct {
 	s.model.mu.Lock()
 	defer s.model.mu.Unlock()
 	if s.observed == nil {
-		s.observed = observe(s.classifications)
+		s.observed = ask(s, "conduct", observe)
 		fn := s.model.holder(s.Node)
 		if s.observed.timed == No && s.model.callersSetDeadline(fn, s.Node, s.model.timed, nil) {
 			s.observed.timed = Yes

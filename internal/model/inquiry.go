@@ -49,7 +49,7 @@ func (m *Model) Judges(c *Call) bool { return slices.ContainsFunc(m.Calls(), c.s
 
 // OperationOf returns the operation of one of the site's attempts.
 func (s *Site) OperationOf(a *Attempt) Operation {
-	for _, c := range s.classifications {
+	for _, c := range s.classifications() {
 		if newCall(c.op).written == a.written {
 			return newOperation(a.Call, c.op)
 		}
@@ -59,14 +59,14 @@ func (s *Site) OperationOf(a *Attempt) Operation {
 
 // Figures returns the bound, the delay and where the cap comes from, even if they are judged elsewhere.
 func (s *Site) Figures() (Bound, Delay, Source) {
-	if len(s.classifications) == 0 {
+	if len(s.classifications()) == 0 {
 		return s.Bound, s.Delay, Source{}
 	}
 	s.model.mu.Lock()
 	defer s.model.mu.Unlock()
 	b, d := s.Bound, s.Delay
 	if !s.OwnsSchedule {
-		b, d = bound(s.model.paced(s.classifications)), delay(s.model.paced(s.classifications))
+		b, d = bound(s.model.paced(s.classifications())), delay(s.model.paced(s.classifications()))
 	}
-	return b, d, attemptsSource(s.classifications[0].cycle, b.Attempts)
+	return b, d, attemptsSource(s.classifications()[0].cycle, b.Attempts)
 }

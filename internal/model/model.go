@@ -34,7 +34,7 @@ var Analyzer = &analysis.Analyzer{
 // A Summary is what importers need to know about a package.
 type Summary struct{ Symbols []ir.Symbol }
 
-// AFact events Summary as a fact.
+// AFact marks Summary as a fact.
 func (*Summary) AFact() {}
 
 func (s *Summary) String() string { return fmt.Sprintf("%d symbols", len(s.Symbols)) }
@@ -45,6 +45,7 @@ type Model struct {
 	pkg  *ir.Package // nil if the catalog describes the package
 	info *types.Info
 
+	turn            sync.Mutex // see [Exclusively]
 	once            sync.Once
 	mu              sync.Mutex // guards what is worked out after once
 	program         *flow.Program
@@ -53,10 +54,9 @@ type Model struct {
 	// endsOnSuccess holds the calls whose success ends their cycle. That is plain from
 	// outside, but easily lost among all that a call does with its reply.
 	endsOnSuccess map[retriedCall]bool
-	charts        map[*ir.Symbol]*Chart
+	charts        map[*ir.Symbol]*FuncPaths
 	uncounted     map[ir.CodeID]int // costly paths in a row; nil unless it makes the map
 	addsUp        bool              // a chart has one path for those that follow each other
-	schedules     map[written]*Site
 	sites         []*Site
 	calls         []*Call
 	marked        *marked // nil until a fix asks what reaches a statement
@@ -67,7 +67,8 @@ type Model struct {
 // A function is one that may reach an operation.
 type function struct {
 	ir.Root
-	full *flow.Exploration // that follows every call, once asked for
+	cached bool              // its findings are in the cache
+	full   *flow.Exploration // that follows every call, once asked for
 }
 
 func (m *Model) thorough(fn *function) *flow.Exploration {
@@ -112,6 +113,17 @@ func detach(symbols []ir.Symbol) (*Summary, error) {
 	return summary, gob.NewDecoder(&wire).Decode(summary)
 }
 
+// Exclusively wraps the Run function of an analyzer that asks the model. Analyzers run
+// side by side, and a model works much out only when it is asked, so they take turns.
+func Exclusively(run func(*analysis.Pass) (any, error)) func(*analysis.Pass) (any, error) {
+	return func(pass *analysis.Pass) (any, error) {
+		m := pass.ResultOf[Analyzer].(*Model)
+		m.turn.Lock()
+		defer m.turn.Unlock()
+		return run(pass)
+	}
+}
+
 // Sites returns the package's retries and supervisors, in source order.
 func (m *Model) Sites() []*Site {
 	m.once.Do(m.build)
@@ -146,35 +158,15 @@ func (m *Model) build() {
 	if m.pkg == nil {
 		return
 	}
-	m.program, m.classifications = flow.NewProgram(m.pkg), make(map[injectionKey]*classification)
-	m.schedules, m.endsOnSuccess = make(map[written]*Site), make(map[retriedCall]bool)
+	m.program, m.classifications, m.endsOnSuccess = flow.NewProgram(m.pkg), make(map[injectionKey]*classification), make(map[retriedCall]bool)
 	for _, root := range m.pkg.Roots() {
 		m.functions = append(m.functions, function{Root: root})
-		if !root.Reaches(ir.Sends | ir.Configures | ir.SeesFailure | ir.Requeues | ir.Listens) {
-			continue
+	}
+	for i := range m.functions {
+		if fn := &m.functions[i]; fn.Reaches(ir.Sends | ir.Configures | ir.SeesFailure | ir.Requeues | ir.Listens) {
+			m.add(fn)
 		}
-		clear(m.classifications) // so that only a site keeps a run in memory
-		exploration := m.explore(root)
-		m.calls = append(m.calls, ownCalls(exploration)...)
-		for _, cycle := range slices.Concat(exploration.Cycles, exploration.Listeners) {
-			if site := m.site(cycle); site != nil && !slices.ContainsFunc(m.sites, site.same) {
-				m.sites = append(m.sites, site)
-			}
-		}
-		if why := m.cutShort(exploration); why != nil {
-			m.incomplete = append(m.incomplete, Incomplete{root.Node, why})
-		}
-		exploration.Rest()
 	}
 	slices.SortStableFunc(m.sites, func(a, b *Site) int { return cmp.Compare(a.Node.Pos(), b.Node.Pos()) })
 	m.consultCallers()
-}
-
-// explore runs a function as deeply as its retries need.
-func (m *Model) explore(root ir.Root) *flow.Exploration {
-	exploration := m.program.Explore(root, flow.Shallow)
-	if len(slices.DeleteFunc(slices.Clone(exploration.Cycles), m.promising)) < len(exploration.Cycles) { // each is asked
-		return m.program.Explore(root, flow.InCycles)
-	}
-	return exploration
 }

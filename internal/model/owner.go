@@ -81,12 +81,6 @@ func (m *Model) promising(c *flow.Cycle) bool {
 	})
 }
 
-// written identifies the code of a retry, whoever calls it.
-type written struct {
-	name string
-	node ast.Node
-}
-
 // site returns what the explored function answers for in a cycle, or nil.
 func (m *Model) site(c *flow.Cycle) *Site { return m.withSpin(m.retrySite(c), c) }
 
@@ -112,19 +106,13 @@ func (m *Model) retrySite(c *flow.Cycle) *Site {
 			s.addAttempt(m.attempt(classification, o))
 		}
 	}
-	s.model, s.classifications = m, classifications
+	s.restOn(m, classifications)
 	s.describeRequeue(c)
-	// A schedule is costly to follow, and most callers see the same one.
-	view := written{c.Name, c.At.Node}
+	// A schedule is costly to follow, and matters to a caller only if there is something to report.
 	layered := slices.ContainsFunc(s.Attempts, func(a *Attempt) bool { return len(a.Inner) > 0 })
-	switch known := m.schedules[view]; {
-	case s.OwnsSchedule || layered || c.Use != nil:
+	if s.OwnsSchedule || layered || c.Use != nil || slices.ContainsFunc(s.Attempts, (*Attempt).suspect) {
 		s.Bound, s.Delay = bound(m.paced(classifications)), delay(m.paced(classifications))
-	case known != nil && !s.OwnsAttempts:
-		s.Bound, s.Delay = known.Bound, known.Delay
-	case slices.ContainsFunc(s.Attempts, (*Attempt).suspect):
-		s.Bound, s.Delay, m.schedules[view] = bound(m.paced(classifications)), delay(m.paced(classifications)), s
-	default:
+	} else {
 		s.Bound.Limit = UnknownLimit
 	}
 	return s

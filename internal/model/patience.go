@@ -10,18 +10,18 @@ import (
 // Patience estimates the outage that the retry's own waits ride out, and the
 // longest that the retries beneath it do. A figure that is not a constant counts as a typical one.
 func (s *Site) Patience() (own, beneath time.Duration) {
-	m := s.model
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, c := range s.classifications {
-		own = max(own, c.patience())
-		for _, cycle := range c.op.Within(c.cycle) {
-			if inner := m.classify(cycle, c.op); inner.kind == retry {
-				beneath = max(beneath, inner.patience())
+	both := ask(s, "patience", func(runs []*classification) [2]time.Duration {
+		for _, c := range runs {
+			own = max(own, c.patience())
+			for _, cycle := range c.op.Within(c.cycle) {
+				if inner := s.model.classify(cycle, c.op); inner.kind == retry {
+					beneath = max(beneath, inner.patience())
+				}
 			}
 		}
-	}
-	return own, beneath
+		return [2]time.Duration{own, beneath}
+	})
+	return both[0], both[1]
 }
 
 // typicalWaits is how many waits count where the code gives no cap.

@@ -118,7 +118,7 @@ func callsIn(code ast.Node) (calls []*ast.CallExpr) {
 }
 
 // ServerPaced reports whether Retry-After paces every repeat.
-func (s *Site) ServerPaced() bool { return all(s.classifications, (*classification).serverPaced) }
+func (s *Site) ServerPaced() bool { return s.serverPaced }
 
 func (s *classification) serverPaced() bool {
 	// Other failures seldom carry the header, so reading it does not pace them.

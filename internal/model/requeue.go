@@ -69,7 +69,7 @@ func (s *Site) describeRequeue(c *flow.Cycle) {
 	if c.Consumer == nil {
 		return
 	}
-	for _, one := range s.classifications {
+	for _, one := range s.classifications() {
 		h.addRetries(s.model, one)
 	}
 	for _, a := range s.Attempts {

@@ -74,9 +74,17 @@ type Site struct {
 
 	connects bool // it repeats the making of a connection
 
-	model           *Model
-	classifications []*classification
-	observed        *conduct // once asked for
+	cycle       cycleKey
+	holder      string // see [Site.Holder]
+	serverPaced bool
+	expiring    []*ast.CallExpr // see [flow.Cycle.Expiring]
+
+	// The cache keeps none of these.
+	model    *Model            `plain:"-"`
+	seenFrom *function         `plain:"-"` // nil if only the wiring shows it
+	index    int               `plain:"-"` // among the findings of that function
+	runs     []*classification `plain:"-"` // nil until [Site.classifications] is asked, if it comes from the cache
+	observed *conduct          `plain:"-"` // once asked for
 }
 
 // A Handback is the way by which a failed item returns to its own consumer.

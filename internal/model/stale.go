@@ -23,10 +23,10 @@ type Stale struct {
 
 // StaleState returns the state that will one day stop the retries for good, or take their wait away, or nil.
 func (s *Site) StaleState() *Stale {
-	if !s.OwnsSchedule || s.Worker || s.Form == Requeue || s.Form == Client || len(s.classifications) == 0 {
+	if !s.OwnsSchedule || s.Worker || s.Form == Requeue || s.Form == Client {
 		return nil
 	}
-	for _, call := range s.classifications[0].cycle.Expiring {
+	for _, call := range s.expiring {
 		if selector, ok := call.Fun.(*ast.SelectorExpr); ok && within(call, s.Node) {
 			if stale := s.stale(call, selector.X); stale != nil {
 				stale.LosesWait = !s.model.testsForStop(s.Node)

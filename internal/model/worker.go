@@ -54,7 +54,7 @@ func (m *Model) withSpin(site *Site, c *flow.Cycle) *Site {
 			a := &Attempt{Call: newCall(op), Entry: op.Last.LeadingFrom(c.At).Call(), Repeats: spin.Outcomes, MayRepeat: spin.Outcomes}
 			a.rename(a.Entry)
 			site = &Site{Name: c.Name, Supervisor: true, Worker: true, OwnsSchedule: true, Attempts: []*Attempt{a}, model: m}
-			site.classifications = []*classification{m.classify(c, op)}
+			site.runs = []*classification{m.classify(c, op)}
 			site.place(c)
 		}
 		site.Delay.Immediate, site.Delay.Undecoded = spin.Outcomes, spin.Undecoded.Call()

@@ -30,12 +30,12 @@ func NewAnalyzer(s *settings.Settings) *analysis.Analyzer {
 		Doc:        `Gives "retryvet map" the paths of a package.`,
 		Requires:   []*analysis.Analyzer{model.Analyzer},
 		ResultType: reflect.TypeFor[*PackagePaths](),
-		Run: func(pass *analysis.Pass) (any, error) {
+		Run: model.Exclusively(func(pass *analysis.Pass) (any, error) {
 			if !s.Host.WantsMap || len(pass.Files) == 0 {
 				return (*PackagePaths)(nil), nil
 			}
 			return newPackagePaths(pass, s.Values), nil
-		},
+		}),
 	}
 }
 

@@ -26,11 +26,11 @@ func NewAnswerer(s *settings.Settings) *analysis.Analyzer {
 		Doc:        "give the command what the fixes of other packages need",
 		Requires:   []*analysis.Analyzer{model.Analyzer, source.Analyzer},
 		ResultType: reflect.TypeFor[*Answer](),
-		Run: func(pass *analysis.Pass) (any, error) {
+		Run: model.Exclusively(func(pass *analysis.Pass) (any, error) {
 			if !s.Host.Env.WantsTargets {
 				return (*Answer)(nil), nil
 			}
 			return &Answer{Targets: helper.Exported(pass, *s)}, nil
-		},
+		}),
 	}
 }

@@ -107,7 +107,7 @@ func With(a *analysis.Analyzer, s settings.Settings) *analysis.Analyzer {
 }
 
 func runner(name string, s *settings.Settings) func(*analysis.Pass) (any, error) {
-	return func(pass *analysis.Pass) (any, error) {
+	return model.Exclusively(func(pass *analysis.Pass) (any, error) {
 		if err := s.Validate(); err != nil {
 			return nil, err
 		}
@@ -118,7 +118,7 @@ func runner(name string, s *settings.Settings) func(*analysis.Pass) (any, error)
 		p := newPass(pass, name, *s, newFiles(pass, *s))
 		questions[name](p)
 		return p.publish(), nil
-	}
+	})
 }
 
 func newPass(pass *analysis.Pass, name string, s settings.Settings, files *files) *Pass {

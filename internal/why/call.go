@@ -64,8 +64,8 @@ func (q *inquiry) timeout(label string, op model.Operation) Fact {
 	switch {
 	case op.TimeoutSource.Text != "":
 		text += ", from the " + op.TimeoutSource.Text
-	case op.ClientAt.Known():
-		text += ", from the client made in " + q.Local(op.ClientAt.Func())
+	case op.ClientMaker != "":
+		text += ", from the client made in " + q.Local(op.ClientMaker)
 	case op.ClientLimit > 0:
 		text += ", from the client's own settings"
 	case op.Library != nil && op.Library.OwnTimeout && op.Timeout == model.Yes:

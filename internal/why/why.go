@@ -65,7 +65,7 @@ func NewAnalyzer(s *settings.Settings) *analysis.Analyzer {
 		Doc:        "explain one line",
 		Requires:   []*analysis.Analyzer{model.Analyzer},
 		ResultType: reflect.TypeFor[*Answer](),
-		Run: func(pass *analysis.Pass) (any, error) {
+		Run: model.Exclusively(func(pass *analysis.Pass) (any, error) {
 			for _, file := range pass.Files {
 				if asked := s.Host.Asked; pass.Fset.Position(file.Package).Filename == asked.File {
 					q := &inquiry{Pass: rule.Wording(pass, *s), asked: Span{asked.File, asked.Line, asked.Line}}
@@ -73,7 +73,7 @@ func NewAnalyzer(s *settings.Settings) *analysis.Analyzer {
 				}
 			}
 			return (*Answer)(nil), nil
-		},
+		}),
 	}
 }
 
