@@ -30,7 +30,7 @@ func reportNested(p *rule.Pass, r rule.Retry, a *model.Attempt) {
 		Category: "nested", Attempt: a, Evidence: []ast.Node{a.Entry},
 		How: "on top of another retry", Harm: "one failure multiplies: " + sum,
 		Advice: "keep one layer and switch the others off", Note: r.StartNote(),
-		Plan: func() (*rule.Fix, *rule.Refusal) { return p.Fixer.OneLayer(r.Site, a), nil },
+		Plan: func() (*rule.Fix, *rule.Refusal) { return p.Fixer.OneLayer(r.Site) },
 	}
 	if r.ServerPaced() && !slices.ContainsFunc(a.Inner, func(l model.Layer) bool { return !l.ServerPaced }) {
 		fault.Note = "the server paces both layers with Retry-After"

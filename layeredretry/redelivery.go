@@ -34,11 +34,11 @@ func reportRedelivered(p *rule.Pass, requeue *model.Site, r model.Redelivered) {
 		name = rule.Operation(site)
 		retries = "retries " + name
 		f.Plan = func() (*rule.Fix, *rule.Refusal) {
-			fix := p.Fixer.RemoveRetry(site)
+			fix, why := p.Fixer.RemoveRetry(site)
 			if fix != nil {
 				fix.Title, fix.Review = "Leave the repeating to "+via, "check that its limit and delays suit this work"
 			}
-			return fix, nil
+			return fix, why
 		}
 	} else if call, ok := r.At.(*ast.CallExpr); ok {
 		name = types.ExprString(call.Fun)

@@ -16,7 +16,7 @@ func run(p *rule.Pass) {
 		f := rule.Fault{
 			Category: "endless", How: "with no attempt cap or time budget", Harm: "it runs as long as the outage",
 			Advice: "give up after a few attempts and return the last error",
-			Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Cap(r.Site), nil },
+			Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Cap(r.Site) },
 		}
 		if r.LosesWork() {
 			f.Advice = "if it must not give up, let its wait grow, with jitter, to a ceiling"

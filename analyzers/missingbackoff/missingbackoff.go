@@ -33,7 +33,7 @@ func run(p *rule.Pass) {
 			reportWait(p, r, rule.Fault{
 				Category: "no-growth", How: "and waits no longer as failures go on", Harm: "it keeps up its load through an outage",
 				Advice: "double the wait after each failure, up to a ceiling",
-				Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Grow(r.Site), nil },
+				Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Grow(r.Site) },
 			})
 		}
 	}
@@ -79,7 +79,8 @@ func reportNoJitter(p *rule.Pass, r rule.Retry) {
 func reportNoCeiling(p *rule.Pass, r rule.Retry) {
 	f := rule.Fault{
 		Category: "no-ceiling", How: "with a wait that grows without a ceiling", Harm: "it sleeps on long after an outage has ended",
-		Advice: "stop the wait growing at a ceiling", Plan: schedule(p, r),
+		Advice: "stop the wait growing at a ceiling",
+		Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Ceiling(r.Site) },
 	}
 	if r.Delay.Overflows {
 		f.How, f.Harm = "with a wait that overflows before its ceiling applies", "a long outage ends all waiting"
@@ -89,7 +90,7 @@ func reportNoCeiling(p *rule.Pass, r rule.Retry) {
 }
 
 func schedule(p *rule.Pass, r rule.Retry) func() (*rule.Fix, *rule.Refusal) {
-	return func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Schedule(r.Site), nil }
+	return func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Schedule(r.Site) }
 }
 
 // reportWait reports a fault at the code that sets the delay.

@@ -29,6 +29,7 @@ func checkBypasses(p *rule.Pass) {
 		r.Report(rule.Fault{
 			Category: "bypass", How: "without " + name, Harm: "the team's limits and waits do not apply to it",
 			Advice: "hand each attempt to " + name,
+			Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.UseHelper(r.Site) },
 		})
 	}
 }

@@ -18,7 +18,7 @@ func run(p *rule.Pass) {
 	most := p.Settings.Policy.MaxAttempts
 	for _, r := range p.Retries() {
 		report := func(f rule.Fault) {
-			f.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Tighten(r.Site, f.Category), nil }
+			f.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Tighten(r.Site, f.Category) }
 			r.Report(f)
 		}
 		switch {
@@ -84,6 +84,8 @@ func checkGivenCap(p *rule.Pass, r rule.Retry) {
 			Key: fmt.Sprint("attempts ", given, " ", key), Place: p.Function(f.At),
 			Fault: fmt.Sprintf("%s is set to make up to %d attempts, so %s", r.Repeater(), given, fault.Harm),
 		}
+	} else {
+		f.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.LowerCap(literal.(*ast.BasicLit), given) }
 	}
 	p.Report(f)
 }

@@ -20,7 +20,7 @@ func run(p *rule.Pass) {
 				Category: "ignored", Attempt: a, Evidence: []ast.Node{a.Entry},
 				How: "after 429 without reading Retry-After", Harm: "it comes back while it is still rate-limited",
 				Advice: "bring the header to the retry, and wait at least that long", Note: r.StartNote(),
-				Plan: func() (*rule.Fix, *rule.Refusal) { return p.Fixer.ObeyRetryAfter(r.Site, a), nil },
+				Plan: func() (*rule.Fix, *rule.Refusal) { return p.Fixer.ObeyRetryAfter(r.Site) },
 			})
 		}
 	}

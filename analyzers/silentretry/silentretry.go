@@ -15,7 +15,7 @@ func run(p *rule.Pass) {
 			r.Report(rule.Fault{
 				Category: "unlogged", How: "and leaves no log, metric or hook", Harm: "nobody sees a dependency begin to fail",
 				Advice: "log each failed attempt, with its reason and what happens next",
-				Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Log(r.Site), nil },
+				Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Log(r.Site) },
 			})
 		}
 		if !p.Enabled("swallowed") {
@@ -26,7 +26,7 @@ func run(p *rule.Pass) {
 				Category: "swallowed", Evidence: []ast.Node{drop.Exit},
 				How: "but then gives up and drops the last error", Harm: "its caller cannot tell what went wrong",
 				Advice: "return the last error, wrapped",
-				Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.KeepError(r.Site, drop), nil },
+				Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.KeepError(r.Site, drop) },
 			})
 		}
 	}

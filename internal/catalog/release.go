@@ -1,6 +1,9 @@
 package catalog
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 var (
 	releaseWords = strings.Fields("close unlock release done cancel stop end finish dec free cleanup rollback drain")
@@ -14,3 +17,12 @@ func Releases(name string) bool {
 
 // Logs reports whether a function is named like a logger's.
 func Logs(name string) bool { return beginsWith(name, logWords) }
+
+// NamesRetry reports whether a function, given as "import/path.Name", or its package is named for retrying.
+func NamesRetry(function string) bool {
+	name := strings.ToLower(majorVersion.ReplaceAllString(function, "."))
+	name = name[strings.LastIndexByte(name, '/')+1:]
+	return strings.Contains(name, "retr") && !strings.Contains(name, "retriev") || strings.Contains(name, "backoff")
+}
+
+var majorVersion = regexp.MustCompile(`/v\d+\.`)

@@ -6,7 +6,8 @@
 //
 //   - a header that says what the code does; the line "go: 1.19" gives the
 //     case an older Go version, and the line "enable: a/b c" turns on checks; the line
-//     "host: retryvet" lets its fixes edit across files, as they do in that command
+//     "host: retryvet" lets its fixes edit across files, as they do in that command; "host: vet"
+//     makes them bring their own helpers; "fixes: safe" asks for no others; "helper: PATH.Func" is retry-helper
 //   - Go files, in one package or several; an empty go.mod makes its folder another module
 //   - optionally probe_test.go, an external test whose TestProbe must pass on
 //     the fixed code; it can import "cases/faults" (see testdata/faults)
@@ -53,6 +54,9 @@ type testCase struct {
 	goVersion string   // "" for that of the module under test
 	enabled   []string // checks that are off by default
 	across    bool     // a fix may edit any file of its package
+	alone     bool     // there is no package of helpers
+	safe      bool     // only safe fixes are wanted
+	helper    string
 	sources   sources
 	probe     string
 	expected  []string // checks; nil if the header does not say
@@ -130,6 +134,11 @@ func newCase(name string, archive *txtar.Archive) *testCase {
 			c.goVersion = strings.TrimSpace(version)
 		}
 		c.across = c.across || strings.TrimSpace(line) == "host: retryvet"
+		c.alone = c.alone || strings.TrimSpace(line) == "host: vet"
+		c.safe = c.safe || strings.TrimSpace(line) == "fixes: safe"
+		if name, ok := strings.CutPrefix(line, "helper:"); ok {
+			c.helper = strings.TrimSpace(name)
+		}
 		if checks, ok := strings.CutPrefix(line, "enable:"); ok {
 			c.enabled = strings.Fields(checks)
 		}

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/tools/go/analysis/passes/unreachable"
 	"golang.org/x/tools/go/packages"
 
+	"github.com/retryvet/retryvet/internal/detail"
 	"github.com/retryvet/retryvet/internal/rule"
 	"github.com/retryvet/retryvet/internal/settings"
 )
@@ -42,6 +43,7 @@ type report struct {
 	line  int
 	check string
 	title string
+	note  bool
 	edits map[string][]edit // by file
 }
 
@@ -65,7 +67,7 @@ func (m *module) lint(analyzers []*analysis.Analyzer) map[string]findings {
 		}
 		found[dir] = f
 		dependency := strings.Count(pkg.Module.Path, "/") > 1
-		if !pkg.IllTyped && dir != "faults" && !dependency {
+		if !pkg.IllTyped && dir != "faults" && dir != helpers && !dependency {
 			sound = append(sound, pkg)
 		}
 	}
@@ -94,7 +96,14 @@ func (m *module) configure(analyzers []*analysis.Analyzer) (configured []*analys
 			c := cmp.Or(m.cases[dir], new(testCase))
 			s, flags := settings.Default().OfferingAll(), new(flag.FlagSet)
 			s.Register(flags)
-			s.Host.EditsAcrossFiles = c.across
+			s.Host.EditsAcrossFiles, s.RetryHelper = c.across, strings.Replace(c.helper, c.name, dir, 1)
+			if c.safe {
+				s = settings.Default()
+				s.Notes = true
+			}
+			if !c.alone {
+				s.Host.Env.Modules = []settings.Module{{Path: pass.Module.Path, Helpers: modulePath + "/" + helpers}}
+			}
 			if err := flags.Set("enable", strings.Join(c.enabled, ",")); err != nil && c.enabled != nil {
 				return nil, err
 			}
@@ -118,7 +127,7 @@ func (f *findings) add(action *checker.Action, dir string, across bool) {
 	}
 	for _, d := range action.Diagnostics {
 		file, name := locate(d.Pos)
-		r := report{file: name, line: file.Line(d.Pos), check: action.Analyzer.Name + "/" + d.Category}
+		r := report{file: name, line: file.Line(d.Pos), check: action.Analyzer.Name + "/" + d.Category, note: strings.HasPrefix(d.Message, detail.NotePrefix)}
 		if slices.Contains(vet, action.Analyzer) {
 			f.errors = append(f.errors, fmt.Sprintf("%s:%d: go vet: %s", r.file, r.line, d.Message))
 			continue

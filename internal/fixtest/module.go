@@ -6,13 +6,22 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"golang.org/x/mod/modfile"
+
+	"github.com/retryvet/retryvet/internal/rewrite/helper"
+	"github.com/retryvet/retryvet/internal/settings"
 )
 
-const modulePath = "cases"
+const (
+	modulePath = "cases"
+	helpers    = helper.PackageName // the folder of the package that the command would write
+)
+
+var selector = regexp.MustCompile(`(\w*)\.([A-Z]\w*)`)
 
 //go:embed testdata/faults
 var testdata embed.FS
@@ -23,6 +32,8 @@ type module struct {
 	root  string
 	goMod *modfile.File
 	cases map[string]*testCase // by folder
+	// members are the helpers that the programs name, and selected all that they select.
+	members, selected []string
 }
 
 // newModule returns an empty module with the requirements of the one under test.
@@ -59,6 +70,11 @@ func (m *module) add(c *testCase, dir string, files sources) {
 	m.cases[dir] = c
 	path := modulePath + "/" + dir
 	for name, text := range files {
+		for _, match := range selector.FindAllStringSubmatch(text, -1) {
+			if m.selected = append(m.selected, match[2]); match[1] == helpers {
+				m.members = append(m.members, match[2])
+			}
+		}
 		if folder, ok := strings.CutSuffix(name, "/go.mod"); ok {
 			m.nest(dir+"/"+folder, m.goMod.Go.Version)
 		} else {
@@ -78,9 +94,12 @@ func (m *module) nest(dir, goVersion string) {
 	must(m.t, m.goMod.AddReplace(path, "", "./"+dir, ""))
 }
 
-// seal writes go.mod, once all programs have been added.
+// seal writes go.mod and the helpers, once all programs have been added.
 func (m *module) seal() {
-	text, err := m.goMod.Format()
+	text, err := helper.Source(nil, m.members, m.selected, settings.Default().Policy)
+	must(m.t, err)
+	m.write(helpers+"/"+helper.FileName, string(text))
+	text, err = m.goMod.Format()
 	must(m.t, err)
 	m.write("go.mod", string(text))
 }

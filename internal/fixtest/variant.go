@@ -113,6 +113,9 @@ func (c *testCase) judge(v *variant, found findings) {
 		allowed[r.check]--
 	}
 	for _, r := range found.reports {
+		if r.note && r.lacksFix() {
+			continue // a retry that holds work is slowed down, and stays endless
+		}
 		if allowed[r.check]--; allowed[r.check] < 0 {
 			c.faultf("%v: reported afterwards: %v\n%s", v, r, c.diff(v.sources))
 			return

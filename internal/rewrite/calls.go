@@ -7,11 +7,12 @@ import (
 
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rewrite/call"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 )
 
 // Timeout limits each attempt of a call.
 func (f *Fixer) Timeout(c *model.Call) *Fix {
-	if fix := fromLibrary(f.libraries().Timeout(c)); fix != nil {
+	if fix, _ := f.libraries().Timeout(c); fix != nil {
 		return fix
 	}
 	return offer("Add a timeout", "check that the slowest good call, with the reading of its result, fits in it", f.calls().Timeout(c))
@@ -24,7 +25,7 @@ func (f *Fixer) Unit(timeout ast.Expr) *Fix {
 
 // AddKey sends one idempotency key with all attempts.
 func (f *Fixer) AddKey(s *model.Site, a *model.Attempt) *Fix {
-	if fix := fromLibrary(f.libraries().AddKey(s, a)); fix != nil {
+	if fix, _ := f.libraries().AddKey(s, a); fix != nil {
 		return fix
 	}
 	return offer("Send one Idempotency-Key with all attempts", "check that the server honours it", f.calls().AddKey(s, a))
@@ -37,7 +38,7 @@ func (f *Fixer) HoistKey(s *model.Site, a *model.Attempt, key model.Key) *Fix {
 
 // RebuildBody gives each attempt a body of its own.
 func (f *Fixer) RebuildBody(s *model.Site, a *model.Attempt) *Fix {
-	if fix := fromLibrary(f.libraries().RebuildBody(s, a)); fix != nil {
+	if fix, _ := f.libraries().RebuildBody(s, a); fix != nil {
 		return fix
 	}
 	return offer("Give each attempt the whole body", "", f.calls().RebuildBody(s, a))
@@ -57,5 +58,9 @@ func offer(title, review string, edits []analysis.TextEdit) *Fix {
 	if len(edits) == 0 {
 		return nil
 	}
-	return &Fix{title, review, edits}
+	fix := &Fix{Title: title, Review: review, Edits: edits}
+	if review != "" {
+		fix.Effects = change.NewFailure
+	}
+	return fix
 }

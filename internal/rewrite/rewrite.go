@@ -1,22 +1,19 @@
-// Package rewrite writes the edits that mend what the rules report.
+// Package rewrite plans the fixes for what the rules report. Each method of a
+// [Fixer] returns a fix, or else the reason why no edit would do no harm.
 package rewrite
 
 import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/settings"
 )
 
-// A Fix is one correct edit. A nil *Fix means that there is none.
-type Fix struct {
-	Title string
-	// Review says what to check before merging; it is empty for a safe fix.
-	Review string
-	Edits  []analysis.TextEdit
-}
+// A Fix is one correct edit.
+type Fix = change.Fix
 
-// A Fixer writes the fixes of one package.
+// A Fixer plans the fixes of one package.
 type Fixer struct {
 	pass     *analysis.Pass
 	model    *model.Model

@@ -48,7 +48,7 @@ func combine(all, next *rewrite.Fix) *rewrite.Fix {
 		}
 	}
 	both := *all
-	if all.Review == "" && next.Review != "" { // the title must say what to check
+	if all.Safe() && !next.Safe() { // the title must say what to check
 		both = *next
 	}
 	both.Edits = slices.Concat(all.Edits, fresh)

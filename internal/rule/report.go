@@ -130,7 +130,7 @@ func (p *Pass) diagnostic(r *report) analysis.Diagnostic {
 	case !p.applies(r.fix, d.Pos):
 		r.detail.Advice = r.Advice
 	case p.offers(r.fix):
-		r.detail.NeedsReview = r.fix.Review != ""
+		r.detail.NeedsReview = !r.fix.Safe()
 		d.SuggestedFixes = []analysis.SuggestedFix{{Message: checks.FixTitle(r.fix.Title, r.fix.Review), TextEdits: r.fix.Edits}}
 	}
 	d.Message = r.detail.Message(r.Message)
@@ -139,7 +139,7 @@ func (p *Pass) diagnostic(r *report) analysis.Diagnostic {
 
 // offers reports whether the settings ask for fixes of this kind.
 func (p *Pass) offers(fix *rewrite.Fix) bool {
-	return fix.Review == "" || p.Settings.WantsAllFixes()
+	return fix.Safe() || p.Settings.WantsAllFixes()
 }
 
 // applies reports whether the host can apply the fix of a report at pos. Some

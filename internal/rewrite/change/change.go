@@ -30,3 +30,12 @@ type Fix struct {
 
 // Safe reports whether, deadlines aside, no run that succeeded can fail after the fix.
 func (f *Fix) Safe() bool { return f.Effects == 0 }
+
+// Ask makes the fix one that needs review, and adds a clause to what must be checked.
+func (f *Fix) Ask(clause string) {
+	if f.Effects |= NewFailure; f.Review == "" {
+		f.Review = "check that " + clause
+	} else {
+		f.Review += ", and that " + clause
+	}
+}

@@ -50,22 +50,20 @@ var descriptions = []struct {
 
 // Fix returns a fix, so far without edits, that is described by the parts.
 func (p Parts) Fix() *Fix {
-	var titles, reviews []string
+	fix := new(Fix)
+	var titles []string
 	for _, d := range descriptions {
 		if p.Has(d.part) {
 			titles = append(titles, d.title)
 		}
 		if p.Has(d.part &^ Safe) {
-			reviews = append(reviews, d.review)
+			fix.Ask(d.review)
 		}
 	}
 	if last := len(titles) - 1; last > 0 {
 		titles = []string{strings.Join(titles[:last], ", "), titles[last]}
 	}
 	title := strings.Join(titles, " and ")
-	fix := &Fix{Title: strings.ToUpper(title[:1]) + title[1:]}
-	if len(reviews) > 0 {
-		fix.Review, fix.Effects = "check that "+strings.Join(reviews, ", and that "), NewFailure
-	}
+	fix.Title = strings.ToUpper(title[:1]) + title[1:]
 	return fix
 }

@@ -1,180 +1,137 @@
 package loop
 
 import (
-	"fmt"
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 	"time"
 
-	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
-// limitGrowth keeps a delay that the author makes grow from overflowing, and
-// under a ceiling. It returns any statements that must come before e.
-func (p *plan) limitGrowth(at source.Scope, e ast.Expr) (setup string) {
-	ceiling := at.Duration(p.ceiling(p.site.Delay.First))
-	hasCeiling := p.site.Delay.Ceiling != model.No
-	if hasCeiling {
-		ceiling = p.authorsCeiling(e, at.Duration(time.Hour))
+// pacedDelay is the ceiling of a retry that may go on for the life of the process.
+const pacedDelay = time.Minute
+
+// maxDelay returns the ceiling for the waits, which leaves the author's first one room to grow.
+func (r *retry) maxDelay() time.Duration {
+	ceiling := r.settings.Policy.MaxDelay
+	if r.Site.Supervisor && !r.Site.Worker || r.Site.Unbounded() && r.Site.LosesWork() && !r.Site.Readiness() {
+		ceiling = max(ceiling, pacedDelay)
 	}
-	if p.limitVariable(e, ceiling) {
-		return ""
+	if first := r.Site.Delay.First; 2*first > ceiling {
+		ceiling = max(pacedDelay, 2*first.Round(time.Second))
 	}
-	cores := p.cores(e)
-	if at.HasBuiltin("min") && len(cores) > 0 && p.limitExponents(e) {
-		for _, core := range cores {
-			if !hasCeiling {
-				p.values[core] = "min(" + p.text(core) + ", " + ceiling + ")"
+	return ceiling
+}
+
+// withCeilings returns the length of a wait with a ceiling on all that grows in it. The ceiling goes
+// where the growth is, in the variables and functions that lead to it too, since that is where it overflows.
+func (r *retry) withCeilings(length ast.Expr) string {
+	if !r.Parts.Has(change.Ceiling) {
+		return r.Text(length)
+	}
+	text, done := "", length.Pos()
+	growths := r.growths(length)
+	for _, e := range growths {
+		text, done = text+r.Text(source.Span(done, e.Pos()))+r.capped(e, r.Text(e)), e.End()
+	}
+	if text += r.Text(source.Span(done, length.End())); !r.capSources(length, make(map[ast.Node]bool)) && len(growths) == 0 {
+		return r.capped(length, text)
+	}
+	return text
+}
+
+// capSources puts ceilings on the assignments and functions that e depends on, and reports whether there were any.
+func (r *retry) capSources(e ast.Node, seen map[ast.Node]bool) (found bool) {
+	var sources []ast.Node
+	for _, v := range r.variables(e) {
+		sources = append(sources, slices.DeleteFunc(r.Writes(r.fn.Body, v), func(n ast.Node) bool { return !r.inRound(n) })...)
+	}
+	for call := range source.All[*ast.CallExpr](e) {
+		if decl := source.Declaration(r.Pass, call); decl != nil && r.Holds(decl) && isDuration(r.Info.TypeOf(call)) && decl != r.fn.Node {
+			sources = append(sources, decl.Body)
+		}
+	}
+	for _, n := range sources {
+		if _, ranges := n.(*ast.RangeStmt); ranges || seen[n] {
+			continue
+		}
+		seen[n] = true
+		assign, _ := n.(*ast.AssignStmt)
+		if assign != nil && (assign.Tok == token.MUL_ASSIGN || assign.Tok == token.SHL_ASSIGN) && isDuration(r.Info.TypeOf(assign.Lhs[0])) {
+			name, factor := r.Text(assign.Lhs[0]), r.Text(assign.Rhs[0])
+			if _, compound := assign.Rhs[0].(*ast.BinaryExpr); compound {
+				factor = "(" + factor + ")"
 			}
+			op := map[token.Token]string{token.MUL_ASSIGN: "*", token.SHL_ASSIGN: "<<"}[assign.Tok]
+			r.Replace(assign, name+" = "+r.capped(assign, name+op+factor))
+			found = true
+			continue
 		}
-		return ""
+		for _, growth := range r.growths(n) {
+			r.Replace(growth, source.Format(r.capped(growth, r.Text(growth))))
+			found = true
+		}
+		found = r.capSources(n, seen) || found
 	}
-
-	// Whatever computes the delay, its result can be checked.
-	if len(cores) == 1 && p.Stmt(cores[0]) == p.Stmt(e) {
-		e = cores[0]
-	}
-	p.require(len(p.definitions(e)) <= 1 || !p.checksSign(e))
-	name := p.local("backoff", "limit", "longest")
-	defines, _ := p.Parent(e).(*ast.AssignStmt)
-	if defines != nil && len(defines.Lhs) == 1 && p.Stmt(defines) == ast.Stmt(defines) && p.site.Delay.Jitter != model.No {
-		name = p.Text(defines.Lhs[0])
-	} else {
-		defines = nil
-	}
-	cond, instead := name+" <= 0 || "+name+" > "+ceiling, ceiling
-	if hasCeiling {
-		cond, instead = name+" <= 0", p.authorsCeiling(e, at.Duration(p.policy.MaxDelay))
-	}
-	if p.site.Delay.Jitter != model.No && (p.hasJitter(e) || !p.IsPure(e) && !p.hasJitter(p.Stmt(e))) {
-		seed, length := p.jitter(at, instead, true)
-		instead = lines(seed, name+" = "+length)
-	} else {
-		instead = name + " = " + instead
-	}
-	if defines != nil {
-		p.patch.Trail(defines, source.Format(when(cond, instead)))
-		return ""
-	}
-	setup = lines(name+" := "+p.text(e), when(cond, instead))
-	p.values[e] = name
-	return setup
+	return found
 }
 
-// checksSign reports whether the variable that e names is compared with zero, as after an earlier fix.
-func (p *plan) checksSign(e ast.Expr) bool {
-	return slices.ContainsFunc(p.Uses(p.fn.Body, p.Var(e)), func(id *ast.Ident) bool {
-		test, ok := p.Parent(id).(*ast.BinaryExpr)
-		return ok && test.Op == token.LEQ
-	})
+// growths returns the products in n that are durations and grow exponentially.
+func (r *retry) growths(n ast.Node) (products []ast.Expr) {
+	for e := range source.All[ast.Expr](n) {
+		shift, _ := e.(*ast.BinaryExpr)
+		power := slices.Contains([]string{"math.Pow", "math.Exp2", "math.Exp"}, r.Callee(e))
+		if !power && (shift == nil || shift.Op != token.SHL || r.Info.Types[shift.Y].Value != nil) {
+			continue
+		}
+		for e != n && r.scales(r.Parent(e)) {
+			e = r.Parent(e).(ast.Expr)
+		}
+		if isDuration(r.Info.TypeOf(e)) && !slices.ContainsFunc(products, func(p ast.Expr) bool { return source.Within(e, p) }) {
+			products = append(products, e)
+		}
+	}
+	return products
 }
 
-// authorsCeiling returns the duration that a call of min keeps e under.
-func (p *plan) authorsCeiling(e ast.Expr, otherwise string) string {
-	p.trace(e, func(n ast.Node) {
-		for call := range source.All[*ast.CallExpr](n) {
-			if i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool {
-				return isDuration(p.Info.TypeOf(arg)) && !p.varies(arg) && p.Movable(arg, p.round[0].Pos())
-			}); i >= 0 && p.Callee(call) == "min" {
-				otherwise = p.Text(call.Args[i])
-			}
-		}
-	})
-	return otherwise
-}
-
-// limitVariable puts a ceiling on the statements that make a duration grow, if
-// e depends on nothing else that changes and does not scale it.
-func (p *plan) limitVariable(e ast.Expr, ceiling string) bool {
-	var growths []*ast.AssignStmt
-	simple := true
-	p.trace(e, func(n ast.Node) {
-		simple = simple && !slices.ContainsFunc(p.variables(n), p.counts)
-		assign, ok := n.(*ast.AssignStmt)
-		if ok && len(assign.Lhs) == 1 && isDuration(p.Info.TypeOf(assign.Lhs[0])) && p.Var(assign.Lhs[0]).Pos() < p.round[0].Pos() &&
-			(assign.Tok != token.ASSIGN && assign.Tok != token.DEFINE || slices.Contains(p.variables(assign.Rhs[0]), p.Var(assign.Lhs[0]))) {
-			growths = append(growths, assign)
-		}
-		for product := range source.All[*ast.BinaryExpr](n) {
-			x, _ := p.Int(product.X)
-			y, _ := p.Int(product.Y)
-			simple = simple && (product.Op != token.MUL || !p.varies(product) || time.Duration(max(x, y)) < time.Microsecond)
-		}
-	})
-	if !simple || len(growths) == 0 || slices.ContainsFunc(growths, func(s *ast.AssignStmt) bool {
-		return p.Callee(s.Rhs[0]) == "min" || !p.patch.At(s.Pos()).HasBuiltin("min") && p.Stmt(s) != ast.Stmt(s)
-	}) {
-		return false
-	}
-	for _, assign := range growths {
-		name, value := p.Text(assign.Lhs[0]), p.Text(assign.Rhs[0])
-		if assign.Tok != token.ASSIGN {
-			if _, ok := assign.Rhs[0].(*ast.BinaryExpr); ok && assign.Tok != token.ADD_ASSIGN {
-				value = "(" + value + ")"
-			}
-			op := assign.Tok.String()
-			value = name + op[:len(op)-1] + value
-		}
-		if p.patch.At(assign.Pos()).HasBuiltin("min") {
-			p.patch.Replace(assign, source.Format(fmt.Sprintf("%s = min(%s, %s)", name, value, ceiling)))
-		} else {
-			p.patch.Trail(assign, when(name+" > "+ceiling, name+" = "+ceiling))
-		}
-	}
-	return true
-}
-
-// cores returns the largest durations within e, or behind its variables, that grow and have no jitter.
-func (p *plan) cores(e ast.Expr) (cores []ast.Expr) {
-	if values := p.definitions(e); len(values) == 1 {
-		return p.cores(values[0])
-	}
-	if !p.varies(e) {
-		return nil
-	}
-	if isDuration(p.Info.TypeOf(e)) && !p.hasJitter(e) {
-		if product, ok := e.(*ast.BinaryExpr); !ok || product.Op != token.QUO {
-			return []ast.Expr{e}
-		}
-	}
-	for child := range p.Cursor(e).Children() {
-		if inner, ok := child.Node().(ast.Expr); ok {
-			cores = append(cores, p.cores(inner)...)
-		}
-	}
-	return slices.Compact(cores)
-}
-
-// limitExponents keeps the shifts and powers behind e from overflowing, and
-// reports whether nothing else can.
-func (p *plan) limitExponents(e ast.Expr) bool {
-	var exponents []ast.Expr
-	opaque := false
-	p.trace(e, func(n ast.Node) {
-		for inner := range source.All[ast.Expr](n) {
-			if shift, ok := inner.(*ast.BinaryExpr); ok && shift.Op == token.SHL {
-				exponents = append(exponents, shift.Y)
-			} else if call, ok := inner.(*ast.CallExpr); ok && (p.Callee(call) == "math.Pow" || p.Callee(call) == "math.Exp2") {
-				exponents = append(exponents, call.Args[len(call.Args)-1])
-			} else if ok && p.varies(call) && !p.IsPure(call) && !p.isRandom(call) && p.CalleePackage(call) != "math" {
-				opaque = true
-			}
-		}
-		assign, ok := n.(*ast.AssignStmt)
-		opaque = opaque || ok && (assign.Tok == token.MUL_ASSIGN || assign.Tok == token.SHL_ASSIGN)
-	})
-	if most := p.mostRetries(); most > 0 && most <= maxDoublings {
+// scales reports whether n only multiplies or converts its operand.
+func (r *retry) scales(n ast.Node) bool {
+	switch n := n.(type) {
+	case *ast.ParenExpr:
 		return true
+	case *ast.BinaryExpr:
+		return n.Op == token.MUL || n.Op == token.QUO || n.Op == token.SHL
+	case *ast.CallExpr:
+		// A duration that is converted is on its way to something that cannot take an overflow.
+		return r.Info.Types[n.Fun].IsType() && (!isDuration(r.Info.TypeOf(n.Args[0])) || source.Is(r.Info.TypeOf(n), "float64"))
 	}
-	if opaque || slices.ContainsFunc(exponents, func(e ast.Expr) bool { return p.Callee(e) == "min" }) {
-		return false
+	return false
+}
+
+func (r *retry) capped(at ast.Node, length string) string {
+	return r.call(at.Pos(), "CapDelay", length, r.ceilingAt(at))
+}
+
+// ceilingAt spells the author's ceiling, if the fault is that it comes too late, or else the policy's.
+func (r *retry) ceilingAt(growth ast.Node) string {
+	fixed := func(e ast.Expr) bool {
+		changes := func(v *types.Var) bool { return len(r.Writes(r.Func(growth).Body, v)) > 1 || r.inRound(v) }
+		return isDuration(r.Info.TypeOf(e)) && r.Text(e) != "0" && len(r.growths(e)) == 0 && r.IsPure(e) &&
+			r.Movable(e, growth.Pos()) && !slices.ContainsFunc(r.variables(e), changes)
 	}
-	for _, exponent := range exponents {
-		if p.varies(exponent) {
-			p.values[exponent] = fmt.Sprintf("min(%s, %d)", p.Text(ast.Unparen(exponent)), maxDoublings)
+	for e := range source.All[ast.Expr](r.Func(growth).Body) {
+		var sides []ast.Expr
+		if test, ok := e.(*ast.BinaryExpr); ok && (test.Op == token.GTR || test.Op == token.GEQ || test.Op == token.LSS) {
+			sides = []ast.Expr{test.Y, test.X}
+		} else if r.Callee(e) == "min" {
+			sides = ast.Unparen(e).(*ast.CallExpr).Args
+		}
+		if i := slices.IndexFunc(sides, fixed); i >= 0 && r.Site.Delay.Overflows && e.End() > growth.Pos() {
+			return r.Text(sides[i])
 		}
 	}
-	return true
+	return r.At(growth.Pos()).Duration(r.maxDelay())
 }

@@ -1,262 +1,246 @@
 package loop
 
 import (
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
-	"math"
 	"slices"
-	"strings"
-	"time"
+	"strconv"
 
-	"github.com/retryvet/retryvet/internal/model"
-	"github.com/retryvet/retryvet/internal/rewrite/paths"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
-// A counter counts the failures in a row.
-type counter struct {
-	kind counterKind
-	name string
-	v    *types.Var // if it is the author's
-	used bool
-}
-
-type counterKind uint8
-
-const (
-	authors   counterKind = iota
-	header                // for attempt := 1; ; attempt++
-	rangeKey              // for attempt := range n
-	parameter             // of a recursion, from 1
-	tally                 // declared before the retry, and incremented at each checkpoint
-	opener                // the same, but incremented at the start of each round
-)
-
-// healthyFor is how long a supervised connection must last for the next wait to be short again.
-const healthyFor = time.Minute
-
-func (p *plan) chooseCounter() {
-	if v := p.authorsCounter(); v != nil {
-		p.counter = counter{kind: authors, name: v.Name(), v: v}
-		return
+// counts reports whether e goes up or down with the attempts.
+func (r *retry) counts(e ast.Expr) bool {
+	if t := r.Info.TypeOf(e); !isInteger(t) || isDuration(t) || r.Info.Types[e].Value != nil {
+		return false
 	}
-	p.counter = counter{kind: tally, name: p.lasting("failures")}
-	name := p.local("attempt", "try", "attemptNumber")
-	switch node := p.site.Node.(type) {
-	case *ast.FuncDecl:
-		p.counter = counter{kind: parameter, name: name}
-	case *ast.ForStmt:
-		if node.Init == nil && node.Post == nil && !p.polls() {
-			p.counter = counter{kind: header, name: name}
+	same := func(other ast.Expr) bool { return other != nil && types.ExprString(other) == types.ExprString(e) }
+	for n := range source.All[ast.Node](r.fn.Body) {
+		if n == nil || !r.inRound(n) {
+			continue
 		}
-	case *ast.RangeStmt:
-		if node.Key == nil && p.rangesOverIndices(node) && !p.polls() {
-			p.counter = counter{kind: rangeKey, name: name}
-		}
-	}
-}
-
-// authorsCounter returns a variable that counts every failure and nothing else, or nil.
-func (p *plan) authorsCounter() *types.Var {
-	if p.polls() || p.needsTimedReset() {
-		return nil
-	}
-	rounded := paths.Only(p.graph.At(p.top()), func(s *paths.Step) bool { return s.Rounded })
-	bumps := slices.ContainsFunc(p.checkpoints, func(c *checkpoint) bool { return c.bumps })
-	all := p.variables(p.fn.Body)
-	return p.Local(p.round[0].Pos(), func(v *types.Var) bool {
-		if !p.counts(v) || slices.ContainsFunc(all, func(other *types.Var) bool { return other != v && other.Name() == v.Name() && p.inside(other) }) {
-			return false
-		}
-		if next := p.passedOn(v); next != nil {
-			step, _ := p.Int(next.Y)
-			return !p.caps && next.Op == token.ADD && step == 1
-		}
-		if c, _ := p.headerCap(); bumps {
-			return c.counter == v
-		}
-		first := p.counters[v]
-		return first.Kind == paths.Number && len(rounded) > 0 && !slices.ContainsFunc(rounded, func(s *paths.Step) bool { return s.Of(v).N <= first.N })
-	})
-}
-
-// least returns the lowest value that the counter has at a place.
-func (p *plan) least(place paths.Place) int64 {
-	i := slices.IndexFunc(p.checkpoints, func(c *checkpoint) bool { return c.place == place || c.wait != nil && c.wait.place() == place })
-	switch p.counter.kind {
-	case header, parameter:
-		return 1
-	case tally:
-		if i >= 0 || p.followsCheckpoint(place) {
-			return 1
-		}
-	case authors:
-		least := int64(math.MaxInt64)
-		for _, s := range p.graph.At(place) {
-			if s.Repeats {
-				least = min(least, s.Of(p.counter.v).N)
+		switch n := n.(type) {
+		case *ast.IncDecStmt:
+			if same(n.X) {
+				return true
+			}
+		case *ast.AssignStmt:
+			if (n.Tok == token.ADD_ASSIGN || n.Tok == token.SUB_ASSIGN) && same(n.Lhs[0]) && r.Text(n.Rhs[0]) == "1" {
+				return true
+			}
+		case *ast.RangeStmt:
+			if n == r.loop && same(n.Key) {
+				return true
+			}
+		case *ast.BinaryExpr:
+			if slices.Contains(r.Site.Reentries, r.Parent(n)) && same(n.X) {
+				return true
 			}
 		}
-		if least == math.MaxInt64 {
-			return p.counters[p.counter.v].N
-		} else if i >= 0 && p.checkpoints[i].bumps {
-			return least + 1
-		}
-		return least
 	}
-	return 0
+	return false
 }
 
-// followsCheckpoint reports whether only failures that have been counted reach a place.
-func (p *plan) followsCheckpoint(place paths.Place) bool {
-	var places []paths.Place
-	for _, c := range p.checkpoints {
-		places = append(places, c.place)
+func isInteger(t types.Type) bool {
+	if t == nil {
+		return false
 	}
-	counted := p.graph.After(places...)
-	return !p.polls() && !p.site.Supervisor && !slices.ContainsFunc(p.graph.At(place), func(s *paths.Step) bool { return !counted[s] })
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Info()&types.IsInteger != 0
 }
 
-// count spells the counter less some number.
-func (p *plan) count(less int64) string {
-	p.counter.used = true
-	if less == 0 {
-		return p.counter.name
-	}
-	return fmt.Sprintf("%s%+d", p.counter.name, -less)
-}
-
-// mostRetries returns a limit on the number of waits, or 0 if there is none.
-func (p *plan) mostRetries() int {
-	if p.caps || p.parts.Has(Fewer) {
-		if _, kept := p.keptLimit(); !kept {
-			return p.policy.MaxAttempts
+// mentionsCount reports whether some part of n counts the attempts.
+func (r *retry) mentionsCount(n ast.Node) bool {
+	for e := range source.All[ast.Expr](n) {
+		if r.counts(e) {
+			return true
 		}
 	}
-	if p.site.Bound.Limit == model.Capped && p.site.Bound.Skips.Empty() {
-		return p.site.Bound.Attempts
-	}
-	return 0
+	return false
 }
 
-// endOfBudget returns the name of the time after which the retry gives up.
-func (p *plan) endOfBudget() string {
-	if p.deadline == "" {
-		p.deadline = p.lasting("deadline")
+// limits reports whether e holds the count of attempts, or the time, against a limit.
+func (r *retry) limits(e ast.Expr) bool {
+	switch e := e.(type) {
+	case *ast.BinaryExpr:
+		_, modulo := e.X.(*ast.BinaryExpr)
+		modulo = modulo && e.X.(*ast.BinaryExpr).Op == token.REM
+		elapsed := slices.Contains([]string{"time.Since", "time.Until"}, r.Callee(e.X))
+		return e.Op.Precedence() == token.EQL.Precedence() && (r.mentionsCount(e) && !modulo || elapsed)
+	case *ast.CallExpr:
+		return slices.Contains([]string{"(time.Time).After", "(time.Time).Before"}, r.Callee(e))
 	}
-	return p.deadline
+	return false
 }
 
-// declareState declares the counter and the deadline, if they are used, and keeps count.
-func (p *plan) declareState() {
-	if p.counter.kind == parameter || p.loop == nil && p.deadline != "" {
-		p.passState()
-		return
-	}
-	if p.counter.used && p.counter.kind != authors && !p.require(p.counter.kind == header || p.counter.kind == rangeKey || p.start() != nil) {
-		return
-	}
-	if p.deadline != "" && p.require(p.start() != nil) {
-		p.put(before(p.start()), waiting, p.deadline+" := "+p.budgetFromNow(p.at(before(p.start()))))
-	}
-	p.writeHeader()
-	if !p.counter.used {
-		return
-	}
-	name, first := p.counter.name, "1"
-	switch p.counter.kind {
-	case rangeKey:
-		p.patch.Replace(source.Span(p.loop.Pos(), p.loop.(*ast.RangeStmt).Range), "for "+name+" := ")
-	case opener:
-		p.put(before(p.start()), waiting, name+" := 0")
-	case tally:
-		first = "0"
-		p.require(p.complete)
-		p.put(before(p.start()), waiting, name+" := 0")
-		for _, c := range p.checkpoints {
-			c.count = name + "++"
+// countedInHeader reports whether the loop ends by itself when its attempts or its time are used up.
+func (r *retry) countedInHeader() bool {
+	switch loop := r.loop.(type) {
+	case *ast.RangeStmt:
+		_, channel := r.Info.TypeOf(loop.X).Underlying().(*types.Chan)
+		return !channel && !r.endless()
+	case *ast.ForStmt:
+		for e := range source.All[ast.Expr](loop) {
+			if loop.Cond != nil && source.Within(e, loop.Cond) && r.limits(e) {
+				return true
+			}
 		}
 	}
-	p.reset(name + " = " + first)
+	return false
 }
 
-// writeHeader puts the counter in the header of a for statement, and moves a call out of it to name its error.
-func (p *plan) writeHeader() {
-	loop, ok := p.loop.(*ast.ForStmt)
-	counts := p.counter.used && p.counter.kind == header
-	call := p.unnamed()
-	lifts := ok && p.namedError != "" && p.Parent(call) == ast.Node(loop.Cond)
-	init, post := "for ", " "
-	if counts {
-		init, post = fmt.Sprintf("for %s := 1; ", p.counter.name), fmt.Sprintf("; %s++ ", p.counter.name)
-	} else if lifts {
-		init = "for"
+// recount has the loop's own counter count the failures at a turn, which skip or undo it.
+// It returns any statement that the turn needs for that, or else that they are still uncounted.
+func (r *retry) recount(t *turn) (code string, uncounted bool) {
+	loop, ok := r.loop.(*ast.ForStmt)
+	if !ok || loop.Cond == nil || !r.limits(loop.Cond) || t.mixed {
+		return "", true
+	}
+	var steps []*ast.IncDecStmt
+	for _, v := range r.variables(loop.Cond) {
+		for _, write := range r.Writes(r.body, v) {
+			step, _ := write.(*ast.IncDecStmt)
+			steps = append(steps, step)
+		}
 	}
 	switch {
-	case lifts:
-		p.patch.Replace(source.Span(loop.Pos(), call.Pos()), init+post+"{\n\t"+p.namedError+" := ")
-		p.patch.Replace(source.Span(call.End(), loop.Body.Lbrace+1), "\n"+source.Nest(when(p.namedError+" == nil", "break")))
-	case counts && loop.Cond == nil:
-		p.patch.Replace(source.Span(loop.Pos(), loop.Body.Lbrace), init+post)
-	case counts:
-		p.patch.Replace(source.Span(loop.Pos(), loop.Cond.Pos()), init)
-		p.patch.Replace(source.Span(loop.Cond.End(), loop.Body.Lbrace), post)
+	case len(steps) != 1 || steps[0] == nil:
+	case loop.Post == nil && r.Movable(steps[0], t.pos()):
+		return r.Text(steps[0]), false
+	case loop.Post != nil && steps[0].Tok == token.DEC && r.Parent(steps[0]) == r.Parent(r.Stmt(t.anchor())):
+		r.Delete(r.Whole(steps[0]))
+		return "", false
 	}
-	if p.namedError != "" && !lifts {
-		test := p.Parent(p.Parent(call)).(*ast.IfStmt)
-		p.patch.Replace(source.Span(test.Pos(), call.Pos()), "if "+p.namedError+" := ")
-		p.patch.Replace(source.Span(call.End(), call.End()+1), "; "+p.namedError+" ")
-	}
+	return "", true
 }
 
-// passState makes parameters of the counter and the deadline of a recursion.
-func (p *plan) passState() {
-	counts := p.counter.used && p.counter.kind == parameter
-	if !counts && p.deadline == "" {
-		return
+// A capTest is an if statement with which the author gives up.
+type capTest struct {
+	*ast.IfStmt
+	// goesOn reports that its body is the way to the next attempt, and not the way out.
+	goesOn bool
+}
+
+func (r *retry) capTests() (tests []capTest) {
+	givesUp := func(stmts []ast.Stmt) bool {
+		whole := &ast.BlockStmt{List: stmts}
+		return r.Leaves(whole) && !source.IsBranch(last(whole), token.FALLTHROUGH) && !slices.ContainsFunc(r.stmts, func(stmt ast.Stmt) bool {
+			return r.goesRound(stmt) && source.Within(stmt, source.Span(stmts[0].Pos(), last(whole).End()))
+		}) && (!source.IsBranch(last(whole), token.BREAK) || r.jumps(last(whole), token.BREAK))
 	}
-	decl := p.fn.Node.(*ast.FuncDecl)
-	at := p.patch.At(decl.Body.Lbrace)
-	params, first, next := p.counter.name+" int", "1", p.counter.name+"+1"
-	if p.deadline != "" {
-		params += ", " + p.deadline + " " + p.patch.At(decl.Pos()).Ref("time.Time")
-		first += ", " + source.Format(p.budgetFromNow(at))
-		next += ", " + p.deadline
-	}
-	if !counts {
-		_, params, _ = strings.Cut(params, ", ")
-		_, first, _ = strings.Cut(first, ", ")
-		next = p.deadline
-	}
-	for _, call := range p.reentries {
-		if !p.require(paths.Declaration(p.Pass, call) == decl) {
-			return
+	for test := range source.All[*ast.IfStmt](r.fn.Body) {
+		if !r.inRound(test) {
+			continue
 		}
-		p.patch.AddArgs(call, source.ScheduleSlot, next)
+		rest := r.following(test)
+		if otherwise, ok := test.Else.(*ast.BlockStmt); ok {
+			rest = otherwise.List
+		}
+		switch goesOn := r.goesRound(last(test.Body)); {
+		case givesUp(test.Body.List) && slices.ContainsFunc(operands(test.Cond, token.LOR), r.limits):
+			tests = append(tests, capTest{test, false})
+		case goesOn && givesUp(rest) && slices.ContainsFunc(operands(test.Cond, token.LAND), r.limits):
+			tests = append(tests, capTest{test, true})
+		}
 	}
-	p.patch.Split(decl, source.ScheduleSlot, params, first, p.reentries...)
+	return tests
 }
 
-// budgetFromNow spells the end of the budget.
-func (p *plan) budgetFromNow(at source.Scope) string {
-	return at.Call("time.Now") + ".Add(" + at.Duration(p.budget()) + ")"
+// capTestOf returns the test that all failures pass on their way to a turn, or nil.
+func (r *retry) capTestOf(t *turn) *capTest {
+	for _, test := range slices.Backward(r.capTests()) {
+		within := func(n ast.Node) bool { return n.Pos() <= t.pos() && t.pos() < n.End() }
+		head := r.Stmt(test.IfStmt)
+		passed := within(r.Parent(head)) && head.End() <= t.pos()
+		for branch, _ := head.(*ast.IfStmt); branch != nil && branch != test.IfStmt; branch, _ = branch.Else.(*ast.IfStmt) {
+			passed = passed && r.Leaves(branch.Body)
+		}
+		afterAttempt := r.attemptIn(source.Span(r.round.Pos(), test.Cond.Pos())) != nil && r.attemptIn(source.Span(test.Cond.Pos(), t.pos())) == nil
+		if afterAttempt && (test.goesOn && within(test.Body) || !test.goesOn && (passed || test.Else != nil && within(test.Else))) {
+			return &test
+		}
+	}
+	return nil
 }
 
-// budget leaves room for the author's waits where the policy's would not.
-func (p *plan) budget() time.Duration {
-	if p.parts.Has(Budget) {
-		return p.ownBudget()
+// countJudgedAfter reports whether the code after the loop tells a failure by the count.
+func (r *retry) countJudgedAfter() bool {
+	for e := range source.All[*ast.BinaryExpr](r.fn.Body) {
+		if e.Pos() >= r.round.End() && e.Op.Precedence() == token.EQL.Precedence() && r.mentionsCount(e) {
+			return true
+		}
 	}
-	var waits time.Duration
-	first := p.site.Delay.First
-	for n := range min(p.policy.MaxAttempts-1, maxDoublings) {
-		waits += min(first<<n, p.ceiling(first))
+	return false
+}
+
+// failuresSoFar spells, for the start of a round, how many attempts came before, plus more.
+// It returns "" unless the header of the loop counts them from a constant.
+func (r *retry) failuresSoFar(pos token.Pos, more int64) string {
+	var counter ast.Expr
+	switch loop := r.loop.(type) {
+	case *ast.RangeStmt:
+		if !source.Is(types.Default(r.Info.TypeOf(loop.X)), "int") {
+			return ""
+		}
+		if counter = loop.Key; counter == nil {
+			name := r.FreshIn(loop, "attempt", "try")
+			r.Insert(loop.Range, name+" := ")
+			return plus(name, more)
+		}
+	case *ast.ForStmt:
+		step, ok := loop.Post.(*ast.IncDecStmt)
+		if !ok || step.Tok != token.INC || r.Var(step.X) == nil || r.ValueOf(loop.Init, r.Var(step.X)) == nil {
+			return ""
+		}
+		first, constant := r.Int(r.ValueOf(loop.Init, r.Var(step.X)))
+		if !constant {
+			return ""
+		}
+		counter, more = step.X, more-first
+	default:
+		return ""
 	}
-	budget := max(p.policy.TotalBudget, p.site.Bound.Total)
-	if waits >= budget {
-		budget += waits
+	v := r.Var(counter)
+	if v == nil || !r.Visible(pos, v) || len(r.Writes(r.body, v)) > 0 {
+		return ""
 	}
-	return budget
+	if !source.Is(v.Type(), "int") {
+		return plus("int("+v.Name()+")", more)
+	}
+	return plus(v.Name(), more)
+}
+
+func plus(x string, n int64) string {
+	switch {
+	case n > 0:
+		return x + "+" + strconv.FormatInt(n, 10)
+	case n < 0:
+		return x + strconv.FormatInt(n, 10)
+	}
+	return x
+}
+
+// limit returns the constant that the count is held against, or nil.
+func (r *retry) limit() ast.Expr {
+	var candidates []ast.Expr
+	switch n := r.Site.Node.(type) {
+	case *ast.RangeStmt:
+		candidates = append(candidates, n.X)
+	case *ast.CallExpr:
+		candidates = n.Args
+	}
+	for test := range source.All[*ast.BinaryExpr](r.fn.Body) {
+		if r.inRound(test) && r.limits(test) {
+			candidates = append(candidates, test.X, test.Y)
+		}
+	}
+	var greatest ast.Expr
+	var most int64
+	for _, e := range candidates {
+		if n, ok := r.Int(e); ok && n > most && !isDuration(r.Info.TypeOf(e)) {
+			greatest, most = e, n
+		}
+	}
+	return greatest
 }

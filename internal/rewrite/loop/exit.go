@@ -8,301 +8,168 @@ import (
 	"strings"
 
 	"github.com/retryvet/retryvet/internal/model"
-	"github.com/retryvet/retryvet/internal/rewrite/paths"
+	"github.com/retryvet/retryvet/internal/reason"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
-// giveUp spells the statements that end a retry before its own cap does, for
-// the steps at a place that match. It prefers the author's way where that tells
-// as much, or does more than return. Any words go before the cause.
-func (p *plan) giveUp(place paths.Place, match func(*paths.Step) bool, words source.Failure) (string, bool) {
-	steps := paths.Only(p.graph.At(place), match)
-	returnsError := p.fn.ErrorResult() >= 0
-	if p.canBreak(place) && (!returnsError || p.afterLoopTells(place, steps) || !p.onlyReturnsAfterLoop()) {
-		return lines(p.closeResponse(place, steps, false), p.breakOut(place)), true
-	}
-	if tests := p.capTests(); !returnsError && len(tests) > 0 {
-		exit, ok := p.copyOf(tests[0].Body.List, place, steps)
-		return lines(p.closeResponse(place, steps, true), exit), ok && tests[0].leaves
-	}
-	if !returnsError && p.site.Bound.Limit >= model.UnknownLimit && !p.caps && !p.onlyReturnsAfterLoop() {
-		return "", false
-	}
-	setup, failure := p.cause(place, steps)
-	if words.Format != "" {
-		failure = failure.Prefixed(words.Format, words.Args...)
-	} else if failure.Format == "%s" {
-		failure.Format = "unexpected status %s"
-	}
-	exit, ok := p.fail(place, steps, failure)
-	return lines(setup, exit), ok && failure.Format != ""
-}
-
-// stopSignal returns a channel, other than a context's, on which the author's
-// code returns, and the statements with which it does.
-func (p *plan) stopSignal(place paths.Place) (channel, exit string) {
-	for _, stmt := range p.round {
-		for clause := range source.All[*ast.CommClause](stmt) {
-			comm, ok := clause.Comm.(*ast.ExprStmt)
-			if !ok || !source.Is(p.Info.TypeOf(comm.X), "struct{}") || !p.Movable(comm, place.Pos()) ||
-				slices.ContainsFunc(p.variables(comm), func(v *types.Var) bool { return len(p.writes(v)) > 0 }) {
-				continue
-			}
-			if exit, ok := p.copyOf(clause.Body, place, p.graph.At(place)); ok {
-				return p.Text(comm), exit
-			}
+// giveUp spells the way out of the retry from a turn. It breaks if the code after the loop
+// deals with a failure. Otherwise that code is for a success, and only its releases run.
+func (r *retry) giveUp(t *turn, exhausted bool) string {
+	if r.breakFails(t) {
+		jump := "break"
+		if r.target(t.anchor(), token.BREAK) != r.loop {
+			jump += " " + r.labelOf(r.loop, "retry")
 		}
+		return lines(r.restOfRound(t, true), jump)
 	}
-	return "", ""
+	failure := r.failureAt(t)
+	if exhausted || failure.Format == "" || r.fn.ErrorResult() < 0 {
+		failure = failure.Prefixed("giving up")
+	}
+	return lines(r.restOfRound(t, false), r.fail(t, failure))
 }
 
-// whenCancelled spells what a wait does when its context ends.
-func (p *plan) whenCancelled(place paths.Place, ctx string) (string, bool) {
-	if loop, ok := p.loop.(*ast.ForStmt); ok && loop.Cond != nil && p.Text(loop.Cond) == ctx+".Err() == nil" {
-		return "", true
-	}
-	for _, stmt := range p.round {
-		for n := range source.All[ast.Stmt](stmt) {
-			var body []ast.Stmt
-			if test, ok := n.(*ast.IfStmt); ok && p.Text(test.Cond) == ctx+".Err() != nil" {
-				body = test.Body.List
-			} else if clause, ok := n.(*ast.CommClause); ok && clause.Comm != nil && p.Text(clause.Comm) == "<-"+ctx+".Done()" {
-				body = clause.Body
-			}
-			if exit, ok := p.copyOf(body, place, p.graph.At(place)); ok {
-				return exit, true
-			}
-		}
-	}
-	results := p.fn.Signature.Results().Len()
-	switch {
-	case p.fn.ErrorResult() >= 0:
-	case p.site.Supervisor && results == 0:
-		cleanup, ok := p.cleanup(place, p.fn.Body, "")
-		return lines(cleanup, "return"), ok && p.fn.Name != "main"
-	case p.canBreak(place) && place != p.top():
-		return "break " + p.labelName(), true
-	case !p.caps && (len(p.capTests()) > 0 || !p.onlyReturnsAfterLoop()):
-		return "", false
-	}
-	return p.fail(place, p.graph.At(place), p.cancellation(place, ctx))
-}
-
-// copyOf returns statements of the author's that end with a return, if they mean the same at another place.
-func (p *plan) copyOf(stmts []ast.Stmt, place paths.Place, steps []*paths.Step) (string, bool) {
-	if len(stmts) == 0 {
-		return "", false
-	}
-	_, returns := stmts[len(stmts)-1].(*ast.ReturnStmt)
-	differs := func(v *types.Var) bool {
-		return paths.IsResponse(v.Type()) || paths.IsError(v.Type()) &&
-			slices.ContainsFunc(steps, func(s *paths.Step) bool { return !s.Of(v).NonNil() })
-	}
-	for _, stmt := range stmts {
-		bare, _ := stmt.(*ast.ReturnStmt)
-		if bare != nil && len(bare.Results) == 0 && p.fn.Signature.Results().Len() > 0 ||
-			!p.Movable(stmt, place.Pos()) || slices.ContainsFunc(p.variables(stmt), differs) {
-			return "", false
-		}
-	}
-	return p.Block(source.Span(stmts[0].Pos(), stmts[len(stmts)-1].End())), returns
-}
-
-// canBreak reports whether a break at a place does what running out of attempts does.
-func (p *plan) canBreak(place paths.Place) bool {
-	if !p.exhausts() {
+// breakFails reports whether a break at a turn leads to the author's own handling of a failure.
+func (r *retry) breakFails(t *turn) bool {
+	if r.loop == nil || r.countJudgedAfter() {
 		return false
 	}
-	for s := range p.graph.After(place) {
-		if stmt, ok := s.Place.Node.(ast.Stmt); ok && s.Place.At == paths.Before && p.failing(s) && !s.Rounded && !p.isIdle(stmt) {
-			return false
-		}
-	}
-	return true
-}
-
-// isIdle reports whether a statement only serves the next attempt.
-func (r *retry) isIdle(stmt ast.Stmt) bool {
-	if r.inWait(stmt) {
-		return true
-	}
-	if r.attemptsIn(stmt) {
-		return false
-	}
-	switch stmt := stmt.(type) {
-	case *ast.BranchStmt, *ast.SelectStmt:
-		return true
-	case *ast.IfStmt:
-		return stmt.Init == nil && r.IsPure(stmt.Cond)
-	case *ast.IncDecStmt, *ast.AssignStmt:
-		vars := r.Assigned(stmt)
-		return len(vars) > 0 && !slices.ContainsFunc(vars, func(v *types.Var) bool { return v.Kind() != types.LocalVar || r.usedAfter(v) })
-	}
-	return false
-}
-
-// needsLabel reports whether a plain break at a place would leave some other statement than the loop.
-func (p *plan) needsLabel(place paths.Place) bool {
-	for n := range p.Enclosing(place.Node) {
-		switch n.(type) {
-		case *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
-			if n != place.Node || place.At == paths.Else {
-				return n != p.loop
-			}
-		}
-	}
-	return true
-}
-
-func (p *plan) breakOut(place paths.Place) string {
-	if p.needsLabel(place) {
-		return "break " + p.labelName()
-	}
-	return "break"
-}
-
-func (p *plan) labelName() string {
-	if label := p.label(); label != nil {
-		return label.Label.Name
-	}
-	p.newLabel = p.FreshLabel(p.fn, p.lasting("loop"))
-	return p.newLabel
-}
-
-// afterLoop returns the statements that follow the loop in its block.
-func (r *retry) afterLoop() []ast.Stmt {
-	if _, jumps := r.loop.(*ast.LabeledStmt); jumps || r.loop == nil {
-		return nil
-	}
-	list := source.List(r.Parent(r.start()))
-	return list[slices.Index(list, r.start())+1:]
-}
-
-// onlyReturnsAfterLoop reports whether a return skips nothing that follows the loop.
-func (r *retry) onlyReturnsAfterLoop() bool {
-	after := r.afterLoop()
-	if len(after) == 0 {
-		return r.loop == nil || r.Parent(r.start()) == ast.Node(r.fn.Body)
-	}
-	_, returns := after[0].(*ast.ReturnStmt)
-	return returns
-}
-
-// afterLoopTells reports whether the code after the loop has the error or the response of some steps.
-func (p *plan) afterLoopTells(place paths.Place, steps []*paths.Step) bool {
-	return p.graph.Holder(place, steps, func(v *types.Var, s *paths.Step) bool {
-		result := v.Kind() == types.ResultVar && p.endsWithBareReturn()
-		if source.Is(v.Type(), "[]error") {
-			return p.usedAfter(v) && len(p.writes(v)) > 0
-		}
-		return (paths.IsError(v.Type()) || paths.IsResponse(v.Type())) && s.Of(v).NonNil() && (result || p.usedAfter(v))
-	}) != nil
-}
-
-func (r *retry) endsWithBareReturn() bool {
-	ret, ok := r.fn.Body.List[len(r.fn.Body.List)-1].(*ast.ReturnStmt)
-	return ok && len(ret.Results) == 0
-}
-
-// fail spells the statements that report a failure and leave, and reports whether the function has a way to.
-func (p *plan) fail(place paths.Place, steps []*paths.Step, failure source.Failure) (string, bool) {
-	at := p.at(place)
-	if outer := p.outerLoop(); outer != nil && p.fn.Signature.Results().Len() == 0 && p.fn.Name != "main" {
-		// To return would drop the items that are still to come.
-		cleanup, ok := p.cleanup(place, outer, at.Error(failure))
-		return lines(p.closeResponse(place, steps, true), at.Log(failure), cleanup, p.nextItem(place, outer)), ok
-	}
-	if !p.CanFail(p.fn) || p.succeedsWithZero() {
-		return "", false
-	}
-	cleanup, ok := p.cleanup(place, p.fn.Body, at.Error(failure))
-	exit := "return" // whoever receives the error reports it
-	if !strings.Contains(cleanup, " <- ") {
-		exit = at.Fail(p.fn, failure)
-	}
-	return lines(p.closeResponse(place, steps, true), cleanup, exit), ok
-}
-
-// succeedsWithZero reports whether a function with no error result tells of a success by false or nil.
-func (r *retry) succeedsWithZero() bool {
-	results := r.fn.Signature.Results().Len()
-	if results == 0 || r.fn.ErrorResult() >= 0 {
-		return false
-	}
-	var values []paths.Value
-	for _, ret := range r.graph.Returns(r.fn.Signature) {
-		if ret.Entry != nil && !ret.Failed {
-			values = append(values, ret.Values[results-1])
-		}
-	}
-	if ret, ok := r.fn.Body.List[len(r.fn.Body.List)-1].(*ast.ReturnStmt); ok && len(values) == 0 && len(ret.Results) == results {
-		values = append(values, r.graph.Eval(ret.Results[results-1], paths.State{}))
-	}
-	return len(values) > 0 && !slices.ContainsFunc(values, func(v paths.Value) bool {
-		return v.Kind != paths.Nil && (v.Kind != paths.Bool || v.N != 0)
+	// If a test in the body gives up, what follows the loop may never have run.
+	givesUpInBody := slices.ContainsFunc(r.capTests(), func(test capTest) bool {
+		reached := outcomesOf(r.Site.StatesBefore(r.Stmt(test.IfStmt))).Meets(t.outcomes())
+		return reached && !r.jumps(last(test.Body), token.BREAK)
 	})
+	if r.countedInHeader() && !givesUpInBody {
+		return true
+	}
+	err := r.judgedAfter()
+	return err != nil && !slices.ContainsFunc(t.failures, func(s model.State) bool { return !slices.Contains(s.Errors, err) })
 }
 
-// outerLoop returns the innermost loop of the function around the retry, or nil.
-func (r *retry) outerLoop() ast.Stmt {
-	for n := range r.Enclosing(r.site.Node) {
-		switch n.(type) {
-		case *ast.ForStmt, *ast.RangeStmt:
-			if n != r.site.Node {
-				return n.(ast.Stmt)
+// judgedAfter returns the error variable that the code after the loop first of all tests or returns, or nil.
+func (r *retry) judgedAfter() *types.Var {
+	for _, stmt := range r.following(r.loop) {
+		switch stmt := stmt.(type) {
+		case *ast.IfStmt:
+			if stmt.Init == nil && r.Leaves(stmt.Body) {
+				return r.nonNil(stmt.Cond)
 			}
-		case *ast.FuncDecl, *ast.FuncLit:
-			return nil
+		case *ast.ReturnStmt:
+			i := r.fn.ErrorResult()
+			if i >= 0 && len(stmt.Results) == 0 {
+				return r.fn.Signature.Results().At(i)
+			}
+			if i >= 0 && i < len(stmt.Results) && !slices.ContainsFunc(stmt.Results, func(e ast.Expr) bool { _, selects := e.(*ast.SelectorExpr); return selects || !r.IsPure(e) }) {
+				return r.Var(stmt.Results[i])
+			}
+		}
+		if r.release(stmt) == nil || slices.ContainsFunc(r.variables(stmt), r.varies) {
+			break
 		}
 	}
 	return nil
 }
 
-// nextItem spells the jump to the next round of the loop around the retry.
-func (p *plan) nextItem(place paths.Place, outer ast.Stmt) string {
-	if _, jumps := p.loop.(*ast.LabeledStmt); !jumps && len(p.afterLoop()) == 0 && p.Parent(p.Parent(p.start())) == outer && !p.needsLabel(place) {
+// fail spells how the function tells of a failure, in a way that it has already.
+func (r *retry) fail(t *turn, failure source.Failure) string {
+	at, results := r.At(t.pos()), r.fn.Signature.Results()
+	releases := r.releasesAfter(t, r.fn.Body)
+	handles := r.Local(t.pos(), func(v *types.Var) bool {
+		return source.Is(v.Type(), "net/http.ResponseWriter") && v.Pos() > r.fn.Node.Pos()
+	})
+	if r.fn.ErrorResult() >= 0 || handles != nil && results.Len() == 0 {
+		return lines(releases, at.Fail(r.fn, failure))
+	}
+	if send := r.errorSend(t, failure); send != "" && results.Len() == 0 {
+		// A closed channel takes no error, and whoever gets the error may want the lock.
+		if slices.Contains(words(releases), "close") {
+			return lines(send, releases, "return")
+		}
+		return lines(releases, send, "return")
+	}
+	if exit := r.failureExit(t, failure); exit != "" {
+		return lines(releases, exit)
+	}
+	if results.Len() > 0 || r.model.EntryKind(r.fn.Node).Serves() {
+		r.Refuse(reason.New(reason.NoWayToFail, r.fn.Type, "the function has no way to tell of a failure; let it return an error"))
+		return ""
+	}
+	r.review = "the work may be dropped"
+	if outer := r.target(r.Site.Node, token.CONTINUE); outer != nil && r.loop != nil {
+		return lines(r.log(t.pos(), failure), r.nextItem(t, outer))
+	}
+	return lines(r.log(t.pos(), failure), releases, "return")
+}
+
+// nextItem spells the jump to the next round of a loop around the retry.
+func (r *retry) nextItem(t *turn, outer ast.Stmt) string {
+	rest := r.downstream(r.loop, outer)
+	harmless := !slices.ContainsFunc(rest, func(stmt ast.Stmt) bool { return r.release(stmt) == nil })
+	if harmless && r.target(t.anchor(), token.BREAK) == r.loop {
 		return "break"
 	}
-	if label, ok := p.Parent(outer).(*ast.LabeledStmt); ok {
-		return "continue " + label.Label.Name
-	}
-	name := p.FreshLabel(p.fn, "next")
-	p.patch.Label(outer, name)
-	return "continue " + name
+	return lines(r.releasesAfter(t, outer), "continue "+r.labelOf(outer, "items"))
 }
 
-// mayLeave reports whether the retry can end after a place without a return or another attempt.
-func (r *retry) mayLeave(place paths.Place) bool {
-	if loop, ok := r.loop.(*ast.ForStmt); !ok || loop.Cond != nil {
-		return true
+// errorSend spells the function's own way of handing an error to a channel, or returns "".
+func (r *retry) errorSend(t *turn, failure source.Failure) string {
+	for send := range source.All[*ast.SendStmt](r.fn.Body) {
+		if !source.Is(r.Info.TypeOf(send.Chan).Underlying().(*types.Chan).Elem(), "error") || !r.Movable(send.Chan, t.pos()) {
+			continue
+		}
+		host := r.Stmt(send) // perhaps a select, so that the send does not block
+		if host != send && slices.ContainsFunc(source.List(r.Parent(r.Parent(send))), func(clause ast.Stmt) bool { return len(source.List(clause)) > 0 }) {
+			continue
+		}
+		return r.Text(source.Span(host.Pos(), send.Value.Pos())) + r.At(t.pos()).Error(failure) + r.Text(source.Span(send.End(), host.End()))
 	}
-	for s := range r.graph.After(place) {
-		if source.IsBranch(s.Place.Node, token.BREAK) || source.IsBranch(s.Place.Node, token.GOTO) {
-			return true
+	return ""
+}
+
+// failureExit spells the exit that the function takes after another error, or returns "".
+func (r *retry) failureExit(t *turn, failure source.Failure) string {
+	at := r.At(t.pos())
+	fatal := r.fn.Signature.Recv() == nil && (r.fn.Name == "init" || r.fn.Name == "main" && r.Pass.Pkg.Name() == "main")
+	for stmt := range source.All[ast.Stmt](r.fn.Body) {
+		switch test, _ := stmt.(*ast.IfStmt); {
+		case r.Stops(stmt) && strings.HasPrefix(strings.ToLower(calleeName(callOf(stmt))), "panic"):
+			return "panic(" + at.Error(failure) + ")"
+		case r.Stops(stmt) && r.Callee(callOf(stmt)) != "runtime.Goexit":
+			fatal = true
+		case test != nil && r.nonNil(test.Cond) != nil && r.givesConstants(last(test.Body)):
+			return lines(r.log(t.pos(), failure), r.Text(last(test.Body)))
 		}
 	}
-	return false
+	if fatal {
+		return at.Call("log.Fatal", at.Error(failure))
+	}
+	return ""
 }
 
-// closeResponse spells the close of a response that would have been closed after a place.
-func (p *plan) closeResponse(place paths.Place, steps []*paths.Step, returns bool) string {
-	open := paths.Only(steps, func(s *paths.Step) bool { return s.Outcome.Status != 0 && !s.Closed })
-	resp := p.responseAt(place, open)
-	if resp == nil || !source.Is(resp.Type(), "*net/http.Response") || !returns && p.usedAfter(resp) {
-		return ""
+func (r *retry) givesConstants(stmt ast.Stmt) bool {
+	ret, ok := stmt.(*ast.ReturnStmt)
+	return ok && len(ret.Results) > 0 && !slices.ContainsFunc(ret.Results, func(e ast.Expr) bool { return !r.isConstant(e) })
+}
+
+// isConstant also holds for nil and an empty literal.
+func (r *retry) isConstant(e ast.Expr) bool {
+	lit, _ := e.(*ast.CompositeLit)
+	return r.Info.Types[e].Value != nil || r.Info.Types[e].IsNil() || lit != nil && len(lit.Elts) == 0
+}
+
+// leaveOnDone ends the retry where the author meant its context to, but wrote a break that leaves only the select.
+func (r *retry) leaveOnDone() {
+	for clause := range source.All[*ast.CommClause](r.fn.Body) {
+		jump, _ := last(clause).(*ast.BranchStmt)
+		ch := received(clause.Comm)
+		if !r.inRound(clause) || jump == nil || jump.Tok != token.BREAK || jump.Label != nil || ch == nil || r.Callee(ch) != "(context.Context).Done" {
+			continue
+		}
+		t, cause := &turn{stmt: jump}, strings.TrimSuffix(r.Text(ch), "Done()")+"Err()"
+		if r.fn.ErrorResult() >= 0 {
+			r.Replace(jump, r.fail(t, source.Because(cause)))
+		} else if r.fn.Signature.Results().Len() == 0 {
+			r.Replace(jump, lines(r.releasesAfter(t, r.fn.Body), "return"))
+		}
 	}
-	// The fix that closes failed responses leaves open one that the code after the loop may get.
-	outlives := p.usedAfter(resp) || resp.Pos() < p.fn.Node.Pos() || resp.Kind() == types.ResultVar && len(p.afterLoop()) > 0
-	later := outlives && p.mayLeave(place) && slices.ContainsFunc(p.site.Attempts, func(a *model.Attempt) bool { return !a.Unclosed.Empty() })
-	for s := range p.graph.After(place) {
-		later = later || s.Closed && p.failing(s) && !slices.ContainsFunc(p.graph.At(place), func(t *paths.Step) bool { return t.Outcome == s.Outcome && t.Closed })
-	}
-	if !later {
-		return ""
-	}
-	cond := ""
-	if slices.ContainsFunc(steps, func(s *paths.Step) bool { return !s.Of(resp).NonNil() }) {
-		cond = resp.Name() + " != nil"
-	}
-	return when(cond, resp.Name()+".Body.Close()")
 }

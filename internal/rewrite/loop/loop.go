@@ -1,165 +1,172 @@
-// Package loop mends retries that are written by hand: loops, jumps, recursion
-// and the closures given to helpers.
+// Package loop fixes retries that are written by hand: loops, jumps, recursion,
+// and the closures that helpers and libraries run.
 //
-// The parts of a mend share a counter, a wait and a way to give up, so a retry
-// has one set of edits, whichever rule asks for it.
+// A fix has one of three shapes. Wait changes only the waits. Step also asks a
+// Retrier whether to go on, and keeps the author's control flow. Wrap hands the
+// body of the loop to a retry function that the team uses already.
 package loop
 
 import (
+	"go/ast"
+	"go/token"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/retryvet/retryvet/internal/directive"
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
+	"github.com/retryvet/retryvet/internal/rewrite/helper"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 	"github.com/retryvet/retryvet/internal/settings"
 )
 
-// Parts is a set of the things that a mend does.
-type Parts uint16
-
-// The parts, in the order in which a title names them.
-const (
-	Cap Parts = 1 << iota
-	Backoff
-	Stop
-	RetryAfter
-
-	// The checks of these are off by default.
-	Fewer
-	Budget
-	Restrain
-	Grow
-	Listen
-	Keep
-	Log
-)
-
-// Has reports whether p holds any of q.
-func (p Parts) Has(q Parts) bool { return p&q != 0 }
-
-var descriptions = []struct {
-	part          Parts
-	title, review string
-}{
-	{Cap, "limit attempts", "callers handle the new failure"},
-	{Backoff, "back off with jitter", ""},
-	{Stop, "stop on permanent failures", "none of them is a state that passes"},
-	{RetryAfter, "obey Retry-After", ""},
-	{Fewer, "make fewer attempts", "they outlast the faults that matter"},
-	{Budget, "limit the total time", "callers can do without a success after it"},
-	{Restrain, "put a ceiling on Retry-After", "the server tolerates an earlier attempt"},
-	{Grow, "make the wait grow", ""},
-	{Listen, "end the wait with the context", ""},
-	{Keep, "report the last error", "callers do not depend on the error as it was"},
-	{Log, "log each decision", ""},
-}
-
-// Describe returns the title of a fix, and what to check before merging it.
-func (p Parts) Describe() (title, review string) {
-	var titles, reviews []string
-	for _, d := range descriptions {
-		if p.Has(d.part) {
-			titles = append(titles, d.title)
-			reviews = append(reviews, d.review)
-		}
-	}
-	if reviews = slices.DeleteFunc(reviews, func(s string) bool { return s == "" }); len(reviews) > 0 {
-		review = "check that " + strings.Join(reviews, ", and that ")
-	}
-	if last := len(titles) - 1; last > 0 {
-		titles = []string{strings.Join(titles[:last], ", "), titles[last]}
-	}
-	title = strings.Join(titles, " and ")
-	return strings.ToUpper(title[:1]) + title[1:], review
-}
-
-// A Fixer mends the retries of one package.
+// A Fixer fixes the retries of one package.
 type Fixer struct {
 	Pass     *analysis.Pass
 	Model    *model.Model
 	Settings settings.Settings
 }
 
-// Mend returns the edits for all the faults of a retry that have a correct
-// one, and the parts that these are.
-func (f Fixer) Mend(s *model.Site) (Parts, []analysis.TextEdit) {
+// A Job is what one fix is to do.
+type Job struct {
+	Site  *model.Site
+	Parts change.Parts
+	// Callers hand the retry a closure whose statuses it mishandles.
+	Callers []*model.Site
+	// When, if set, is what the part Stop stops on.
+	When *Condition
+}
+
+// Step returns the fix that does all of a job within the author's loop.
+func (f Fixer) Step(job Job) (*change.Fix, *reason.Reason) {
+	r, why := f.open(job)
+	if why != nil {
+		return nil, why
+	}
+	r.step()
+	return r.finish(job.Parts.Fix())
+}
+
+// A retry is a site, and the fix that is being written for it.
+type retry struct {
+	*source.Patch
+	Job
+	model    *model.Model
+	settings settings.Settings
+
+	fn    *source.Func
+	loop  ast.Stmt // nil unless it is a for statement
+	body  *ast.BlockStmt
+	round analysis.Range // the code that runs for each attempt
+	stmts []ast.Stmt     // of blocks in the round, in order
+
+	waits    []*wait
+	turns    []*turn
+	retrier  string // the name of the Retrier, once the fix uses one
+	delays   bool   // it sets the waits
+	exhausts bool   // it is asked whether to give up
+	// named holds the new variable for each call whose error had none.
+	named   map[*ast.CallExpr]string
+	carried []*model.Attempt // whose errors have been given their responses
+	review  string           // a further thing to check before merging
+}
+
+func (f Fixer) open(job Job) (*retry, *reason.Reason) {
+	s := job.Site
 	file := source.Open(f.Pass, s.Node)
-	if file == nil {
-		return 0, nil
+	if file == nil || file.Func(s.Node) == nil {
+		return nil, notEditable(s.Node)
 	}
-	if s.Form == model.Helper || s.Form == model.Library {
-		return f.mendHelperCall(file, s)
+	r := &retry{Patch: file.Patch(), Job: job, model: f.Model, settings: f.Settings, fn: file.Func(s.Node), named: make(map[*ast.CallExpr]string)}
+	if slices.ContainsFunc(s.Reentries, func(n ast.Node) bool { return !source.Within(n, r.fn.Body) }) && s.Form <= model.Recursion {
+		return nil, tangled(s.Node, "it comes round through another function")
 	}
-	var parts Parts
-	var edits []analysis.TextEdit
-	if r := f.study(file, s); r != nil {
-		if parts, edits = most(r.wanted(), r.mend); !(r.wanted() &^ parts).Has(Cap | Backoff) {
-			return parts, edits
+	switch n := s.Node.(type) {
+	case *ast.ForStmt:
+		r.loop, r.body, r.round = n, n.Body, n
+	case *ast.RangeStmt:
+		r.loop, r.body, r.round = n, n.Body, n
+	case *ast.LabeledStmt:
+		end := n.End()
+		for _, jump := range s.Reentries {
+			end = max(end, r.Stmt(jump).End())
+		}
+		r.round = source.Span(n.Pos(), end)
+	case *ast.FuncDecl, *ast.FuncLit:
+		r.round = r.fn.Body
+	default:
+		r.round = n
+	}
+	for stmt := range source.All[ast.Stmt](r.fn.Body) {
+		_, labelled := r.Parent(stmt).(*ast.LabeledStmt)
+		if r.inRound(stmt) && stmt != r.loop && (labelled || r.Stmt(stmt) == stmt) {
+			r.stmts = append(r.stmts, stmt)
 		}
 	}
-	// What a callee does can blur the paths, and a cap or a wait needs only its results.
-	if r := f.studyTo(1, file, s); r != nil {
-		if more, theirs := most(r.wanted()&^(Stop|RetryAfter), r.mend); more != parts && more&parts == parts {
-			return more, theirs
+	if s.Form <= model.Recursion {
+		r.waits = r.findWaits()
+		r.turns = r.findTurns()
+	}
+	return r, nil
+}
+
+// finish gives a fix the edits so far, or says why they are no fix.
+func (r *retry) finish(fix *change.Fix) (*change.Fix, *reason.Reason) {
+	if fix.Edits = r.Edits(); len(fix.Edits) == 0 {
+		if why := r.Reason(); why != nil {
+			return nil, why
+		}
+		return nil, tangled(r.Site.Node, "no small edit fits the way in which it is written")
+	}
+	// Drivers can repeat an insertion that fixes share if another lies at the same place.
+	for i := len(fix.Edits) - 1; i > 0; i-- {
+		if a, b := &fix.Edits[i-1], fix.Edits[i]; a.Pos == b.End {
+			a.NewText, fix.Edits = slices.Concat(a.NewText, b.NewText), slices.Delete(fix.Edits, i, i+1)
 		}
 	}
-	return parts, edits
+	if r.review != "" {
+		fix.Ask(r.review)
+	}
+	return fix, nil
 }
 
-// most returns the edits for as many of the wanted parts as can be had together.
-func most(wanted Parts, mend func(Parts) []analysis.TextEdit) (parts Parts, edits []analysis.TextEdit) {
-	if edits := mend(wanted); wanted == 0 || edits != nil {
-		return wanted, edits
-	}
-	for _, part := range []Parts{Cap, Backoff, RetryAfter, Stop, Fewer, Budget, Restrain, Grow, Listen, Keep, Log} {
-		// Stopping alone would bring a report that Retry-After is ignored.
-		if !wanted.Has(part) || part == Stop && wanted.Has(RetryAfter) && !parts.Has(RetryAfter) {
-			continue
+func notEditable(n ast.Node) *reason.Reason {
+	return reason.New(reason.NotEditable, n, "the code to change is in a file that this fix may not edit")
+}
+
+func tangled(n ast.Node, text string) *reason.Reason {
+	return reason.New(reason.TangledRetry, n, "%s", text)
+}
+
+// call spells a call of one of the helpers.
+func (r *retry) call(pos token.Pos, name string, args ...string) string {
+	return helper.Call(r.At(pos), r.settings, name, args...)
+}
+
+func (r *retry) inRound(n interface{ Pos() token.Pos }) bool {
+	return r.round.Pos() <= n.Pos() && n.Pos() < r.round.End()
+}
+
+// attemptIn returns the call within n that makes an attempt, or nil.
+func (r *retry) attemptIn(n analysis.Range) *ast.CallExpr {
+	for _, a := range r.Site.Attempts {
+		if a.Entry != nil && source.Within(a.Entry, n) {
+			return a.Entry
 		}
-		if more := mend(parts | part); more != nil {
-			parts, edits = parts|part, more
-		}
 	}
-	return parts, edits
+	return nil
 }
 
-// Wants reports whether the user wants a retry mended for a check.
-func (f Fixer) Wants(s *model.Site, check string) bool {
-	analyzer, _, _ := strings.Cut(check, "/")
-	safe := analyzer == "missingbackoff" || analyzer == "retryafter" || check == "missingbudget/deaf-wait" || check == "silentretry/unlogged"
-	if !f.Settings.Enabled(check) || !safe && f.Settings.Fixes == settings.SafeFixes {
-		return false
-	}
-	file := source.Open(f.Pass, s.Node)
-	return file != nil && !slices.ContainsFunc(directive.Read(f.Pass.Fset, file.Syntax), func(d *directive.Directive) bool {
-		return d.Silences(check, s.Node.Pos(), s.Node.End())
-	})
+// endless reports whether the retry, as it is written, neither counts nor times its attempts.
+func (r *retry) endless() bool { return r.Site.Supervisor || r.Site.Bound.Limit <= model.CancelOnly }
+
+// lines joins the pieces of code that are not empty.
+func lines(code ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(code), func(s string) bool { return s == "" }), "\n")
 }
 
-// statusFaults lists the attempts whose statuses are mishandled.
-type statusFaults struct {
-	futile, deaf []*model.Attempt
-}
-
-// add records the faults of an attempt of s, for which the fix is to use as.
-func (faults *statusFaults) add(f Fixer, s *model.Site, a, as *model.Attempt) {
-	if !s.RetriedPermanent(a, f.Settings.RetryableStatuses).Empty() && f.Wants(s, "nontransient/status") {
-		faults.futile = append(faults.futile, as)
-	}
-	if s.IgnoresRetryAfter(a) && f.Wants(s, "retryafter/ignored") {
-		faults.deaf = append(faults.deaf, as)
-	}
-}
-
-func (faults statusFaults) parts() (parts Parts) {
-	if len(faults.futile) > 0 {
-		parts |= Stop
-	}
-	if len(faults.deaf) > 0 {
-		parts |= RetryAfter
-	}
-	return parts
+func block(header string, body ...string) string {
+	return header + " {\n" + source.Nest(lines(body...)) + "\n}"
 }

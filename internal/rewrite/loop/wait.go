@@ -6,209 +6,306 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/retryvet/retryvet/internal/rewrite/paths"
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/outcome"
+	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
-// A wait is a pause that the author put on the path of a failure.
+// A wait is a call of the author's that sets the time between attempts.
 type wait struct {
-	call   *ast.CallExpr // nil if it was set up before the loop
-	length ast.Expr      // the argument that says how long; nil if there is none to edit
-	stmt   ast.Stmt
-	host   ast.Stmt // stmt, or the if statement around it that skips it now and then
+	call *ast.CallExpr
+	// length is the argument that a fix may change. It is nil if the call has none, or
+	// if it is the interval of a healthy poll.
+	length ast.Expr
+	// host is the statement of the round that waits, with any test of the count around it.
+	host    ast.Stmt
+	guarded bool
+	// once reports that the call is made before the first attempt, as for a ticker.
+	once bool
 }
 
-func (w *wait) place() paths.Place { return before(w.stmt) }
-
 func (r *retry) findWaits() (waits []*wait) {
-	add := func(n ast.Node, call *ast.CallExpr) {
-		stmt := r.Stmt(n)
-		if label, ok := stmt.(*ast.LabeledStmt); ok {
-			stmt = label.Stmt
+	for _, call := range r.Site.Delay.Waits {
+		if !r.Holds(call) || !source.Within(call, r.fn.Body) {
+			continue
 		}
-		known := slices.ContainsFunc(waits, func(w *wait) bool { return w.stmt == stmt })
-		if !known && slices.ContainsFunc(r.graph.At(before(stmt)), func(s *paths.Step) bool {
-			return s.Repeats && (s.Failed || r.loop == nil && s.Entry == nil)
-		}) {
-			waits = append(waits, &wait{call, r.lengthOf(call), stmt, r.hostOf(stmt)})
+		w := &wait{call: call, once: !r.inRound(call)}
+		if i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return isDuration(r.Info.TypeOf(arg)) }); i >= 0 {
+			w.length = call.Args[i]
 		}
-	}
-	for _, stmt := range r.round {
-		for call := range source.All[*ast.CallExpr](stmt) {
-			if r.sleeps(call) {
-				add(call, call)
+		if w.host = r.hostOf(w); w.host != nil {
+			// A supervisor's success is a connection that has ended, so its wait is no interval.
+			reconnects := r.Site.Supervisor && !r.Site.Worker && !w.once
+			if _, good := sortOut(r.Site.StatesBefore(w.host)); slices.ContainsFunc(good, repeats) && !reconnects {
+				w.length = nil
 			}
+			r.liftOverGuards(w)
+		} else if w.once && r.polls() {
+			w.length = nil
 		}
-	}
-	if len(waits) > 0 {
-		return waits
-	}
-	for _, stmt := range r.round { // a ticker
-		for receive := range source.All[*ast.UnaryExpr](stmt) {
-			if receive.Op == token.ARROW && source.Is(r.Info.TypeOf(receive), "time.Time") && !r.site.NoDelay() {
-				add(receive, nil)
-			}
-		}
+		waits = append(waits, w)
 	}
 	return waits
 }
 
-// sleeps reports whether a call is, or leads to, one of the site's waits.
-func (r *retry) sleeps(call *ast.CallExpr) bool {
-	decl := paths.Declaration(r.Pass, call)
-	leads := decl != nil && decl != r.fn.Node && !slices.Contains(r.entries, call)
-	return slices.ContainsFunc(r.site.Delay.Waits, func(w *ast.CallExpr) bool { return w == call || leads && source.Within(w, decl) })
-}
-
-// lengthOf returns the argument of a call for which it waits, or nil.
-func (r *retry) lengthOf(call *ast.CallExpr) ast.Expr {
-	if call == nil {
-		return nil
-	}
-	numbers := slices.DeleteFunc(slices.Clone(call.Args), func(e ast.Expr) bool { return !isInteger(r.Info.TypeOf(e)) })
-	if len(numbers) != 1 || !isDuration(r.Info.TypeOf(numbers[0])) {
-		return nil
-	}
-	decl := paths.Declaration(r.Pass, call)
-	if decl == nil {
-		return numbers[0]
-	}
-	// A function of this package must wait for its parameter, and for nothing else.
-	param := r.Info.Defs[decl.Name].Type().(*types.Signature).Params().At(slices.Index(call.Args, numbers[0]))
-	for inner := range source.All[*ast.CallExpr](decl.Body) {
-		if len(inner.Args) == 1 && r.Var(inner.Args[0]) == param && len(r.Writes(decl, param)) == 0 && !r.isRandom(decl) {
-			return numbers[0]
+func (r *retry) hostOf(w *wait) ast.Stmt {
+	var host ast.Stmt
+	if !w.once {
+		host = r.Stmt(w.call)
+	} else {
+		for receive := range source.All[*ast.UnaryExpr](r.fn.Body) {
+			ticks := func(v *types.Var) bool { return slices.Contains(r.Assigned(r.Parent(w.call)), v) }
+			if r.inRound(receive) && receive.Op == token.ARROW && slices.ContainsFunc(r.variables(receive), ticks) {
+				host = r.Stmt(receive)
+			}
 		}
 	}
-	return nil
-}
-
-func isDuration(t types.Type) bool { return source.Is(t, "time.Duration") }
-
-// hostOf returns the outermost if statement that decides whether to wait for
-// reasons other than the outcome, or else stmt.
-func (r *retry) hostOf(stmt ast.Stmt) ast.Stmt {
-	block, _ := r.Parent(stmt).(*ast.BlockStmt)
-	if block == nil {
-		return stmt
+	if label, ok := host.(*ast.LabeledStmt); ok && r.OnlyJumpedTo(label) {
+		return label.Stmt
 	}
-	test, ok := r.Parent(block).(*ast.IfStmt)
-	if !ok || test.Else != nil || test.Init != nil || r.Stmt(test) != ast.Stmt(test) || !r.isOwn(test.Cond, 0) || r.Leaves(block) || r.attemptsIn(test) {
-		return stmt
+	if host == r.Stmt(r.Site.Node) {
+		return nil
 	}
-	return r.hostOf(test)
+	return host
 }
 
-// inWait reports whether a statement is part of a wait. A select that also makes the attempt is more than that.
-func (r *retry) inWait(stmt ast.Stmt) bool {
-	return slices.ContainsFunc(r.waits, func(w *wait) bool { return source.Within(stmt, w.host) && !r.attemptsIn(w.host) })
+// liftOverGuards widens the host to a test such as "if attempt < last", which says nothing of the outcome.
+func (r *retry) liftOverGuards(w *wait) {
+	for {
+		test, ok := r.Parent(r.Parent(w.host)).(*ast.IfStmt)
+		if !ok || test.Init != nil || test.Else != nil || r.Stmt(test) != test || r.Leaves(test.Body) || !r.inRound(test) || r.attemptIn(test) != nil {
+			return
+		}
+		outcomeMatters := slices.ContainsFunc(r.variables(test.Cond), func(v *types.Var) bool { return r.varies(v) && !isInteger(v.Type()) })
+		if outcomeMatters || !r.IsPure(test.Cond) || outcomesOf(r.Site.StatesBefore(test)) != outcomesOf(r.Site.StatesBefore(w.host)) && len(r.Site.StatesBefore(w.host)) > 0 {
+			return
+		}
+		w.host, w.guarded = test, true
+	}
 }
 
-// isShared reports whether more than failures wait at w, so that it must stay as it is.
-func (r *retry) isShared(w *wait) bool {
-	if r.site.Supervisor || r.loop == nil && w.host != w.stmt {
+// lacksJitter reports whether the fix is to add jitter to the author's waits.
+func (r *retry) lacksJitter() bool {
+	return r.Parts.Has(change.Backoff|change.Pace) && r.Site.Delay.Jitter == model.No
+}
+
+// grows reports whether the fix is to make a wait grow. Under a cap or a deadline that
+// would change how long the retry lasts, or how many attempts fit.
+func (r *retry) grows(w *wait) bool {
+	fixed := r.Site.Delay.Grows == model.No || w.length != nil && r.Info.Types[w.length].Value != nil
+	return fixed && (r.Parts.Has(change.Pace|change.Grow) || r.lacksJitter() && r.endless())
+}
+
+// editWait changes one of the author's waits.
+func (r *retry) editWait(w *wait) {
+	if w.length == nil || w.once && r.grows(w) {
+		return
+	}
+	pos := w.call.Pos()
+	length := r.withCeilings(w.length)
+	if r.Site.Delay.Bare == w.length {
+		length = r.withUnit(w.length)
+	}
+	if r.Parts.Has(change.Restrain) {
+		length = r.restrained(pos, length)
+	}
+	switch {
+	case r.grows(w):
+		length = r.growing(length)
+	case r.lacksJitter() || r.Site.Delay.Bare == w.length:
+		length = r.call(pos, "Jitter", length)
+	}
+	asks := slices.IndexFunc(r.turns, func(t *turn) bool { return t.wait == w && r.asksServer(t) })
+	if asks >= 0 && !w.once {
+		length = r.call(pos, "RetryAfter", r.statusAt(r.turns[asks]), length)
+	}
+
+	// A wait that the fix makes much longer must not hold up a shutdown.
+	sleeps := r.Callee(w.call) == "time.Sleep" || r.Callee(w.call) == "time.After" && received(r.Stmt(w.call)) == w.call
+	if sleeps && (r.Parts.Has(change.Listen) || r.grows(w) || asks >= 0 && r.Site.Bound.Cancellable) {
+		if code, listens := r.sleep(pos, length); listens {
+			r.Replace(r.Stmt(w.call), source.Format(code))
+			return
+		}
+	}
+	if r.Parts.Has(change.Listen) && sleeps {
+		r.Refuse(reason.New(reason.DeafAttempts, w.call, "the attempts do not end with the context, so a shorter wait would only use them up"))
+	}
+	if length != r.Text(w.length) {
+		r.Replace(w.length, r.formatArgument(w.call, length))
+	}
+}
+
+// formatArgument spaces an argument as gofmt will in a call.
+func (r *retry) formatArgument(call *ast.CallExpr, arg string) string {
+	before, after := "f(", ")"
+	if len(call.Args) > 1 {
+		before = "f(x, "
+	}
+	return strings.TrimSuffix(strings.TrimPrefix(source.Format(before+arg+after), before), after)
+}
+
+// withUnit reads a bare number as seconds, or from 100 up as milliseconds.
+func (r *retry) withUnit(bare ast.Expr) string {
+	unit, text := "time.Second", r.Text(bare)
+	if n, _ := r.Int(bare); n >= 100 {
+		unit = "time.Millisecond"
+	}
+	if _, sum := bare.(*ast.BinaryExpr); sum {
+		text = "(" + text + ")"
+	}
+	return text + " * " + r.At(bare.Pos()).Ref(unit)
+}
+
+func (r *retry) asksServer(t *turn) bool {
+	return r.Parts.Has(change.RetryAfter) && (t.outcomes().Meets(outcome.Of(429)) || len(r.Callers) > 0)
+}
+
+// newWait returns the statement that a turn needs besides the author's waits, or "".
+func (r *retry) newWait(t *turn) string {
+	var length string
+	if r.needsWait(t) {
+		length = r.newLength(t)
+	}
+	if inAuthors := t.wait != nil && t.wait.length != nil && !t.wait.once; r.asksServer(t) && !inAuthors {
+		if length == "" {
+			length = "0"
+		}
+		length = r.call(t.pos(), "RetryAfter", r.statusAt(t), length)
+	}
+	if length == "" {
+		return ""
+	}
+	code, _ := r.sleep(t.pos(), length)
+	return code
+}
+
+// needsWait reports whether some failure passes a turn with no wait, or with none that the fix can change.
+func (r *retry) needsWait(t *turn) bool {
+	if !r.Parts.Has(change.Backoff|change.Pace|change.Grow) || t.passesOn {
 		return false
 	}
-	return slices.ContainsFunc(r.graph.At(w.place()), func(s *paths.Step) bool {
-		// A guard whose counter cannot be followed is taken to skip the first round.
-		return s.Repeats && !r.failing(s) && (s.Entry != nil || w.host == w.stmt)
+	delay := r.Site.Delay
+	edited := func(w *wait) bool { return w.length != nil && !(w.once && r.grows(w)) }
+	if t.wait != nil && edited(t.wait) {
+		return false
+	}
+	// A 200 that cannot be decoded is not among the model's failures.
+	if t.wait == nil && (t.outcomes().Meets(delay.Immediate) || delay.Undecoded != nil) {
+		return true
+	}
+	atTop := func(w *wait) bool {
+		return edited(w) && !slices.ContainsFunc(r.turns, func(t *turn) bool { return t.wait == w })
+	}
+	waits := len(delay.Waits) > 0 && (r.lacksJitter() || r.Parts.Has(change.Pace|change.Grow) && delay.Grows == model.No)
+	return waits && !slices.ContainsFunc(r.waits, atTop) && (t.wait != nil || !slices.ContainsFunc(r.waits, edited))
+}
+
+func (r *retry) newLength(t *turn) string {
+	at, policy := r.At(t.pos()), r.settings.Policy
+	base, immediate := at.Duration(policy.BaseDelay), t.outcomes().Meets(r.Site.Delay.Immediate)
+	authors := slices.IndexFunc(r.waits, func(w *wait) bool {
+		return immediate && w.length != nil && w.length != r.Site.Delay.Bare && r.Info.Types[w.length].Value != nil && r.Movable(w.length, t.pos())
 	})
+	if first := r.Site.Delay.First; authors >= 0 {
+		base = r.Text(r.waits[authors].length)
+	} else if !immediate && first > 0 && first < 2*policy.BaseDelay {
+		base = at.Duration(max(first/2, time.Millisecond).Truncate(time.Millisecond)) // so that the whole at most doubles
+	}
+	switch {
+	case r.endless() || r.Parts.Has(change.Grow):
+		return r.growing(base)
+	case authors >= 0 || !immediate || r.loop == nil:
+		return r.call(t.pos(), "Jitter", base)
+	}
+	if n := r.failuresSoFar(t.pos(), 1); n != "" && !r.polls() {
+		return r.backoff(t.pos(), n)
+	}
+	return r.growing(base)
 }
 
-// maxDefinitions is how many variables deep a value is traced.
-const maxDefinitions = 4
+// growing spells a wait that doubles from least, with jitter.
+func (r *retry) growing(least string) string {
+	r.delays = true
+	return r.useRetrier() + ".Delay(" + least + ")"
+}
 
-// isOwn reports whether n depends on nothing that an attempt returns.
-func (r *retry) isOwn(n ast.Node, depth int) bool {
-	return !slices.ContainsFunc(r.variables(n), func(v *types.Var) bool {
-		writes := r.writes(v)
-		if len(writes) > 0 && (paths.IsError(v.Type()) || paths.IsResponse(v.Type())) {
-			return true
+func (r *retry) backoff(pos token.Pos, failures string) string {
+	at, policy := r.At(pos), r.settings.Policy
+	return r.call(pos, "Backoff", failures, at.Duration(policy.BaseDelay), at.Duration(policy.MaxDelay))
+}
+
+// waitAtTop gives a counted loop that has no wait a single one, which serves all its
+// paths and does not follow the last attempt. It reports whether it did.
+func (r *retry) waitAtTop() bool {
+	plain := r.Parts.Has(change.Backoff) && !r.Parts.Has(change.RetryAfter) && len(r.Site.Delay.Waits) == 0
+	if !plain || r.endless() || r.body == nil || r.polls() || r.judgesInHeader() || r.attemptIn(r.body) == nil {
+		return false
+	}
+	pos := r.body.Lbrace + 1
+	n := r.failuresSoFar(pos, 0)
+	if n != "" {
+		code, _ := r.sleep(pos, r.backoff(pos, n))
+		r.Begin(r.body, source.Format(code))
+	}
+	return n != ""
+}
+
+// sleep spells a wait, and reports whether it ends with the retry's context or stop channel.
+func (r *retry) sleep(pos token.Pos, length string) (code string, listens bool) {
+	if ctx := r.context(pos); ctx != "" {
+		return r.call(pos, "SleepContext", ctx, length), true
+	}
+	at := r.At(pos)
+	for clause := range source.All[*ast.CommClause](r.fn.Body) {
+		ch := received(clause.Comm)
+		_, returns := last(clause).(*ast.ReturnStmt)
+		if r.inRound(clause) && ch != nil && !r.isTimer(ch) && returns && r.Movable(clause, pos) && r.Site.Bound.Cancellable {
+			return "select {\n" + r.Block(clause) + "\ncase <-" + at.Call("time.After", length) + ":\n}", true
 		}
-		return depth < maxDefinitions && slices.ContainsFunc(writes, func(write ast.Node) bool {
-			switch write := write.(type) {
-			case *ast.UnaryExpr:
-				return true
-			case *ast.RangeStmt:
-				return false
-			default:
-				return r.attemptsIn(write) || !r.isOwn(write, depth+1)
-			}
-		})
+	}
+	return at.Call("time.Sleep", length), false
+}
+
+// context spells the context whose end also ends the retry, or returns "". A wait that listened
+// to any other would let the retry spin, or use up the attempts that it makes during a shutdown.
+func (r *retry) context(pos token.Pos) string {
+	outlasts := func(e ast.Expr) bool {
+		return r.Movable(e, pos) && !slices.ContainsFunc(r.variables(e), func(v *types.Var) bool { return r.inRound(v) && v.Kind() != types.ParamVar })
+	}
+	var used string
+	for e := range source.All[ast.Expr](r.fn.Body) {
+		if !r.inRound(e) || !isContext(r.Info.TypeOf(e)) || r.Info.Types[e].IsType() || !outlasts(e) {
+			continue
+		}
+		selector, _ := r.Parent(e).(*ast.SelectorExpr)
+		if selector != nil && selector.X != e {
+			continue
+		}
+		if call, ok := e.(*ast.CallExpr); ok && (len(call.Args) > 0 || r.CalleePackage(call) == "context") {
+			continue
+		}
+		if selector != nil && (selector.Sel.Name == "Done" || selector.Sel.Name == "Err") && r.Site.Bound.Cancellable {
+			return r.Text(e)
+		}
+		used = r.Text(e)
+	}
+	bounded := !r.endless() || r.Parts.Has(change.Cap) || r.Site.Bound.Cancellable || r.Site.Requeue != nil
+	if !bounded || !r.attemptsListen() {
+		return ""
+	}
+	if used == "" && r.Site.Transport {
+		return r.At(pos).Context()
+	}
+	return used
+}
+
+func (r *retry) attemptsListen() bool {
+	return !slices.ContainsFunc(r.Site.Attempts, func(a *model.Attempt) bool {
+		return a.Context == model.NoContext || a.Context == model.Background
 	})
-}
-
-// definitions returns the values given to the variable that e names, if it lives for one round.
-func (r *retry) definitions(e ast.Expr) (values []ast.Expr) {
-	v := r.Var(e)
-	if v == nil || !r.inside(v) || v.Pos() < r.round[0].Pos() {
-		return nil
-	}
-	for _, write := range r.writes(v) {
-		if spec, ok := write.(*ast.ValueSpec); !ok || len(spec.Values) > 0 {
-			values = append(values, r.ValueOf(write, v))
-		}
-	}
-	if slices.Contains(values, nil) {
-		return nil
-	}
-	return values
-}
-
-// ownLengths returns the expressions that say how long the author, rather than the server, wants e to be.
-func (r *retry) ownLengths(e ast.Expr) (lengths []ast.Expr) {
-	values := r.definitions(e)
-	if r.isOwn(e, 0) && (len(values) != 1 || !isDuration(r.Info.TypeOf(values[0]))) {
-		return []ast.Expr{e}
-	}
-	if call, ok := e.(*ast.CallExpr); ok && r.Callee(call) == "max" {
-		values = call.Args
-	}
-	for _, value := range values {
-		if !slices.Contains(r.variables(value), r.Var(e)) && isDuration(r.Info.TypeOf(value)) {
-			lengths = append(lengths, r.ownLengths(value)...)
-		}
-	}
-	return lengths
-}
-
-// trace calls visit for n, and for what the repeated code assigns to the variables that n depends on.
-func (r *retry) trace(n ast.Node, visit func(ast.Node)) {
-	seen := []ast.Node{n}
-	for i := 0; i < len(seen); i++ {
-		visit(seen[i])
-		for _, v := range r.variables(seen[i]) {
-			for _, write := range r.writes(v) {
-				if write != r.loop && !slices.Contains(seen, write) {
-					seen = append(seen, write)
-				}
-			}
-		}
-	}
-}
-
-// varies reports whether e depends on a variable that one round leaves to the next.
-func (r *retry) varies(e ast.Expr) (varies bool) {
-	r.trace(e, func(n ast.Node) {
-		varies = varies || slices.ContainsFunc(r.variables(n), func(v *types.Var) bool {
-			return v.Pos() < r.round[0].Pos() && (len(r.writes(v)) > 0 || r.passedOn(v) != nil)
-		})
-	})
-	return varies
-}
-
-// hasJitter reports whether e is seen to depend on chance.
-func (r *retry) hasJitter(e ast.Node) (random bool) {
-	r.trace(e, func(n ast.Node) { random = random || r.isRandom(n) })
-	return random
-}
-
-func (r *retry) isRandom(n ast.Node) bool {
-	for call := range source.All[*ast.CallExpr](n) {
-		if strings.HasSuffix(strings.TrimSuffix(r.CalleePackage(call), "/v2"), "/rand") {
-			return true
-		}
-	}
-	return false
 }

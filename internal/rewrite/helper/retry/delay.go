@@ -15,6 +15,15 @@ func Jitter(d time.Duration) time.Duration {
 	return d + time.Duration(rand.Int63n(int64(d)/2+1))
 }
 
+// Backoff returns the wait after some failures in a row: none before the first
+// attempt, then base, doubling up to the ceiling, with jitter.
+func Backoff(failures int, base, ceiling time.Duration) time.Duration {
+	if failures <= 0 {
+		return 0
+	}
+	return Jitter(CapDelay(base<<uint(failures-1), ceiling))
+}
+
 // CapDelay limits a growing delay, also once it has overflowed.
 func CapDelay(d, ceiling time.Duration) time.Duration {
 	if d <= 0 || d > ceiling {

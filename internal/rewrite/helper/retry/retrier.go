@@ -1,6 +1,9 @@
 package retry
 
-import "time"
+import (
+	"sync"
+	"time"
+)
 
 // Retrier limits and paces the attempts at one operation.
 type Retrier struct {
@@ -8,6 +11,7 @@ type Retrier struct {
 	Budget   time.Duration // from the first failure on; 0 means no limit
 	MaxDelay time.Duration // at which the delay stops growing
 
+	mu           sync.Mutex
 	failures     int
 	delay        time.Duration
 	start, ended time.Time
@@ -15,6 +19,8 @@ type Retrier struct {
 
 // Exhausted counts a failed attempt, and reports whether to give up.
 func (r *Retrier) Exhausted() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	r.failures++
 	if r.failures == 1 {
 		r.start = time.Now()
@@ -25,6 +31,8 @@ func (r *Retrier) Exhausted() bool {
 // Delay returns the time to wait after a failure. It doubles with each call,
 // has jitter, and is never less than least.
 func (r *Retrier) Delay(least time.Duration) time.Duration {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if time.Since(r.ended) > r.MaxDelay {
 		r.delay = 0 // all was well for a while
 	}
@@ -41,4 +49,8 @@ func (r *Retrier) Delay(least time.Duration) time.Duration {
 }
 
 // Reset starts afresh after a success.
-func (r *Retrier) Reset() { r.failures, r.delay = 0, 0 }
+func (r *Retrier) Reset() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.failures, r.delay = 0, 0
+}

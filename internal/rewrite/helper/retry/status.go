@@ -33,15 +33,14 @@ func RetryAfter(resp *http.Response, least time.Duration) time.Duration {
 
 // IsPermanent reports whether resp is a refusal that no retry will change.
 func IsPermanent(resp *http.Response) bool {
-	return resp != nil && IsPermanentStatus(resp.StatusCode) && resp.Header.Get("Retry-After") == ""
-}
-
-// IsPermanentStatus reports whether the same request would get the same status again.
-func IsPermanentStatus(code int) bool {
-	switch code {
+	if resp == nil {
+		return false
+	}
+	switch resp.StatusCode {
 	case http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound,
 		http.StatusConflict, http.StatusPreconditionFailed, http.StatusUnprocessableEntity:
-		return true
+		// Some servers, such as GitHub's, answer 403 when a rate limit is used up.
+		return resp.Header.Get("Retry-After") == "" && resp.Header.Get("X-RateLimit-Remaining") != "0"
 	}
 	return false
 }
@@ -79,4 +78,21 @@ func ResponseOf(err error) *http.Response {
 		return e.FailedResponse()
 	}
 	return nil
+}
+
+// Final takes an error past a retry function that would repeat it.
+type Final struct{ err error }
+
+// Stop keeps err and returns nil, which ends the retry.
+func (f *Final) Stop(err error) error {
+	f.err = err
+	return nil
+}
+
+// Or returns the error that was kept, or else err.
+func (f *Final) Or(err error) error {
+	if f.err != nil {
+		return f.err
+	}
+	return err
 }

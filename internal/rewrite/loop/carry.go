@@ -1,0 +1,210 @@
+package loop
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/outcome"
+	"github.com/retryvet/retryvet/internal/rewrite/helper"
+	"github.com/retryvet/retryvet/internal/rewrite/source"
+)
+
+// carry has the error of an attempt keep its response, on the way up to the retry.
+func (r *retry) carry(s *model.Site, a *model.Attempt) {
+	if slices.Contains(r.carried, a) {
+		return
+	}
+	r.carried = append(r.carried, a)
+	for _, call := range a.Path[max(slices.Index(a.Path, a.Entry), 0):] {
+		p := r.In(call, r.settings)
+		if p == nil {
+			r.Refuse(notEditable(call))
+			return
+		}
+		fn := p.Func(call)
+		if fn.Node == r.fn.Node {
+			continue
+		}
+		exits := statusExits(s, a, fn)
+		if len(exits) > 0 && r.attach(p, s, a, fn, exits) {
+			return
+		}
+		for _, exit := range exits {
+			r.passOn(p, fn, exit)
+		}
+	}
+	r.Refuse(statusLost(a.Innermost(), "another package turns the response into an error, and keeps too little of it"))
+}
+
+func badStatuses(s *model.Site, a *model.Attempt, stmt ast.Stmt) []model.State {
+	return only(s.StatesBefore(stmt), func(st model.State) bool {
+		return st.Attempt == a && st.Repeats && !st.Later && st.Outcomes.Meets(outcome.Statuses)
+	})
+}
+
+// statusExits returns the statements of a function that return after a status which is then repeated.
+func statusExits(s *model.Site, a *model.Attempt, fn *source.Func) (exits []*ast.ReturnStmt) {
+	for ret := range source.All[*ast.ReturnStmt](fn.Body) {
+		if len(badStatuses(s, a, ret)) > 0 {
+			exits = append(exits, ret)
+		}
+	}
+	return exits
+}
+
+// attach adds the response to the errors of some exits, if it is in sight at all of them.
+func (r *retry) attach(p *source.Patch, s *model.Site, a *model.Attempt, fn *source.Func, exits []*ast.ReturnStmt) bool {
+	responses := make([]*types.Var, len(exits))
+	for i, exit := range exits {
+		for _, v := range badStatuses(s, a, exit)[0].Responses {
+			if p.Visible(exit.Pos(), v) && source.Is(v.Type(), "*net/http.Response") {
+				responses[i] = v
+			}
+		}
+		if responses[i] == nil {
+			return false
+		}
+	}
+	index := fn.ErrorResult()
+	for i, exit := range exits {
+		with := func(err string) string {
+			return helper.Call(p.At(exit.Pos()), r.settings, "WithResponse", err, responses[i].Name())
+		}
+		switch {
+		case index >= 0 && len(exit.Results) == 0:
+			name := fn.Signature.Results().At(index).Name()
+			p.Before(exit, name+" = "+with(name))
+		case index < 0 || len(exit.Results) != fn.Signature.Results().Len() || !isError(p, exit.Results[index], badStatuses(s, a, exit)):
+			r.Refuse(statusLost(exit, "the function that gets the response returns no error that could carry it"))
+		case strings.HasSuffix(p.Text(exit.Results[index]), ", "+responses[i].Name()+")") && strings.Contains(p.Callee(exit.Results[index]), "ithResponse"):
+		case !r.failedReading(p, exit, responses[i]) || len(exits) == 1:
+			r.checkIdentity(p, fn, exit.Results[index])
+			before, after, _ := strings.Cut(with("\x00"), "\x00")
+			p.Insert(exit.Results[index].Pos(), before)
+			p.Insert(exit.Results[index].End(), after)
+		}
+	}
+	return true
+}
+
+// isError reports whether e may be relied on to hold an error in some states.
+func isError(p *source.Patch, e ast.Expr, states []model.State) bool {
+	if v := p.Var(e); v != nil && !p.IsSentinel(e) {
+		return !slices.ContainsFunc(states, func(s model.State) bool { return !slices.Contains(s.Errors, v) })
+	}
+	return !p.Info.Types[e].IsNil()
+}
+
+// failedReading reports whether an exit is for an error in reading the body, before any look at the status.
+func (r *retry) failedReading(p *source.Patch, exit *ast.ReturnStmt, resp *types.Var) bool {
+	test, ok := p.Parent(p.Parent(exit)).(*ast.IfStmt)
+	return ok && r.nonNil(test.Cond) != nil && !slices.ContainsFunc(p.Uses(p.Func(exit).Body, resp), func(id *ast.Ident) bool {
+		selector, ok := p.Parent(id).(*ast.SelectorExpr)
+		return id.Pos() < exit.Pos() && (!ok || strings.HasPrefix(selector.Sel.Name, "Status"))
+	})
+}
+
+// checkIdentity refuses to wrap an error that the package compares or asserts, and has others who may checked.
+func (r *retry) checkIdentity(p *source.Patch, fn *source.Func, err ast.Expr) {
+	if p.MakesError(err) {
+		return
+	}
+	roots := []ast.Node{err}
+	if v := p.Var(err); v != nil {
+		roots = append(roots, p.Writes(fn.Body, v)...)
+	}
+	var marks []types.Object
+	for i := 0; i < len(roots); i++ {
+		for id := range source.All[*ast.Ident](roots[i]) {
+			obj := p.Info.Uses[id]
+			if obj == nil || obj.Pkg() == nil || obj.Parent() != obj.Pkg().Scope() {
+				continue
+			}
+			if _, isFunc := obj.(*types.Func); !isFunc && (source.IsError(obj.Type()) || source.IsError(types.NewPointer(obj.Type()))) {
+				marks = append(marks, obj)
+			}
+		}
+		for call := range source.All[*ast.CallExpr](roots[i]) {
+			if decl := source.Declaration(p.Pass, call); decl != nil && !slices.Contains(roots, ast.Node(decl)) && source.IsError(p.Info.TypeOf(call)) {
+				roots = append(roots, decl)
+			}
+		}
+	}
+	for _, file := range p.Pass.Files {
+		for n := range ast.Preorder(file) {
+			if slices.ContainsFunc(compared(n), func(e ast.Expr) bool { return slices.Contains(marks, p.Info.Uses[lastName(e)]) }) {
+				r.Refuse(statusLost(n, "wrapping the error to carry the response would break this package's comparison of it; use errors.Is or errors.As there"))
+			}
+		}
+	}
+	if slices.ContainsFunc(marks, types.Object.Exported) && p.Pass.Pkg.Name() != "main" {
+		r.review = "callers test the error with errors.Is or errors.As"
+	}
+}
+
+// compared returns the values or types that n holds an error against.
+func compared(n ast.Node) []ast.Expr {
+	switch n := n.(type) {
+	case *ast.BinaryExpr:
+		if n.Op == token.EQL || n.Op == token.NEQ {
+			return []ast.Expr{n.X, n.Y}
+		}
+	case *ast.CaseClause:
+		return n.List
+	case *ast.TypeAssertExpr:
+		return []ast.Expr{n.Type}
+	}
+	return nil
+}
+
+func lastName(e ast.Expr) *ast.Ident {
+	switch e := e.(type) {
+	case *ast.StarExpr:
+		return lastName(e.X)
+	case *ast.SelectorExpr:
+		return e.Sel
+	case *ast.Ident:
+		return e
+	}
+	return nil
+}
+
+// passOn sees to it that an exit between the response and the retry wraps the error that it got.
+func (r *retry) passOn(p *source.Patch, fn *source.Func, exit *ast.ReturnStmt) {
+	index := fn.ErrorResult()
+	if index >= 0 && len(exit.Results) == 0 {
+		return
+	}
+	if index < 0 || index >= len(exit.Results) {
+		r.Refuse(statusLost(exit, "the error does not get from the response to the retry"))
+		return
+	}
+	call, ok := exit.Results[index].(*ast.CallExpr)
+	if !ok && p.Var(exit.Results[index]) != nil && !p.IsSentinel(exit.Results[index]) {
+		return
+	}
+	cause := -1
+	if ok {
+		cause = slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return p.Var(arg) != nil && source.IsError(p.Info.TypeOf(arg)) })
+	}
+	switch {
+	case cause < 0:
+		r.Refuse(statusLost(exit, "the error does not get from the response to the retry"))
+	case p.Callee(call) == "fmt.Errorf" && !strings.Contains(p.String(call.Args[0]), "%w"):
+		lit, ok := call.Args[0].(*ast.BasicLit)
+		if !ok || !strings.Contains(lit.Value, "%") || cause != len(call.Args)-1 {
+			r.Refuse(statusLost(exit, "the error is only quoted on its way to the retry; wrap it with %w"))
+			return
+		}
+		verb := lit.Pos() + token.Pos(strings.LastIndex(lit.Value, "%")+1)
+		if p.Text(source.Span(verb, verb+1)) == "+" {
+			p.Replace(source.Span(verb, verb+2), "w")
+		} else {
+			p.Replace(source.Span(verb, verb+1), "w")
+		}
+	}
+}

@@ -1,0 +1,257 @@
+package loop
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
+	"github.com/retryvet/retryvet/internal/rewrite/helper"
+	"github.com/retryvet/retryvet/internal/rewrite/source"
+)
+
+func (r *retry) step() {
+	if len(r.turns) == 0 && r.Parts.Has(change.Cap|change.Stop|change.RetryAfter|change.Budget|change.Log) {
+		r.Refuse(tangled(r.Site.Node, "no place was found that its failures pass on the way to the next attempt"))
+	}
+	for _, w := range r.waits {
+		r.editWait(w)
+	}
+	if r.Parts.Has(change.Cap | change.Pace) {
+		r.leaveOnDone()
+	}
+	waited := r.waitAtTop()
+	kept := r.keepError()
+	reset := false
+	for _, t := range r.turns {
+		code := lines(kept(t), r.check(t), r.logAt(t))
+		if !waited {
+			code = lines(code, r.newWait(t))
+		}
+		if t.mixed && code != "" {
+			if code = block("if "+r.failedAt(t), code); r.resets() && len(r.turns) == 1 {
+				code, reset = code+" "+block("else", r.retrier+".Reset()"), true
+			}
+		}
+		r.put(t, code)
+	}
+	if r.Parts.Has(change.Fewer) {
+		r.lowerLimit()
+	}
+	if r.resets() && !reset {
+		r.reset()
+	}
+	if r.retrier != "" {
+		r.declareRetrier()
+	}
+}
+
+// check returns the statement with which a turn gives up, unless the author's own test can take the condition.
+func (r *retry) check(t *turn) string {
+	if t.passesOn {
+		return ""
+	}
+	var conds []string
+	if permanent := r.permanentAt(t); permanent != "" {
+		conds = append(conds, permanent)
+	}
+	skips := r.Site.Bound.Skips
+	caps := r.Parts.Has(change.Cap) && (skips.Empty() || t.outcomes().Meets(skips))
+	recount := ""
+	if caps && !skips.Empty() {
+		recount, caps = r.recount(t)
+	}
+	if caps || r.Parts.Has(change.Budget) {
+		r.exhausts = true
+		conds = append(conds, r.useRetrier()+".Exhausted()")
+	}
+	if test := r.capTestOf(t); len(conds) == 0 || test != nil && !caps && !t.mixed && r.extend(test, t, conds) {
+		return recount
+	}
+	return lines(block("if "+strings.Join(conds, " || "), r.giveUp(t, caps)), recount)
+}
+
+// extend adds conditions to the author's own test, and reports whether it could.
+func (r *retry) extend(test *capTest, t *turn, conds []string) bool {
+	same := func(s model.State) bool {
+		return !slices.ContainsFunc(slices.Concat(s.Errors, s.Responses), func(v *types.Var) bool {
+			setLater := slices.ContainsFunc(r.Writes(r.fn.Body, v), func(n ast.Node) bool { return test.Cond.End() < n.Pos() && n.Pos() < t.pos() })
+			return slices.Contains(words(lines(conds...)), v.Name()) && r.Visible(t.pos(), v) && (!r.Visible(test.Cond.Pos(), v) || setLater)
+		})
+	}
+	if len(only(t.failures, same)) < len(t.failures) || r.countJudgedAfter() {
+		return false
+	}
+	text := ""
+	for _, cond := range conds {
+		switch {
+		case !test.goesOn:
+			text += " || " + cond
+		case strings.Contains(cond, " && "):
+			text += " && !(" + cond + ")"
+		default:
+			text += " && !" + cond
+		}
+	}
+	r.Insert(test.Cond.End(), text)
+	return true
+}
+
+// resets reports whether the count and the delay must start afresh after a good answer.
+// A connection that is made and lost at once is none; there the Retrier goes by the time that it lasted.
+func (r *retry) resets() bool {
+	connects := slices.ContainsFunc(r.Site.Attempts, func(a *model.Attempt) bool { return a.Protocol == catalog.Connect || a.Streaming })
+	return r.retrier != "" && !(r.Site.Supervisor && !r.Site.Worker && connects) && r.polls()
+}
+
+func (r *retry) reset() {
+	code := r.retrier + ".Reset()"
+	for call := range source.All[*ast.CallExpr](r.fn.Body) {
+		if r.Text(call) == code {
+			return
+		}
+	}
+	var lastTest *ast.IfStmt
+	for _, stmt := range r.stmts {
+		if r.attemptIn(source.Span(stmt.End(), r.round.End())) != nil {
+			continue
+		}
+		states := only(r.Site.StatesBefore(stmt), sameRound)
+		if _, good := sortOut(states); len(good) == len(states) && slices.ContainsFunc(good, repeats) && r.attemptIn(stmt) == nil {
+			r.Before(stmt, code)
+			return
+		}
+		if test, ok := stmt.(*ast.IfStmt); ok && test.Else == nil && r.nonNil(test.Cond) != nil && lastTest == nil {
+			lastTest = test
+		}
+	}
+	if lastTest != nil {
+		r.resetAfter(lastTest)
+	} else if r.Parts.Has(change.Cap) {
+		r.Refuse(tangled(r.Site.Node, "good answers go round too, and no place is passed by them alone"))
+	}
+}
+
+// resetAfter resets the Retrier where a test finds no error.
+func (r *retry) resetAfter(test *ast.IfStmt) {
+	code := r.retrier + ".Reset()"
+	switch otherwise, _ := test.Else.(*ast.BlockStmt); {
+	case r.Leaves(test.Body):
+		r.After(r.Stmt(test), code)
+	case otherwise != nil:
+		r.Prepend(otherwise, code)
+	case test.Else == nil:
+		r.Else(test, code)
+	}
+}
+
+// useRetrier returns the name of the retry's Retrier.
+func (r *retry) useRetrier() string {
+	if v := r.oldRetrier(); v != nil {
+		r.retrier = v.Name()
+	} else if r.retrier == "" {
+		r.retrier = r.Fresh(r.Site.Node, "retries"+r.rank(), "attempts"+r.rank(), "tries"+r.rank())
+	}
+	return r.retrier
+}
+
+// rank tells a retry from those before it in its function, whose fixes may be applied at the same time.
+func (r *retry) rank() string {
+	earlier := slices.DeleteFunc(slices.Clone(r.model.SitesIn(r.Func(r.Site.Node).Node)), func(s *model.Site) bool {
+		return (s.Form > model.Recursion) != (r.Site.Form > model.Recursion) || s.Node.Pos() >= r.Site.Node.Pos()
+	})
+	if len(earlier) == 0 {
+		return ""
+	}
+	return strconv.Itoa(len(earlier) + 1)
+}
+
+// oldRetrier returns the Retrier that an earlier fix gave the retry, or nil.
+func (r *retry) oldRetrier() *types.Var {
+	for id := range source.All[*ast.Ident](r.fn.Body) {
+		if v := r.Var(id); v != nil && r.inRound(id) && !r.inRound(v) && r.isRetrier(v.Type()) {
+			return v
+		}
+	}
+	return nil
+}
+
+func (r *retry) isRetrier(t types.Type) bool {
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	named, ok := t.(*types.Named)
+	return ok && helper.Is(r.File, named.Obj(), "Retrier")
+}
+
+// limitFields returns the fields that make the Retrier give up.
+func (r *retry) limitFields(at source.Scope) []string {
+	policy := r.settings.Policy
+	switch {
+	case !r.exhausts:
+	case r.Parts.Has(change.Cap) && r.Site.Readiness():
+		return []string{"Budget: " + at.Duration(policy.StartupBudget)}
+	case r.Parts.Has(change.Cap):
+		attempts := strconv.Itoa(policy.MaxAttempts)
+		if limit := r.limit(); limit != nil && !r.Site.Bound.Skips.Empty() {
+			if n, _ := r.Int(limit); n > int64(policy.MaxAttempts) {
+				attempts = strconv.FormatInt(n, 10)
+			}
+		}
+		// The budget leaves room for the author's wait to double and get its jitter.
+		room := min(r.Site.Delay.First, time.Hour) * 3 / 2 << min(policy.MaxAttempts-1, 8)
+		return []string{"Attempts: " + attempts, "Budget: " + at.Duration(max(policy.TotalBudget, room.Round(policy.TotalBudget)))}
+	case r.Parts.Has(change.Budget):
+		return []string{"Budget: " + at.Duration(r.Site.Budget(policy.TotalBudget, policy.MaxAttempts-1))}
+	}
+	return nil
+}
+
+func (r *retry) declareRetrier() {
+	if old := r.oldRetrier(); old != nil {
+		r.limitOldRetrier(old)
+		return
+	}
+	pos := r.Site.Node.Pos()
+	if r.Site.Form != model.Recursion {
+		pos = r.Stmt(r.Site.Node).Pos()
+	}
+	at := r.At(pos)
+	fields := r.limitFields(at)
+	if r.delays {
+		fields = append(fields, "MaxDelay: "+at.Duration(r.maxDelay()))
+	}
+	name := helper.Ref(at, r.settings, "Retrier")
+	value := name + "{" + strings.Join(fields, ", ") + "}"
+	switch start := r.Stmt(r.Site.Node); {
+	case r.Site.Form == model.Recursion:
+		r.passDown(name, value)
+	case r.JumpsOver(start):
+		r.Refuse(tangled(start, "a goto would jump over the new variable"))
+	default:
+		r.Before(start, r.retrier+" := "+value)
+	}
+}
+
+func (r *retry) limitOldRetrier(v *types.Var) {
+	for lit := range source.All[*ast.CompositeLit](r.Syntax) {
+		passed, _ := r.Parent(r.Parent(lit)).(*ast.CallExpr)
+		own := slices.Contains(r.Assigned(r.Parent(lit)), v) || passed != nil && source.Declaration(r.Pass, passed) == r.fn.Node
+		if own && r.isRetrier(r.Info.TypeOf(lit)) && len(lit.Elts) > 0 {
+			fields := slices.DeleteFunc(r.limitFields(r.At(lit.Pos())), func(field string) bool {
+				key, _, _ := strings.Cut(field, ":")
+				return strings.Contains(r.Text(lit), key+":")
+			})
+			if len(fields) > 0 {
+				r.AddElement(lit, strings.Join(fields, ", "))
+			}
+			return
+		}
+	}
+	r.Refuse(tangled(r.Site.Node, "its Retrier is made elsewhere"))
+}
