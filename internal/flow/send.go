@@ -166,6 +166,7 @@ func (m *machine) absorb(st *state, s *sending, lib *catalog.Library, r *record)
 	off := func(v *value) bool { return v.isAbsent() || v.isNumber() && v.high <= 0 }
 	switch on := slices.DeleteFunc(slices.Clone(timeouts), off); {
 	case lib.Timeout != nil:
+		s.judged = lib.Protocol == catalog.Remote // not the messages of a gRPC stream, which has its own context
 		s.absorbTimeout(lib.Timeout(m.config(st, r)))
 	case len(on) == len(timeouts), lib.OwnTimeout:
 		s.limited = true
@@ -187,7 +188,7 @@ func (m *machine) absorb(st *state, s *sending, lib *catalog.Library, r *record)
 }
 
 func (s *sending) absorbTimeout(limit catalog.Setting) {
-	s.judged, s.limited, s.doubtful = true, s.limited || limit.On(), s.doubtful || limit.State == catalog.Hidden
+	s.limited, s.doubtful = s.limited || limit.On(), s.doubtful || limit.State == catalog.Hidden
 	if limit.State == catalog.Constant && limit.On() && (s.limit == 0 || limit.Number < s.limit) {
 		s.limit = limit.Number
 	}
