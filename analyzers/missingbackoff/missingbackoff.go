@@ -29,6 +29,9 @@ func run(p *rule.Pass) {
 		if r.NoCeiling() {
 			reportNoCeiling(p, r)
 		}
+		if stale := r.StaleState(); stale != nil {
+			reportStale(r, stale)
+		}
 		if p.Enabled("no-growth") && r.NoGrowth() {
 			reportWait(p, r, rule.Fault{
 				Category: "no-growth", How: "and waits no longer as failures go on", Harm: "it keeps up its load through an outage",
@@ -87,6 +90,21 @@ func reportNoCeiling(p *rule.Pass, r rule.Retry) {
 		f.Advice = "limit the exponent before the wait is computed"
 	}
 	reportWait(p, r, f)
+}
+
+func reportStale(r rule.Retry, stale *model.Stale) {
+	f := rule.Fault{
+		Category: "stale-state", Evidence: []ast.Node{stale.At},
+		How: "but never resets " + stale.Name + " after a success", Advice: "reset it once the operation has succeeded",
+		Harm: "once it has run out, retries stop for good",
+	}
+	if stale.AcrossCalls {
+		f.How, f.Advice = "with "+stale.Name+", which all calls share and nothing resets", "give each call its own"
+	}
+	if stale.LosesWait {
+		f.Harm = "once it has run out, retries lose their wait"
+	}
+	r.Report(f)
 }
 
 func schedule(p *rule.Pass, r rule.Retry) func() (*rule.Fix, *rule.Refusal) {

@@ -49,9 +49,32 @@ func TestHugeFunctions(t *testing.T) {
 			if name == "loops" && !bytes.Contains(out, []byte("huge.go:8:6: Huge was not fully analysed, because ")) {
 				t.Errorf("Huge is not reported as incomplete in\n%s", out)
 			}
+			if name == "loops" {
+				testIncompleteGate(t, cmd)
+			}
 			if megabytes := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10; megabytes > 640 {
 				t.Errorf("a process took %d MB", megabytes)
 			}
 		})
+	}
+}
+
+// testIncompleteGate repeats a run that has an incomplete function, from its cache.
+func testIncompleteGate(t *testing.T, first *exec.Cmd) {
+	for _, run := range []struct {
+		args, prints string
+		status       status
+	}{
+		{"-format github", "::warning file=huge.go,line=8,col=6,title=retryvet/incomplete::", reported},
+		{"-format sarif", `"ruleId": "retryvet/incomplete"`, reported},
+		{"-json", `"category": "incomplete"`, clean},
+		{"-write-baseline base.txt", "Recorded", clean},
+		{"-baseline base.txt", "", clean},
+	} {
+		cmd := exec.CommandContext(t.Context(), "retryvet", strings.Fields(run.args)...)
+		cmd.Dir, cmd.Env = first.Dir, first.Env
+		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != int(run.status) || !bytes.Contains(out, []byte(run.prints)) {
+			t.Errorf("retryvet %s: %v\n%s", run.args, cmd.ProcessState, out)
+		}
 	}
 }

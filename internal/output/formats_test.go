@@ -3,8 +3,10 @@ package output
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,6 +61,39 @@ func TestGitHub(t *testing.T) {
 `
 	if err := p.GitHub(result); err != nil || out.String() != want {
 		t.Errorf("got %v and\n%s\nwant\n%s", err, out, want)
+	}
+}
+
+func TestGitHubSaysWhatItWillNotShow(t *testing.T) {
+	p, out, result := awkward(t)
+	warning, failing := result.Reports[1], result.Reports[1]
+	failing.Level = checks.Error
+	result.Reports, result.Failures = append(slices.Repeat([]driver.Report{warning}, 13), failing), nil
+	if err := p.GitHub(result); err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.Split(out.String(), "\n")
+	if !strings.HasSuffix(lines[0], "see the log for the other 3") || !strings.HasPrefix(lines[1], "::error ") || len(lines) != 16 {
+		t.Errorf("got\n%s", out)
+	}
+}
+
+func TestJSONNamesFailures(t *testing.T) {
+	p, out, result := awkward(t)
+	var tree map[string]map[string]json.RawMessage
+	var failure struct{ Error string }
+	if err := errors.Join(p.JSON(result), json.Unmarshal(out.Bytes(), &tree), json.Unmarshal(tree["m/b"]["retryvet"], &failure)); err != nil || failure.Error != "one\ntwo" {
+		t.Errorf("got %v and\n%s", err, out)
+	}
+}
+
+// The values are those of the tests of github/codeql-action.
+func TestLineHashes(t *testing.T) {
+	want := []string{"271789c17abda88f:1", "54703d4cd895b18:1", "180aee12dab6264:1", "a23a3dc5e078b07b:1"}
+	for _, content := range []string{" a\nb\n  \t\tc\n d", " a\r\nb\r\n  \t\tc\r\n d"} {
+		if got := lineHashes(content); !slices.Equal(got, want) {
+			t.Errorf("%q has the hashes %v", content, got)
+		}
 	}
 }
 

@@ -57,10 +57,8 @@ func (p *Pass) Report(f Finding) {
 	if p.onSilenced != nil || hidden && !host.ReadsDetails {
 		return
 	}
-	if !r.detail.Silenced && (!r.detail.IsNote() || p.Settings.WantsAllFixes()) {
-		if r.fix = f.Fix; f.Plan != nil {
-			r.fix, r.refusal = f.Plan()
-		}
+	if f.Plan != nil && !r.detail.Silenced && (!r.detail.IsNote() || p.Settings.WantsAllFixes()) {
+		r.fix, r.refusal = f.Plan()
 	}
 	p.published = append(p.published, r)
 }

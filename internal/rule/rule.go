@@ -59,7 +59,6 @@ type Finding struct {
 	Cause   *Cause
 	// Plan returns the fix, or why there is none. It is called only if the finding is shown.
 	Plan func() (*Fix, *Refusal)
-	Fix  *rewrite.Fix
 }
 
 // These are what a plan returns.
