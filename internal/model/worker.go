@@ -53,8 +53,8 @@ func (m *Model) withSpin(site *Site, c *flow.Cycle) *Site {
 		if site == nil {
 			a := &Attempt{Call: newCall(op), Entry: op.Last.LeadingFrom(c.At).Call(), Repeats: spin.Outcomes, MayRepeat: spin.Outcomes}
 			a.rename(a.Entry)
-			site = &Site{Name: c.Name, Supervisor: true, Worker: true, OwnsSchedule: true, Attempts: []*Attempt{a}, model: m}
-			site.runs = []*classification{m.classify(c, op)}
+			site = &Site{Name: c.Name, Supervisor: true, Worker: true, OwnsSchedule: true, Attempts: []*Attempt{a}}
+			site.restOn(m, []*classification{m.classify(c, op)})
 			site.place(c)
 		}
 		site.Delay.Immediate, site.Delay.Undecoded = spin.Outcomes, spin.Undecoded.Call()
