@@ -61,8 +61,14 @@ func (b bench) compare(ours, peer, folder string) error {
 	fmt.Printf("%s: %d lines; %d lines in %d packages with its dependencies, not counting the standard library. The edit is to %s.\n\n",
 		filepath.Base(folder), code.ownLines, code.lines, code.packages, code.popularName)
 
-	fmt.Println("| Situation | retryvet CPU s | peer CPU s | ratio | retryvet MB | peer MB | ratio |")
-	fmt.Println("| --- | --- | --- | --- | --- | --- | --- |")
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	// Unlike ./..., this leaves out nested modules, as the peer does.
+	pattern := code.module + "/..."
+	fmt.Println("| Situation | retryvet CPU s | peer CPU s | ratio | retryvet MB | peer MB | ratio | idle driver CPU s |")
+	fmt.Println("| --- | --- | --- | --- | --- | --- | --- | --- |")
 	for _, situation := range []struct {
 		name    string
 		prepare func() error
@@ -76,7 +82,7 @@ func (b bench) compare(ours, peer, folder string) error {
 		if err := situation.prepare(); err != nil {
 			return err
 		}
-		us, err := measure(b.command(ours, "./..."))
+		us, err := measure(b.command(ours, pattern))
 		if err != nil {
 			return err
 		}
@@ -85,35 +91,15 @@ func (b bench) compare(ours, peer, folder string) error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %.1f | %.1f | %.2f | %.0f | %.0f | %.2f |\n", situation.name,
-			us.seconds, them.seconds, us.seconds/them.seconds, us.megabytes, them.megabytes, us.megabytes/them.megabytes)
-	}
-	return b.overhead(ours)
-}
-
-// overhead compares retryvet with its own driver running an analyzer that does nothing.
-func (b bench) overhead(ours string) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	const rounds = 3
-	var seconds [2]float64
-	for range rounds {
-		idle := b.command(self)
-		idle.Env = append(idle.Env, noopEnv+"=1")
-		for i, cmd := range []*exec.Cmd{b.command(ours, "./..."), idle} {
-			if err := b.emptyLintCaches(); err != nil {
-				return err
-			}
-			c, err := measure(cmd)
-			if err != nil {
-				return err
-			}
-			seconds[i] += c.seconds / rounds
+		driver := b.command(self, pattern)
+		driver.Env = append(driver.Env, noopEnv+"=1")
+		idle, err := measure(driver)
+		if err != nil {
+			return err
 		}
+		fmt.Printf("| %s | %.1f | %.1f | %.2f | %.0f | %.0f | %.2f | %.1f |\n", situation.name,
+			us.seconds, them.seconds, us.seconds/them.seconds, us.megabytes, them.megabytes, us.megabytes/them.megabytes, idle.seconds)
 	}
-	fmt.Printf("\nWith an empty cache retryvet takes %.1f CPU s, and its driver alone %.1f: %+.0f%%.\n", seconds[0], seconds[1], 100*(seconds[0]/seconds[1]-1))
 	return nil
 }
 

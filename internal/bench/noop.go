@@ -21,7 +21,7 @@ func noop() {
 		driver.Serve(driver.Tool{Facts: idle, Rules: []*analysis.Analyzer{idle}, Configure: func([]byte) string { return "" }})
 	}
 	d := driver.Driver{CacheDir: os.Getenv("RETRYVET_CACHE"), Log: os.Stderr}
-	result, err := d.Analyze(context.Background(), driver.Request{Patterns: []string{"./..."}})
+	result, err := d.Analyze(context.Background(), driver.Request{Patterns: os.Args[1:]})
 	if err != nil || len(result.Failures) > 0 {
 		log.Panic(err, result)
 	}

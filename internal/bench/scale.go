@@ -59,9 +59,29 @@ var shapes = []struct {
 	}},
 }
 
-// scale prints what ten times the code costs, with and without -fix.
+// crowded returns a retry that declares, sets and tests n flags or counters, each by formats that take its number.
+func crowded(n int, declare, set, test string) map[string]string {
+	each := func(format string) string {
+		var text strings.Builder
+		for i := range n {
+			fmt.Fprintf(&text, format+"\n", i)
+		}
+		return text.String()
+	}
+	retry := strings.Replace(faulty, "for {\n", "for {\n"+each(set), 1)
+	retry = strings.Replace(retry, "time.Sleep", each(test)+"time.Sleep", 1)
+	return map[string]string{"p.go": header + "\nfunc F(url string, on []bool) error {\n" + each(declare) + retry + "return nil\n}\n"}
+}
+
+var crowds = []struct{ name, declare, set, test string }{
+	{"flags", "f%d := false", "if on[%[1]d] { f%[1]d = true }", "if f%[1]d { println(%[1]d) }"},
+	{"counters", "c%d := 0", "if on[%[1]d] { c%[1]d++ }", "if c%[1]d > 3 { println(%[1]d) }"},
+}
+
+// scale prints what ten times the code costs, with and without -fix, and what many variables in one retry do.
 func (b bench) scale(ours string) error {
 	run := func(files map[string]string, args ...string) (cost, error) {
+		b.module += "+" // results are cached by path, so each run gets a folder of its own
 		if err := b.writeModule(files); err != nil {
 			return cost{}, err
 		}
@@ -77,8 +97,6 @@ func (b bench) scale(ours string) error {
 		for _, args := range [][]string{nil, {"-fix"}} {
 			var seconds []float64
 			for _, n := range []int{shape.n, 10 * shape.n} {
-				// Results are cached by path, so each run gets a folder of its own.
-				b.module += "+"
 				c, err := run(shape.files(n), args...)
 				if err != nil {
 					return err
@@ -87,6 +105,17 @@ func (b bench) scale(ours string) error {
 			}
 			fmt.Printf("| %s | %s | %d | %.2f | %.2f | %.1f |\n", shape.name, strings.Join(args, " "), shape.n, seconds[0], seconds[1], seconds[1]/seconds[0])
 		}
+	}
+	for _, crowd := range crowds {
+		plain, err := run(crowded(0, "", "", ""))
+		if err != nil {
+			return err
+		}
+		many, err := run(crowded(50, crowd.declare, crowd.set, crowd.test))
+		if err != nil {
+			return err
+		}
+		fmt.Printf("\n50 %s in one retry: %.2f CPU s, against %.2f with none: %.1f.\n", crowd.name, many.seconds, plain.seconds, many.seconds/plain.seconds)
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 
 // code describes a module.
 type code struct {
+	module                    string
 	ownLines, lines, packages int
 	// popular is a file of the package that most others of the module import.
 	popular, popularName string
@@ -51,7 +52,7 @@ func survey(dir string) (c code, err error) {
 	}
 	for _, pkg := range roots {
 		if importers[pkg] > most && len(pkg.GoFiles) > 0 {
-			most, c.popular = importers[pkg], pkg.GoFiles[0]
+			most, c.popular, c.module = importers[pkg], pkg.GoFiles[0], pkg.Module.Path
 		}
 	}
 	if c.popular == "" {

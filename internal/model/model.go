@@ -3,10 +3,7 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/gob"
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -30,14 +27,6 @@ var Analyzer = &analysis.Analyzer{
 	FactTypes:  []analysis.Fact{new(Summary)},
 	ResultType: reflect.TypeFor[*Model](),
 }
-
-// A Summary is what importers need to know about a package.
-type Summary struct{ Symbols []ir.Symbol }
-
-// AFact marks Summary as a fact.
-func (*Summary) AFact() {}
-
-func (s *Summary) String() string { return fmt.Sprintf("%d symbols", len(s.Symbols)) }
 
 // A Model describes one package. It does its work when it is first asked, so
 // that a dependency costs only its summary.
@@ -85,32 +74,12 @@ func run(pass *analysis.Pass) (any, error) {
 	if path := pass.Pkg.Path(); catalog.Standard(path) && (module.Path == "" || module.Path == "std") || dependency && catalog.Find(path) != nil {
 		return m, nil
 	}
-	var imports [][]ir.Symbol
-	for _, imported := range pass.Pkg.Imports() {
-		if summary := new(Summary); pass.ImportPackageFact(imported, summary) {
-			imports = append(imports, summary.Symbols)
-		}
-	}
-	m.pkg = ir.NewPackage(pass.Fset, pass.Pkg, pass.TypesInfo, pass.Files, module.Path, imports)
-	if symbols := m.pkg.Export(dependency); len(symbols) > 0 {
-		summary, err := detach(symbols)
-		if err != nil {
-			return nil, err
-		}
-		pass.ExportPackageFact(summary)
-	}
-	return m, nil
-}
-
-// detach returns symbols as another process would get them, without their
-// syntax. Some hosts hand a fact to its importers as it is.
-func detach(symbols []ir.Symbol) (*Summary, error) {
-	var wire bytes.Buffer
-	if err := gob.NewEncoder(&wire).Encode(Summary{symbols}); err != nil {
+	imports, err := importSummaries(pass)
+	if err != nil {
 		return nil, err
 	}
-	summary := new(Summary)
-	return summary, gob.NewDecoder(&wire).Decode(summary)
+	m.pkg = ir.NewPackage(pass.Fset, pass.Pkg, pass.TypesInfo, pass.Files, module.Path, imports)
+	return m, exportSummary(pass, m.pkg.Export(dependency))
 }
 
 // Exclusively wraps the Run function of an analyzer that asks the model. Analyzers run
