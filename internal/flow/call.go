@@ -57,6 +57,9 @@ func (m *machine) call(st *state, c *call) []result {
 			return results
 		}
 	}
+	if results, ok := m.callWired(st, c, t); ok {
+		return results
+	}
 	switch {
 	case catalog.RunsLater(c.callee.Pkg, c.callee.Name):
 		return m.runLater(st, c)
@@ -72,9 +75,14 @@ func (m *machine) call(st *state, c *call) []result {
 		return []result{{st, c.args[0]}}
 	case t.symbol.Func() != nil && m.follows(st, c, t.symbol):
 		defer m.standIn(st, c, t.symbol)()
-		return m.descend(st, c, &frame{fn: t.symbol.Func(), module: t.symbol.Module, closure: c.via, idempotent: t.symbol.Idempotent}, nil)
+		return m.follow(st, c, t.symbol)
 	}
 	return m.unseen(st, c)
+}
+
+// follow runs the code of a function.
+func (m *machine) follow(st *state, c *call, s *ir.Symbol) []result {
+	return m.descend(st, c, &frame{fn: s.Func(), module: s.Module, closure: c.via, idempotent: s.Idempotent}, nil)
 }
 
 // standIn makes a cycle's call of a function that sends an operation itself, if following

@@ -12,6 +12,9 @@ type record struct {
 	source *value
 	// touched describes the last call that may have changed the fields unseen.
 	touched summary
+
+	epoch int // of the run that made it
+	age   age
 }
 
 type cell struct {
@@ -19,6 +22,9 @@ type cell struct {
 	key  *value // in a map
 	v    *value
 	at   StackPos // of the expression that was stored
+
+	epoch int  // of the run that stored it
+	aged  bool // it was stored before the record was frozen
 }
 
 func (r *record) index(name string) int {

@@ -17,7 +17,7 @@ var globals = unknownValue(ir.Other, nameID("globals"), setting)
 
 func (m *machine) allocate(st *state, c *call) *value {
 	v := &value{kind: object, class: c.in.Class, id: c.id, at: c.place(), typ: c.in.Type}
-	st.put(&record{owner: v})
+	st.put(&record{owner: v, epoch: m.epoch()})
 	if v.typ != nil {
 		m.makeLiteral(st, v)
 	}
@@ -57,16 +57,21 @@ func (m *machine) load(st *state, base *value, in *ir.Instr) *value {
 		return base
 	}
 	r := st.record(base)
+	if m.outdated(r, in) {
+		stale := *r
+		stale.open = true
+		return m.unstored(st, &stale, in)
+	}
 	if stored := r.get(in.Sym); stored.kind == union && in.Sym == ir.Deref && !slices.Contains(stored.elems, unsetValue) {
 		stored = stored.copy()
 		stored.variable = base
 		return stored
 	}
 	return m.lift(st, r.get(in.Sym), func(v *value) *value {
-		if v.kind != unset {
-			return v
+		if v.kind == unset {
+			v = m.configField(r, in, m.unstored(st, r, in))
 		}
-		return m.unstored(st, r, in)
+		return m.carried(v, base)
 	})
 }
 
@@ -75,7 +80,9 @@ func (m *machine) unstored(st *state, r *record, in *ir.Instr) *value {
 	base := cmp.Or(r.source, r.owner)
 	key, configKey := base.id.with(nameID(in.Sym)), catalog.ConfigKey(in.Sym)
 	comesWithOne := base.lib != nil && (configKey == catalog.Header || configKey == catalog.Transport && base.lib != catalog.NetHTTP)
-	switch {
+	switch decoded := r.isDecoded(in); {
+	case decoded && in.Class != ir.Struct:
+		return unknownValue(in.Class, key, setting)
 	case !r.open && (in.Class == ir.Struct || comesWithOne):
 		v := &value{kind: object, class: in.Class, id: key, at: base.at, typ: in.Type}
 		if configKey == catalog.Transport {
@@ -83,8 +90,12 @@ func (m *machine) unstored(st *state, r *record, in *ir.Instr) *value {
 		} else if v.typ != nil {
 			v.lib = libraryOf(v.typ)
 		}
-		st.put(&record{owner: v})
-		st.set(base, cell{name: in.Sym, v: v})
+		inner := &record{owner: v, epoch: r.epoch, age: r.age}
+		if decoded {
+			inner.set(cell{name: decodedField, v: trueValue})
+		}
+		st.put(inner)
+		st.set(base, cell{name: in.Sym, v: v, epoch: m.epoch()})
 		return v
 	case !r.open && !(base.class == ir.Request && in.Sym == "GetBody"): // which NewRequest may have set
 		return zero(in.Class)
@@ -131,6 +142,9 @@ func (m *machine) store(st *state, base *value, c cell, origin string) {
 	if c.v.taint&random != 0 && m.filled[c.v.id] == "" {
 		m.filled[c.v.id] = c.name
 	}
+	if c.epoch = m.epoch(); m.settings != nil {
+		c.v = m.stored(base, c, origin)
+	}
 	choices := m.feasible(st, base)
 	for _, owner := range choices {
 		if owner.kind == null {
@@ -138,6 +152,7 @@ func (m *machine) store(st *state, base *value, c cell, origin string) {
 		}
 		if owner.kind != object {
 			m.outlives(st, c.v)
+			m.hand(st, c.v, c.at.frame, token.IsExported(c.name[strings.LastIndex(c.name, ".")+1:]))
 		}
 		if owner.response && c.name == bodyKey && !m.holdsBody(st, c.v, mostWrappers) { // whoever replaces it has dealt with it
 			st.events |= Closed
@@ -152,6 +167,19 @@ func (m *machine) store(st *state, base *value, c cell, origin string) {
 			st.set(owner.value, c)
 		}
 	}
+}
+
+// stored returns the value that a wired run keeps in a cell.
+func (m *machine) stored(base *value, c cell, origin string) *value {
+	if _, ok := m.wiring.addresses[c.v.id]; ok && c.name != ir.Deref && m.wiring.addresses[c.v.id].owner == nil {
+		m.wiring.addresses[c.v.id] = address{base, c.name, origin}
+	}
+	v := m.linked(c.v, c.at)
+	if v.context != UnknownContext && c.name != ir.Deref && base.lib == nil {
+		v = v.copy()
+		v.kept = true
+	}
+	return v
 }
 
 // outlives notes that v is stored where other code will find it.
@@ -175,10 +203,11 @@ func keyName(key *value) (string, bool) {
 	return strconv.FormatUint(uint64(key.id), 16), false
 }
 
-func (m *machine) setIndex(st *state, base, key, v *value) {
+func (m *machine) setIndex(st *state, base, key, v *value, by *frame) {
 	key = m.single(st, key)
 	name, constant := keyName(key)
 	if !constant {
+		m.hand(st, v, by, false)
 		for _, owner := range m.possible(st, base) {
 			r := st.record(owner).copy()
 			r.open, r.touched.taint = true, r.touched.taint|v.taint|key.taint
@@ -194,7 +223,7 @@ func (m *machine) setIndex(st *state, base, key, v *value) {
 	} else if v.kind == list && len(v.elems) == 1 && catalog.OpensStream(key.text, v.elems[0].text) {
 		noteHeader(st, key.text, v.elems[0])
 	}
-	m.store(st, base, cell{name: name, key: key, v: v}, "")
+	m.store(st, base, cell{name: name, key: key, v: v, at: StackPos{frame: by}}, "")
 }
 
 // index returns an element, and whether it is there.

@@ -69,7 +69,7 @@ func compute(key id, class ir.Class, x, y *value, operator func(a, b float64) fl
 		return unknownValue(class, key, d|volatile)
 	case d == 0:
 		v := numberValue(class, low)
-		v.source = cmp.Or(x.source, y.source)
+		v.source, v.link = cmp.Or(x.source, y.source), cmp.Or(x.link, y.link)
 		return v
 	}
 	return &value{kind: number, class: class, id: key, taint: d, low: min(low, high), high: max(low, high), born: birth(x, y), source: cmp.Or(x.source, y.source)}

@@ -24,7 +24,10 @@ func (m *machine) global(st *state, c *call) *value {
 				return libraryVariable(key, in.Type, lib, row)
 			}
 		}
-		if v := m.origin(in.Origin); v != nil && (v.kind != union || !in.Class.Scalar()) {
+		if v := m.variableOrigin(in); v != nil && m.holds(in, v) {
+			if v.source != nil || v.frozen != nil {
+				return m.linked(v, c.place())
+			}
 			return v
 		}
 		v = unknownValue(in.Class, key, setting)
@@ -35,6 +38,27 @@ func (m *machine) global(st *state, c *call) *value {
 		}
 		return v
 	})
+}
+
+// variableOrigin returns the origin of a package variable, unless it is plain that other packages may change it.
+func (m *machine) variableOrigin(in *ir.Instr) *value {
+	if s := m.Symbol(in.Origin); in.Exported && in.Class != ir.Function && m.settings == nil && (s == nil || !s.Fixed || in.Class != ir.Struct) {
+		return nil
+	}
+	return m.origin(in.Origin)
+}
+
+// holds reports whether a package variable can be taken to hold its origin.
+func (m *machine) holds(in *ir.Instr, v *value) bool {
+	switch {
+	case in.Class.Scalar() && v.kind == union:
+		return false
+	case !in.Exported || in.Class == ir.Function:
+		return true
+	}
+	// Any package may replace an exported one, so only what is meant as a default counts.
+	isFlag := v.frozen != nil && v.frozen.get(ir.Deref).source != nil
+	return v.source != nil || isFlag || v.text == containerKey || v.frozen != nil && v.lib == nil && in.Class == ir.Struct && !m.isPart(v)
 }
 
 // mostWriters bounds the functions that are run to find an origin.
@@ -57,7 +81,7 @@ func (p *Program) origin(name string) *value {
 	var members []*value
 	for _, writer := range symbol.Writers {
 		m := p.newMachine()
-		m.watcher = &watcher{origin: name, frozen: make(map[*record]*value)}
+		m.watcher = &watcher{origin: name, frozen: make(map[*record]*value), fixed: symbol.Fixed, whole: symbol.Whole}
 		results := m.start(p.Symbol(writer))
 		m.runUncalled()
 		if p.Symbol(writer).Func() == nil || m.exhausted() {
@@ -69,7 +93,22 @@ func (p *Program) origin(name string) *value {
 			p.origins[name] = anyOf(members)
 		}
 	}
+	if p.settings != nil && symbol.Variable {
+		p.origins[name] = p.variableDefault(symbol, members)
+	}
 	return p.origins[name]
+}
+
+// variableDefault returns what a package variable holds in a wired program, given all that is stored in it.
+func (p *Program) variableDefault(s *ir.Symbol, members []*value) *value {
+	read := slices.DeleteFunc(slices.Clone(members), func(v *value) bool { return v.source == nil || !v.source.read })
+	switch {
+	case len(read) == 1 && len(s.Writers) <= 2: // the flag that it is bound to replaces its initializer
+		return read[0]
+	case len(members) == 1 && s.Fixed:
+		return p.variable(s, members[0])
+	}
+	return p.origins[s.Name]
 }
 
 // A watcher collects what is stored in one field or variable.
@@ -77,6 +116,8 @@ type watcher struct {
 	origin string
 	stores []result
 	frozen map[*record]*value
+	// fixed reports that it is a variable that nothing changes, and whole that what it leaves out is zero.
+	fixed, whole bool
 }
 
 func (w *watcher) see(st *state, origin string, v *value) {
@@ -99,11 +140,33 @@ func (m *machine) harvest(members []*value, results []result) []*value {
 		}
 		for _, v := range m.possible(st, store.v) {
 			if v.kind != null && !slices.ContainsFunc(members, v.same) {
-				members = append(members, m.freeze(st, v, 0))
+				members = append(members, m.freezeStored(st, v))
 			}
 		}
 	}
 	return members
+}
+
+// freezeStored is freeze for the value of the watched field or variable itself.
+func (m *machine) freezeStored(st *state, v *value) *value {
+	if m.watcher.fixed {
+		m.fix(st, v, 0)
+	}
+	return m.freeze(st, v, 0)
+}
+
+// fix marks a struct that nothing changes, and those that are nested in it.
+func (m *machine) fix(st *state, v *value, depth int) {
+	const deepest = 3
+	if v.kind != object || v.lib != nil || v.class != ir.Struct || v.frozen != nil || m.isPart(v) || depth > deepest {
+		return
+	}
+	r := st.record(v).copy()
+	r.age, r.open = fixed, r.open || !m.watcher.whole
+	st.put(r)
+	for _, c := range r.cells {
+		m.fix(st, c.v, depth+1)
+	}
 }
 
 // anyOf returns the union of members, under no conditions.
@@ -138,7 +201,7 @@ func (m *machine) freeze(st *state, v *value, depth int) *value {
 		return anyOf(each(m.possible(st, v)))
 	}
 	c := v.copy()
-	c.at.frame, c.elems = nil, each(v.elems)
+	c.at.frame, c.link, c.elems = nil, nil, each(v.elems)
 	if c.taint != 0 {
 		c.taint = c.taint&(random|public) | setting
 	}
@@ -154,15 +217,16 @@ func (m *machine) freeze(st *state, v *value, depth int) *value {
 	}
 	m.watcher.frozen[r], r = c, r.copy()
 	c.frozen, r.owner = r, c
-	if v.lib == nil && v.typ != nil && !v.typ.Map {
-		// The program may since have changed any number, and anything exported.
-		r.open = true
+	if v.lib == nil && v.typ != nil && !v.typ.Map && r.age != fixed {
+		// The program may since have changed anything exported. Of the rest, each load asks whether it is outdated.
+		r.open, r.age = true, shared
 		r.cells = slices.DeleteFunc(r.cells, func(c cell) bool {
-			return c.v.class.Scalar() || c.v.kind == null || token.IsExported(c.name) && c.v.class == ir.Option
+			isFigure := c.v.class.Numeric() && c.v.taint == 0 && !token.IsExported(c.name) || c.v.source != nil && c.v.source.read
+			return c.v.class.Scalar() && !isFigure || c.v.kind == null || token.IsExported(c.name) && c.v.class == ir.Option
 		})
 	}
 	for i, c := range r.cells {
-		r.cells[i].v, r.cells[i].at.frame = m.freeze(st, c.v, depth+1), nil
+		r.cells[i].v, r.cells[i].at.frame, r.cells[i].aged = m.freeze(st, c.v, depth+1), nil, true
 	}
 	return c
 }

@@ -14,11 +14,14 @@ func (p *pass) step(pc int, st *state) {
 	p.noteChange(st, f, in)
 	switch in.Op {
 	case ir.Jump:
-		p.jump(pc, in.Jumps[0], st)
+		if !p.abandons(st, in.Jumps[0]) {
+			p.jump(pc, in.Jumps[0], st)
+		}
 		return
 	case ir.If:
 		x, y := arg(0), arg(1)
 		yes, no := p.test(st, in.Tok, x, y)
+		yes, no = p.required(pc, x, y, yes, no)
 		for _, st := range yes {
 			p.branch(pc, st, x, y)
 			p.jump(pc, in.Jumps[0], st)
@@ -71,15 +74,16 @@ func (p *pass) step(pc int, st *state) {
 	case ir.Store:
 		p.store(st, arg(0), cell{name: in.Sym, v: arg(1), at: StackPos{in.Expr(1), f}}, in.Origin)
 	case ir.SetGlobal:
-		p.store(st, globals, cell{name: in.Sym, v: arg(0)}, in.Origin)
+		p.store(st, globals, cell{name: in.Sym, v: arg(0), at: StackPos{frame: f}}, in.Origin)
 	case ir.SetIndex:
-		p.setIndex(st, arg(0), arg(1), arg(2))
+		p.setIndex(st, arg(0), arg(1), arg(2), f)
 	case ir.Overwrite:
 		p.overwrite(st, arg(0), arg(1))
 	case ir.Escape:
 		p.escape(st, arg(0), summary{taint: volatile})
 	default:
 		st.regs[in.Dst] = p.evaluate(pc, st)
+		p.noteValue(in, st.regs[in.Dst])
 	}
 	if !p.lingers(st) {
 		p.running = append(p.running, st)

@@ -10,6 +10,7 @@ import (
 
 // unseen accounts for a call whose code is not run.
 func (m *machine) unseen(st *state, c *call) []result {
+	c = m.shelter(st, c)
 	callee, symbol := c.callee, m.targetOf(c.callee).symbol
 	if delay := c.operand(ir.Duration); delay != nil && sleeps(callee, symbol) {
 		return m.sleepUnseen(st, c, delay)

@@ -91,6 +91,8 @@ type value struct {
 	guards   []cond   // of a union
 
 	source *Source // the setting that it comes from, if any
+	link   *link   // where a wired run last passed it on
+	kept   bool    // it is a context that such a run has stored in an object
 
 	typ    *ir.Type
 	lib    *catalog.Library
@@ -222,6 +224,9 @@ func (m *machine) unite(choices []choice) *value {
 	}
 	if len(u.elems) == 1 || len(u.elems) > widest {
 		return blend(u.elems)
+	}
+	if v := m.defaultOf(u); v != nil {
+		return v
 	}
 	for i, guard := range u.guards {
 		if m.heights[guard] > longestGuard {

@@ -12,6 +12,7 @@ import (
 const (
 	ownBudget        = 60_000 // for a package that is being worked on
 	dependencyBudget = 6_000  // for one from a released module
+	wiringBudget     = 40_000 // more, for the code that only wiring needs
 )
 
 // Export returns what importers need to know, in order of name. It stands alone,
@@ -41,35 +42,100 @@ func (p *Package) Export(dependency bool) []Symbol {
 			next = append(next, fn.Name)
 		}
 	}
-	budget := dependencyBudget
-	if !dependency {
-		budget, next = ownBudget, slices.Concat(p.funcVars(), next, p.foreignMethods())
+	if dependency {
+		p.keep(kept, next, dependencyBudget, false)
+	} else {
+		p.keep(kept, slices.Concat(p.funcVars(), p.presets(), next, p.foreignMethods()), ownBudget, false)
+		p.keep(kept, p.wiringAPI(), wiringBudget, true)
 	}
-
-	seen := make(map[string]bool)
-	for len(next) > 0 {
-		level := next
-		next = nil
-		for _, name := range level {
-			s := p.Symbol(name)
-			if s == nil || seen[name] {
-				continue
-			}
-			seen[name] = true
-			switch {
-			case s.Size <= budget && (s.Writers != nil || s.Func() != nil):
-				budget -= s.Size
-				kept[name], next = *s, append(next, s.Refs...)
-			case s.Reach != 0 || s.Idempotent:
-				kept[name] = s.withoutCode()
-			}
-		}
+	symbols := slices.SortedFunc(maps.Values(kept), func(a, b Symbol) int { return cmp.Compare(a.Name, b.Name) })
+	for i := 0; dependency && i < len(symbols); i++ { // the wiring ends at its API
+		s := &symbols[i]
+		s.Reach, s.Constructs, s.Wires, s.Omitted = s.Reach&^wiringReach, false, false, false
 	}
-	return slices.SortedFunc(maps.Values(kept), func(a, b Symbol) int { return cmp.Compare(a.Name, b.Name) })
+	return symbols
 }
 
+// keep adds the code of some symbols to kept, and then of all that they refer to, as far as the budget goes.
+func (p *Package) keep(kept map[string]Symbol, next []string, budget int, wiring bool) {
+	seen := make(map[string]bool)
+	for ; len(next) > 0; next = next[1:] {
+		name := next[0]
+		s := p.Symbol(name)
+		if s == nil || seen[name] {
+			continue
+		}
+		seen[name] = true
+		switch known := kept[name]; {
+		case known.detail() > 1:
+			next = append(next, s.Refs...)
+		case (wiring || !s.OnlyWired) && s.Size <= budget && (s.Writers != nil || s.Methods != nil || s.Embedded != nil || s.Func() != nil):
+			budget -= s.Size
+			whole := *s
+			whole.OnlyWired, whole.plain = wiring, nil
+			kept[name], next = whole, append(next, s.Refs...)
+		case s.Reach&^wiringReach != 0 || s.Idempotent || wiring && s.Reach != 0:
+			summary := s.withoutCode()
+			summary.Omitted = s.Omitted || wiring && s.Size > budget
+			kept[name] = summary
+		}
+	}
+}
+
+// withoutCode returns the symbol as its summary alone.
 func (s *Symbol) withoutCode() Symbol {
-	return Symbol{Name: s.Name, Module: s.Module, Reach: s.Reach, Networked: s.Networked, HidesFailure: s.HidesFailure, Retries: s.Retries, Idempotent: s.Idempotent}
+	return Symbol{Name: s.Name, Module: s.Module, Reach: s.Reach, Constructs: s.Constructs, Omitted: s.Omitted, Networked: s.Networked, HidesFailure: s.HidesFailure, Retries: s.Retries, Idempotent: s.Idempotent}
+}
+
+// Plain returns the symbol as it is known to a run that does not follow the wiring. It may be nil.
+func (s *Symbol) Plain() *Symbol {
+	if s == nil || !s.OnlyWired {
+		return s
+	}
+	if s.plain == nil {
+		summary := s.withoutCode()
+		summary.Size = s.Size
+		s.plain = &summary
+	}
+	return s.plain
+}
+
+// wiringAPI returns what an importer may use to put a program together, constructors first.
+func (p *Package) wiringAPI() []string {
+	var first, rest []string
+	for _, fn := range p.funcs {
+		switch {
+		case fn.obj == nil || !fn.obj.Exported() || fn.test || !fn.bearsOnWiring():
+		case fn.obj.Signature().Recv() == nil:
+			first = append(first, fn.Name)
+		default:
+			rest = append(rest, fn.Name)
+		}
+	}
+	scope := p.types.Scope()
+	for _, name := range scope.Names() {
+		if obj := scope.Lookup(name); obj.Exported() {
+			t := Type{Pkg: p.types.Path(), Name: name}
+			if _, variable := obj.(*types.Var); variable {
+				first = append(first, t.Symbol())
+			}
+			first = append(first, TypeSymbol(&t))
+		}
+	}
+	return append(first, rest...)
+}
+
+// presets returns the exported structs that nothing changes, such as a default policy.
+func (p *Package) presets() []string {
+	var names []string
+	for _, init := range p.info.InitOrder {
+		v := init.Lhs[0]
+		if s := p.symbols[globalName(v)]; v.Exported() && s != nil && s.Fixed && p.classes.of(v.Type()) == Struct {
+			names = append(names, s.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 func (p *Package) worthExporting(fn *function, dependency bool) bool {

@@ -7,6 +7,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/retryvet/retryvet/internal/catalog"
 )
 
 // A Package holds the symbols of one package, and those that its imports export.
@@ -22,6 +24,9 @@ type Package struct {
 	states     map[*types.Var]bool // the fields that are changed other than to configure
 	transports map[ast.Node]bool   // the function literals that are converted to a RoundTripper
 	consumers  []consumer          // the queues and brokers that it uses
+	written    map[*types.Var]Written
+	shared     map[string]bool // the struct variables whose methods may change them
+	writes     []write         // until they are judged
 	ownDefault bool
 	points     bool // statements are marked; see [Package.WithPoints]
 
@@ -42,6 +47,7 @@ type function struct {
 	calls     []string // the functions among Refs
 	recursive bool
 	test      bool // it is in a test file
+	sketch
 }
 
 // NewPackage indexes a package, given the summaries of its imports.
@@ -49,19 +55,23 @@ func NewPackage(fset *token.FileSet, pkg *types.Package, info *types.Info, files
 	p := &Package{
 		Module: module, fset: fset, types: pkg, info: info, classes: make(classes), callees: make(map[*types.Func]*Callee),
 		symbols: make(map[string]*Symbol), imported: make(map[string]*Symbol), declared: make(map[string]*function),
-		states: make(map[*types.Var]bool), transports: make(map[ast.Node]bool),
+		states: make(map[*types.Var]bool), shared: make(map[string]bool), written: make(map[*types.Var]Written), transports: make(map[ast.Node]bool),
 	}
 	for _, symbols := range imports {
 		for i := range symbols {
 			// One import may have left out the code that another has kept.
-			if s := &symbols[i]; p.imported[s.Name] == nil || s.Code != nil {
+			if s := &symbols[i]; p.imported[s.Name].detail() <= s.detail() {
 				p.imported[s.Name] = s
 			}
 		}
 	}
 	for _, file := range files {
+		first := len(p.funcs)
 		for _, decl := range file.Decls {
 			p.declare(decl)
+		}
+		for _, fn := range p.funcs[first:] {
+			fn.generated = ast.IsGenerated(file)
 		}
 	}
 	p.findConsumers(files)
@@ -73,12 +83,33 @@ func NewPackage(fset *token.FileSet, pkg *types.Package, info *types.Info, files
 		p.addWriter(c.origin, c.by)
 	}
 	p.spreadReach()
+	p.findWiring()
+	p.findFixed()
 	for _, fn := range p.funcs {
-		if !p.worthLowering(fn) {
+		switch lower := fn.lower; {
+		case fn.injects:
+			fn.lower = func() *Func { code := lower(); p.addSignatures(code); return code }
+		case p.worthLowering(fn):
+		case fn.bearsOnWiring():
+			fn.OnlyWired = true
+		default:
 			fn.lower = nil
 		}
 	}
 	return p
+}
+
+// detail ranks the forms in which imports may have kept one symbol.
+func (s *Symbol) detail() int {
+	switch {
+	case s == nil:
+		return 0
+	case s.Code == nil && s.Writers == nil && s.Methods == nil:
+		return 1
+	case s.OnlyWired:
+		return 2
+	}
+	return 3
 }
 
 // Symbol returns the symbol of that name, or nil.
@@ -95,14 +126,15 @@ type Root struct {
 	Node      ast.Node // *ast.FuncDecl or *ast.ValueSpec
 	Recursive bool
 	Test      bool // it is in a test file
+	Variadic  bool
 }
 
 // Roots returns the functions in which there may be something to judge, in source order.
 func (p *Package) Roots() []Root {
 	var roots []Root
 	for _, fn := range p.funcs {
-		if fn.Reaches(Sends|Configures|Listens) || fn.Reaches(CallsOpaque) && fn.Reaches(Repeats|Requeues) {
-			roots = append(roots, Root{fn.Symbol, fn.node, fn.recursive, fn.test})
+		if fn.Wires || fn.Reaches(Sends|Configures|Listens) || fn.Reaches(CallsOpaque) && fn.Reaches(Repeats|Requeues) {
+			roots = append(roots, Root{fn.Symbol, fn.node, fn.recursive, fn.test, fn.obj != nil && fn.obj.Signature().Variadic()})
 		}
 	}
 	return roots
@@ -144,7 +176,26 @@ func (p *Package) declareVars(spec *ast.ValueSpec) {
 	}
 	for _, name := range spec.Names {
 		if v, ok := p.info.Defs[name].(*types.Var); ok {
-			p.addWriter(p.originOf(v, nil), fn)
+			origin := p.originOf(v, nil)
+			if p.addWriter(origin, fn); p.symbols[origin] != nil {
+				p.symbols[origin].Variable = p.classes.of(v.Type()) != Function
+			}
+		}
+	}
+}
+
+// findFixed marks the package variables that keep the value of their initializer.
+func (p *Package) findFixed() {
+	presets := make(map[types.Type]int)
+	for _, init := range p.info.InitOrder {
+		presets[init.Lhs[0].Type()]++
+	}
+	for _, init := range p.info.InitOrder {
+		v := init.Lhs[0]
+		class := p.classes.of(v.Type())
+		if s := p.symbols[globalName(v)]; s != nil && len(s.Writers) == 1 && !p.shared[s.Name] && (class == Struct || class.Scalar()) {
+			// Another package may fill in a lone exported config, but hardly one of several presets.
+			s.Fixed, s.Whole = true, !v.Exported() || presets[v.Type()] > 1
 		}
 	}
 }
@@ -174,10 +225,14 @@ func (p *Package) add(name string, node ast.Node) *function {
 }
 
 // originOf names the symbol that tells what a package variable, or a field of
-// owner, may hold. It returns "" if other packages can set it, or it does not matter.
+// owner, may hold. It returns "" for a field that other packages can set, and if it does not matter.
 func (p *Package) originOf(v *types.Var, owner types.Type) string {
 	class := p.classes.of(v.Type())
 	if class == Function && !v.IsField() { // only tests replace these
+		return globalName(v)
+	}
+	if !v.IsField() && v.Exported() && !catalog.Standard(v.Pkg().Path()) && catalog.Find(v.Pkg().Path()) == nil &&
+		(class.Scalar() || class == Struct || class == Other || class == Abstract) { // it may be a default
 		return globalName(v)
 	}
 	if v.Exported() || v.Pkg() != p.types {
@@ -193,14 +248,20 @@ func (p *Package) originOf(v *types.Var, owner types.Type) string {
 	switch {
 	case name == "":
 	case class == Option, class == Abstract, class == Function, class == Closer && types.IsInterface(v.Type()),
-		class == Struct && configurable(v.Type()):
+		class == Struct && configurable(v.Type()), p.holdsCount(v.Type()):
 		return p.types.Path() + "." + name + "." + v.Name()
 	}
 	return ""
 }
 
 func (p *Package) addWriter(origin string, fn *function) {
-	if !strings.HasPrefix(origin, p.types.Path()+".") || fn.test { // what a test injects says nothing of the program
+	if origin == "" || fn.test { // what a test injects says nothing of the program
+		return
+	}
+	if !strings.HasPrefix(origin, p.types.Path()+".") {
+		if s := p.imported[origin]; s != nil && s.Variable {
+			delete(p.imported, origin) // its default does not hold here
+		}
 		return
 	}
 	s := p.symbols[origin]

@@ -63,6 +63,7 @@ func (s *scanner) visit(n ast.Node) {
 		s.mention(n)
 	case *ast.SelectorExpr:
 		s.mention(n)
+		s.selects(n)
 	case *ast.CallExpr:
 		s.call(n)
 	case *ast.CompositeLit:
@@ -72,22 +73,27 @@ func (s *scanner) visit(n ast.Node) {
 			s.made(s.info.TypeOf(n.Type))
 		}
 	case *ast.AssignStmt:
-		for _, lhs := range n.Lhs {
+		for i, lhs := range n.Lhs {
 			s.assigned(lhs)
-			s.noteState(lhs)
+			if n.Tok == token.ASSIGN {
+				s.noteWrite(lhs, n.Rhs[min(i, len(n.Rhs)-1)])
+			} else {
+				s.noteWrite(lhs, lhs)
+			}
 		}
 		if _, literal := n.Rhs[0].(*ast.FuncLit); literal && n.Tok == token.ASSIGN && s.localVar(n.Lhs[0]) != nil {
 			s.fn.Reach |= Repeats // it may call itself
 		}
 	case *ast.IncDecStmt:
 		s.assigned(n.X)
-		s.noteState(n.X)
+		s.noteWrite(n.X, n.X)
 	case *ast.UnaryExpr:
 		if n.Op == token.ARROW {
 			s.fn.Reach |= Waits
 		} else if n.Op == token.AND {
 			s.addWriter(s.origin(n.X), s.fn)
-			s.noteState(n.X)
+			s.changed(n.X)
+			s.noteWrite(n.X, nil)
 		}
 	case *ast.RangeStmt:
 		if !s.overItems(n) {
@@ -100,17 +106,46 @@ func (s *scanner) visit(n ast.Node) {
 
 // origin returns the origin of the field or variable that e is, or "".
 func (s *scanner) origin(e ast.Expr) string {
-	switch e := ast.Unparen(e).(type) {
-	case *ast.Ident:
-		if v, ok := s.info.Uses[e].(*types.Var); ok && isGlobal(v) {
-			return s.originOf(v, nil)
-		}
-	case *ast.SelectorExpr:
+	if v := s.globalVar(e); v != nil {
+		return s.originOf(v, nil)
+	}
+	if e, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
 		if v, ok := s.info.Uses[e.Sel].(*types.Var); ok && v.IsField() && !v.Exported() {
 			return s.originOf(v, fieldOwner(s.info.Selections[e]))
 		}
 	}
 	return ""
+}
+
+// selects notes a field that has a default, and a method that may change a package variable.
+func (s *scanner) selects(e *ast.SelectorExpr) {
+	switch sel := s.info.Selections[e]; {
+	case sel == nil:
+	case sel.Kind() == types.FieldVal:
+		if class := s.classes.of(sel.Type()); class.Numeric() {
+			if value, _ := readTag(tagOf(fieldOwner(sel), sel.Obj().(*types.Var))); value != "" {
+				s.fn.Reach, s.fn.assembly = s.fn.Reach|ReadsSettings, true
+			}
+		}
+	case s.classes.of(sel.Recv()) == Struct && !configurable(sel.Recv()) && s.globalVar(e.X) != nil:
+		if _, pointer := sel.Obj().(*types.Func).Signature().Recv().Type().(*types.Pointer); pointer {
+			s.shared[s.origin(e.X)] = true
+		}
+	}
+}
+
+// changed notes that a part of a package variable may be written through its address.
+func (s *scanner) changed(e ast.Expr) {
+	for {
+		selector, ok := ast.Unparen(e).(*ast.SelectorExpr)
+		if !ok || s.info.Selections[selector] == nil {
+			break
+		}
+		e = selector.X
+	}
+	if s.globalVar(e) != nil {
+		s.changes = append(s.changes, change{s.origin(e), s.fn})
+	}
 }
 
 // fieldOwner returns the struct that declares a selected field.
@@ -127,6 +162,9 @@ func fieldOwner(sel *types.Selection) types.Type {
 func (s *scanner) mention(e ast.Expr) {
 	if origin := s.origin(e); origin != "" {
 		s.fn.Refs = append(s.fn.Refs, origin)
+		if s.globalVar(e) != nil {
+			s.fn.globals = append(s.fn.globals, origin)
+		}
 		if configurable(s.info.TypeOf(e)) {
 			s.mentions = append(s.mentions, origin)
 		}
@@ -154,37 +192,23 @@ func (s *scanner) assigned(lhs ast.Expr) {
 		default:
 			return
 		}
-		if id, ok := lhs.(*ast.Ident); ok {
-			s.changes = append(s.changes, change{s.origin(id), s.fn})
+		if s.globalVar(lhs) != nil {
+			s.changes = append(s.changes, change{s.origin(lhs), s.fn})
 		}
 	}
-}
-
-// noteState notes a field that is changed, unless by a constructor or an option.
-func (s *scanner) noteState(e ast.Expr) {
-	selector, _ := ast.Unparen(e).(*ast.SelectorExpr)
-	field := s.info.Selections[selector]
-	if field == nil || field.Kind() != types.FieldVal {
-		return
-	}
-	if fn := s.fn.obj; fn != nil && fn.Signature().Recv() == nil && fn.Signature().Results().Len() > 0 {
-		made := fn.Signature().Results().At(0).Type()
-		if s.classes.of(made) == Function || types.Identical(pointee(made), pointee(field.Recv())) {
-			return
-		}
-	}
-	s.states[field.Obj().(*types.Var).Origin()] = true
 }
 
 // made notes that the function makes a value of type t.
 func (s *scanner) made(t types.Type) {
 	if configurable(t) {
-		s.fn.Reach |= Configures
+		s.fn.Reach, s.fn.assembly = s.fn.Reach|Configures|Builds, true
 	}
 	named, ok := types.Unalias(t).(*types.Named)
 	if !ok || named.Obj().Pkg() == nil || catalog.Standard(named.Obj().Pkg().Path()) {
 		return
 	}
+	typeSymbol := TypeSymbol(&Type{Pkg: named.Obj().Pkg().Path(), Name: named.Obj().Name()})
+	s.fn.made, s.fn.Refs = append(s.fn.made, typeSymbol), append(s.fn.Refs, typeSymbol)
 	// An interface may lead to its methods.
 	if named.NumMethods() <= 8 {
 		for m := range named.Methods() {
@@ -220,6 +244,7 @@ func (s *scanner) call(e *ast.CallExpr) {
 	c := s.calleeOf(fn, sig)
 	_, row := c.Row()
 	s.fn.Reach |= c.Reach()
+	s.noteWiring(e, c, row)
 	if row.Role == catalog.Set {
 		s.turns = true
 	}

@@ -1,7 +1,7 @@
 package ir
 
-// A Symbol is what is known of one function, or of what one field or package
-// variable may hold.
+// A Symbol is what is known of one function, of one type, or of what one field
+// or package variable may hold.
 type Symbol struct {
 	Name   string
 	Module string
@@ -13,6 +13,24 @@ type Symbol struct {
 	Code *Func
 	// Writers names the functions that set or change a field or variable; those that set it come first.
 	Writers []string
+	// Variable reports that it is a package variable, other than a function.
+	Variable bool
+	// Fixed reports that it is a variable that nothing in its package changes after its initializer.
+	// Whole reports that the fields which the initializer leaves out are meant to be zero.
+	Fixed, Whole bool
+	// Methods names a type's exported methods that operate or set it up, and Embedded its embedded fields.
+	Methods, Embedded []string
+	// Declared names all the methods of a type that has embedded fields.
+	Declared []string
+
+	// OnlyWired reports that its code is of use only for running a program as it is wired.
+	OnlyWired bool
+	// Constructs reports that it returns a part of the program that it has built, or settings that it has read.
+	Constructs bool
+	// Wires reports that it puts parts together, so that it may complete a fault that none of them has.
+	Wires bool
+	// Omitted reports that its code was left out of a summary that had grown too large.
+	Omitted bool
 
 	// Networked reports that it is a method in a dependency that dials, so that its opaque calls may well send.
 	Networked bool
@@ -25,6 +43,7 @@ type Symbol struct {
 	Idempotent bool // it has a //retryvet:idempotent directive
 
 	lower func() *Func
+	plain *Symbol // see [Symbol.Plain]
 }
 
 // Func returns the symbol's code, or nil.
@@ -46,16 +65,20 @@ type Reach uint16
 
 // The things that a function may do.
 const (
-	Sends       Reach = 1 << iota // an operation that leaves the process
-	Dials                         // one that opens a connection or a stream
-	CallsOpaque                   // an operation that cannot be seen into
-	SeesFailure                   // of its failure, through calls that each return something
-	Waits                         // on a clock or a channel
-	Configures                    // a client, a policy or a context
-	Limits                        // a context, with a deadline
-	Repeats                       // has a loop, recursion or library call that might be a retry
-	Requeues                      // hands an item to a channel or a queue, perhaps the one that it came from
-	Listens                       // reads from a connection in a loop with no end; this one does not pass to callers
+	Sends         Reach = 1 << iota // an operation that leaves the process
+	Dials                           // one that opens a connection or a stream
+	CallsOpaque                     // an operation that cannot be seen into
+	SeesFailure                     // of its failure, through calls that each return something
+	Waits                           // on a clock or a channel
+	Configures                      // a client, a policy or a context
+	Limits                          // a context, with a deadline
+	Repeats                         // has a loop, recursion or library call that might be a retry
+	Requeues                        // hands an item to a channel or a queue, perhaps the one that it came from
+	Listens                         // reads from a connection in a loop with no end; this one does not pass to callers
+	Builds                          // a client, or a value whose methods operate
+	Sets                            // a field of something that it is given
+	ReadsSettings                   // from flags, the environment or struct tags
 
-	Operates = Sends | CallsOpaque
+	Operates    = Sends | CallsOpaque
+	wiringReach = Builds | Sets | ReadsSettings
 )

@@ -182,6 +182,7 @@ func (b *builder) loadField(x Reg, owner types.Type, field *types.Var) Reg {
 	return b.value(Instr{
 		Op: Load, Class: b.classes.of(field.Type()), Sym: name, Args: []Reg{x},
 		Origin: b.originOf(field, owner), Exported: field.Exported(), Varies: b.varies(field), Type: structType(field.Type()),
+		Field: b.describeField(owner, field),
 	})
 }
 

@@ -128,6 +128,13 @@ func (c *Call) sameCall(d *Call) bool {
 // Beyond that it is simply the context of the program.
 const farthest = 3
 
+// ownsCall reports whether the explored function answers for the timeout of an operation.
+func ownsCall(op *flow.Op) bool {
+	return op.At.Own() ||
+		op.Context == Background && op.ContextAt.Meets(op.At) && op.At.Depth()-op.At.OwnCall().Depth() <= farthest ||
+		op.Context == NoContext && op.Request.Meets(op.At)
+}
+
 // ownCalls returns the calls whose timeouts the explored function answers for.
 func ownCalls(exploration *flow.Exploration) []*Call {
 	var calls []*Call
@@ -136,14 +143,11 @@ func ownCalls(exploration *flow.Exploration) []*Call {
 		if op.Protocol == catalog.Opaque || op.Unfollowed {
 			continue
 		}
-		own := op.At.Own() ||
-			op.Context == Background && op.ContextAt.Meets(op.At) && op.At.Depth()-op.At.OwnCall().Depth() <= farthest ||
-			op.Context == NoContext && op.Request.Meets(op.At)
 		c := newCall(op)
 		if i := slices.IndexFunc(calls, c.sameCall); i >= 0 {
 			calls[i].agree(c)
 		} else if c.At != nil {
-			calls, owned = append(calls, c), append(owned, own)
+			calls, owned = append(calls, c), append(owned, ownsCall(op))
 		}
 	}
 	var own []*Call

@@ -138,4 +138,6 @@ func (m *Model) build() {
 	}
 	slices.SortStableFunc(m.sites, func(a, b *Site) int { return cmp.Compare(a.Node.Pos(), b.Node.Pos()) })
 	m.consultCallers()
+	m.dropSwitchedOff()
+	m.wire()
 }

@@ -31,7 +31,7 @@ func (s *Site) Readiness() bool {
 		return true
 	}
 	writes := slices.ContainsFunc(s.Attempts, func(a *Attempt) bool { return !a.Writes.Empty() })
-	return !writes && s.model.onlyAtStart(fn, s.Node, s.connects, nil)
+	return !writes && !s.IsWired() && s.model.onlyAtStart(fn, s.Node, s.connects, nil)
 }
 
 func declaredName(fn *function) string {
@@ -142,7 +142,7 @@ func (s *Site) LosesWork() bool {
 		return true
 	}
 	fn := s.model.enclosing(s.Node)
-	return fn != nil && s.Form != Client && !s.PerItem() && (!s.model.canFail(fn) || s.inWorker(fn) || s.model.unheard(fn))
+	return fn != nil && s.Form != Client && !s.IsWired() && !s.PerItem() && (!s.model.canFail(fn) || s.inWorker(fn) || s.model.unheard(fn))
 }
 
 // inWorker reports whether the retry is in a loop that takes its items from a channel, which to return would end.

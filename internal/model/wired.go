@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
+
+	"github.com/retryvet/retryvet/internal/flow"
 )
 
 // A WiredKind is a part of a call or a retry that the wiring can put at fault.
@@ -42,6 +44,8 @@ type Wired struct {
 	Default string
 	// Figure is the expression in this package that passes that figure, if there is one.
 	Figure ast.Expr
+
+	client flow.StackPos // where the client of the call was made
 }
 
 // A Declaration names a function of any package.
@@ -66,4 +70,39 @@ type WiredLayer struct {
 func (m *Model) Wired(kind WiredKind) []*Wired {
 	m.once.Do(m.build)
 	return slices.DeleteFunc(slices.Clone(m.wired), func(w *Wired) bool { return w.Kind != kind })
+}
+
+// IsWired reports whether the site stands for a retry elsewhere, at the argument that puts it at fault.
+func (s *Site) IsWired() bool {
+	return slices.ContainsFunc(s.model.wired, func(w *Wired) bool { return w.Site == s })
+}
+
+// dropSwitchedOff removes the retries of private functions to which every caller passes a policy of one attempt.
+func (m *Model) dropSwitchedOff() {
+	m.sites = slices.DeleteFunc(m.sites, func(s *Site) bool {
+		if s.Form != Helper || s.OwnsSchedule || !slices.ContainsFunc(s.Attempts, (*Attempt).suspect) {
+			return false
+		}
+		refs, complete := m.references(m.holder(s.Node))
+		return complete && all(refs, func(ref reference) bool { return m.triesOnce(ref.in, s) })
+	})
+}
+
+// triesOnce reports whether a caller reaches the operations of a site, and none of them through its retry.
+func (m *Model) triesOnce(caller *function, s *Site) bool {
+	code, reached := s.classifications()[0].cycle.At.Code(), false
+	for _, op := range m.thorough(caller).Ops {
+		if !slices.ContainsFunc(op.At.Path(), func(call *ast.CallExpr) bool { return call == s.Node }) {
+			continue
+		}
+		repeats := func(c *flow.Cycle) bool { return c.At.Code() == code && len(m.classify(c, op).Paths) > 0 }
+		if reached = true; slices.ContainsFunc(op.Within(nil), repeats) {
+			return false
+		}
+		// A call that was not followed may hold the retry.
+		if op.Unfollowed && !slices.ContainsFunc(s.classifications(), func(c *classification) bool { return c.op.Instr() == op.Instr() }) {
+			return false
+		}
+	}
+	return reached && !m.thorough(caller).TooLarge()
 }
