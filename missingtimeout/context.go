@@ -33,7 +33,7 @@ func checkContexts(p *rule.Pass) {
 				Category: "no-context", At: rule.Head(call), Operation: name,
 				Message: name + " takes no context, so the caller's deadline and cancellation cannot end it",
 				Advice:  "use " + sibling,
-				Plan:    func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Context(call), nil },
+				Plan:    func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Context(call) },
 			})
 			return true
 		})

@@ -34,6 +34,7 @@ func run(p *rule.Pass) {
 	for _, w := range p.Model.Wired(model.NoTimeout) {
 		f := finding(p, w.Call, p.Local(w.Call.Name))
 		p.Wire(&f, w)
+		f.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.WiredTimeout(w) }
 		p.Report(f)
 	}
 	checkUnits(p)
@@ -46,7 +47,7 @@ func run(p *rule.Pass) {
 func finding(p *rule.Pass, c *model.Call, name string) rule.Finding {
 	f := rule.Finding{
 		Category: "none", Operation: c.Name, Advice: "give the client a timeout, or the context a deadline",
-		Plan: func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Timeout(c), nil },
+		Plan: func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Timeout(c) },
 	}
 	hang := "it can hang for ever"
 	if onlyDials(p, c) {

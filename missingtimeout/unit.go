@@ -59,7 +59,7 @@ func checkUnits(p *rule.Pass) {
 			Operation: s.name,
 			Message:   fmt.Sprintf("%s is given %s with no unit, which is %v, so it expires before any answer can arrive", s.name, types.ExprString(s.value), length),
 			Advice:    "multiply it by a unit such as time.Second",
-			Plan:      func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Unit(s.value), nil },
+			Plan:      func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Unit(s.value) },
 		})
 	}
 }

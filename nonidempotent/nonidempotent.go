@@ -14,14 +14,11 @@ import (
 // Analyzer is the nonidempotent rule.
 var Analyzer = rule.New("nonidempotent", run)
 
-// maybeApplied holds the failures after which the server may have done the work.
-var maybeApplied = outcome.Error.Union(outcome.Range(500, 599)).Union(outcome.Of(408))
-
 func run(p *rule.Pass) {
 	for _, r := range p.Retries(model.Unkeyed) {
 		for _, a := range r.Attempts {
 			judgedHere := a.OwnsMethod || a.AnyMethod && r.OwnsAttempts
-			if judgedHere && !r.Supervisor && !a.Idempotent && a.Writes.Meets(maybeApplied) {
+			if judgedHere && !r.Supervisor && !a.Idempotent && a.Writes.Meets(outcome.MaybeApplied) {
 				check(p, r, a)
 			}
 		}
@@ -41,17 +38,20 @@ func check(p *rule.Pass, r rule.Retry, a *model.Attempt) {
 		fault.Category, fault.Evidence = "fresh-key", []ast.Node{key.Value, a.Entry}
 		fault.How = "and makes a new " + key.Name + " for each attempt"
 		fault.Advice = "make the key once, before the first attempt"
-		fault.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.HoistKey(r.Site, a, key), nil }
+		fault.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.HoistKey(r.Site, a, key) }
 	} else if !a.OnlyReads() {
 		fault.Category, fault.Evidence = "no-key", []ast.Node{a.MethodExpr, a.Entry}
 		fault.How = "with no idempotency key after " + failures(a)
 		fault.Advice = "send one Idempotency-Key header with all attempts, or do not repeat writes that may have been processed"
-		fault.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.AddKey(r.Site, a), nil }
+		fault.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.AddKey(r.Site, a) }
 	} else {
 		return
 	}
 
 	f := r.Finding(fault)
+	if r.Wired != nil && fault.Category == "no-key" {
+		f.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.WiredKey(r.Wired) }
+	}
 	f.Related = append(f.Related, rule.Related{Node: a.Closure, Message: "the function that is repeated"})
 	if c := f.Cause; c != nil {
 		c.Fault = r.Repeater() + " retries writes " + fault.How + ", so the server can apply each twice"
@@ -77,7 +77,7 @@ func write(a *model.Attempt) string {
 
 // failures names the repeated failures that leave it open whether the write happened.
 func failures(a *model.Attempt) string {
-	set := a.Writes.Intersect(maybeApplied)
+	set := a.Writes.Intersect(outcome.MaybeApplied)
 	if without := set.Without(outcome.Of(408)); !without.Empty() { // the others say enough
 		set = without
 	}

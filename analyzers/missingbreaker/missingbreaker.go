@@ -30,7 +30,7 @@ func run(p *rule.Pass) {
 			Message: subject + " with no circuit breaker or shared retry budget, so an outage multiplies every request",
 			Advice:  "make the call through one breaker that all requests share, such as that of github.com/sony/gobreaker",
 			Related: []rule.Related{{Node: retry.Node, Message: "the retry"}},
-			Plan:    func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Breaker(path.First(), calls), nil },
+			Plan:    func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Breaker(path.First(), calls) },
 		})
 	}
 }

@@ -113,7 +113,7 @@ func reportStarved(p *rule.Pass, r rule.Retry, a *model.Attempt) {
 		Category: "starved", Attempt: a,
 		How: fmt.Sprintf("and has %v in all and %s for one attempt", r.Total(), one), Harm: "an attempt that hangs is never retried",
 		Advice: "give each attempt a fraction of the total",
-		Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Share(r.Site, a), nil },
+		Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Share(r.Site, a) },
 	})
 	f.At = rule.Head(a.At)
 	p.Report(f)

@@ -31,7 +31,7 @@ func checkSwarms(p *rule.Pass) {
 			Message: "a goroutine for each item retries " + s.Task() + " with no limit on how many run at once, so a large batch floods the dependency",
 			Advice:  "limit them with errgroup's SetLimit or a semaphore",
 			Related: []rule.Related{{Node: s.Loop, Message: "the loop"}},
-			Plan:    func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Limit(s, earlier(spawns, s)), nil },
+			Plan:    func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Limit(s, earlier(spawns, s)) },
 		})
 		spawns = append(spawns, s.Spawn)
 	}
@@ -64,7 +64,7 @@ func checkServers(p *rule.Pass) {
 			Category: "server", At: rule.Head(at), Operation: "http.Server",
 			Message: "server in front of retried calls " + fault + ", so requests pile up while a dependency is slow",
 			Advice:  "set its timeouts, and answer 503 above a limit of requests in flight",
-			Plan:    func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Protect(s, servers), nil },
+			Plan:    func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Protect(s, servers) },
 		})
 	}
 }

@@ -20,7 +20,7 @@ func run(p *rule.Pass) {
 					Category: "resent", Attempt: a, Evidence: []ast.Node{a.Entry},
 					How: "with a body that the last attempt consumed", Harm: "the server gets an empty or cut-off request",
 					Advice: "make the body anew for each attempt",
-					Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.RebuildBody(r.Site, a), nil },
+					Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.RebuildBody(r.Site, a) },
 				})
 			}
 			if !a.Unclosed.Empty() && r.OwnsAttempts {
@@ -28,7 +28,7 @@ func run(p *rule.Pass) {
 					Category: "unclosed", Attempt: a, Evidence: []ast.Node{a.Entry},
 					How: "and does not close the response after " + rule.Failures(a.Unclosed), Harm: "each attempt leaks a connection",
 					Advice: "close the body before the next attempt",
-					Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.CloseResponse(r.Site, a), nil },
+					Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.CloseResponse(r.Site, a) },
 				})
 			}
 		}

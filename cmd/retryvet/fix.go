@@ -27,7 +27,7 @@ func (l *linter) applyFixes(ctx context.Context, req driver.Request) (s status, 
 	}
 	l.settings.Host.Env = modules.Env()
 	l.driver.Settings = forWorkers(l.settings)
-	plan, err := fix.Prepare(ctx, l.analyze, req, modules)
+	plan, err := fix.Prepare(ctx, modules.Completing(l.analyze, l.ask), req, modules)
 	if err != nil {
 		return failed, err
 	}

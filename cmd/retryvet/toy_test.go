@@ -13,6 +13,7 @@ import (
 
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rewrite"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rule"
 )
 
@@ -88,7 +89,7 @@ func (t toy) act(text, action string, args []string) {
 	case "fix":
 		fix = &rewrite.Fix{Title: "Mend " + text, Edits: t.edits(args)}
 	case "review":
-		fix = &rewrite.Fix{Title: "Mend " + text, Review: "check the callers", Edits: t.edits(args)}
+		fix = &rewrite.Fix{Title: "Mend " + text, Review: "check the callers", Effects: change.NewFailure, Edits: t.edits(args)}
 	case "elsewhere":
 		end := t.pass.Files[len(t.pass.Files)-1].End()
 		fix = &rewrite.Fix{Title: "Mend " + text, Edits: []analysis.TextEdit{{Pos: end, End: end, NewText: []byte("\nvar _ int")}}}

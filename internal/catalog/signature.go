@@ -35,3 +35,9 @@ func MarksPermanent(name string) bool {
 	name = strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(fold(name), "error"), "err"), "new")
 	return slices.Contains(strings.Fields("permanent stop unrecoverable fatal noretry nonretryable notretryable abort final terminal"), name)
 }
+
+// IsMethod reports whether a variable is named like the method of an HTTP request.
+func IsMethod(name string) bool { return hasWord(name, []string{"method", "verb"}) }
+
+// MessageIDs are the fields that name a message on each of its deliveries, the surest last.
+var MessageIDs = []string{"ID", "MessageID", "MessageId"}

@@ -6,6 +6,7 @@ package detail
 import (
 	"github.com/retryvet/retryvet/internal/checks"
 	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/settings"
 )
 
 // A Detail travels beside one diagnostic.
@@ -24,6 +25,8 @@ type Detail struct {
 	// NeedsReview reports that a run which succeeded could fail after the fix.
 	NeedsReview bool   `json:",omitempty"`
 	Cause       *Cause `json:",omitempty"`
+	// Elsewhere holds the edits that the fix needs in other packages.
+	Elsewhere []settings.Request `json:",omitempty"`
 }
 
 // NotePrefix begins the message of a note wherever there is no field for its level.

@@ -1,7 +1,10 @@
 package fix
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
+	"slices"
 
 	"github.com/retryvet/retryvet/internal/driver"
 	"github.com/retryvet/retryvet/internal/rewrite"
@@ -10,3 +13,55 @@ import (
 
 // Ask analyses some packages for their answers to the questions in env.
 type Ask func(ctx context.Context, req driver.Request, env settings.Env) ([]rewrite.Answer, *driver.Result, error)
+
+// Completing returns an analysis in which each fix also has the edits that it needs in other packages.
+// A fix that cannot have them all is dropped.
+func (m *Modules) Completing(analyze Analyze, ask Ask) Analyze {
+	return func(ctx context.Context, req driver.Request) (*driver.Result, error) {
+		result, err := analyze(ctx, req)
+		if err != nil {
+			return nil, err
+		}
+		env, asked := m.Env(), driver.Request{Overlay: req.Overlay}
+		for _, report := range result.Reports {
+			for _, request := range report.Elsewhere {
+				if dir := m.dirs[request.Package]; dir != "" && !slices.Contains(env.Requests, request) {
+					env.Requests, asked.Patterns = append(env.Requests, request), append(asked.Patterns, dir)
+				}
+			}
+		}
+		replies := make(map[settings.Request]rewrite.Reply)
+		if len(env.Requests) > 0 {
+			answers, _, err := ask(ctx, asked, env)
+			if err != nil {
+				return nil, err
+			}
+			for _, answer := range answers {
+				for _, reply := range answer.Replies {
+					replies[reply.Request] = reply
+				}
+			}
+		}
+		for i := range result.Reports {
+			m.complete(&result.Reports[i], replies)
+		}
+		return result, nil
+	}
+}
+
+func (m *Modules) complete(report *driver.Report, replies map[settings.Request]rewrite.Reply) {
+	for _, request := range report.Elsewhere {
+		reply := replies[request]
+		if len(reply.Edits) == 0 {
+			report.Fixes = nil
+			report.Message += "; there is no fix, because " + cmp.Or(reply.Refusal, request.Func+" is not in a file that may be edited")
+			return
+		}
+		for _, e := range reply.Edits {
+			edit := driver.Edit{File: filepath.Join(m.dirs[request.Package], e.File), Start: e.Start, End: e.End, New: e.New}
+			if !slices.Contains(report.Fixes[0].Edits, edit) {
+				report.Fixes[0].Edits = append(report.Fixes[0].Edits, edit)
+			}
+		}
+	}
+}

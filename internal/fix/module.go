@@ -29,6 +29,7 @@ type Modules struct {
 	// imports holds those of each package, on any platform and in its own tests.
 	imports  map[string][]string
 	packages map[string]string // import paths, by folder
+	dirs     map[string]string // the other way round
 	// candidates holds the packages that have a function shaped like a retry helper.
 	candidates []string
 	targets    []settings.Target
@@ -45,7 +46,7 @@ type module struct {
 
 // Survey reads the main modules as seen from the current folder dir, those below it, and those that they replace by a folder.
 func Survey(ctx context.Context, dir string, s settings.Settings) *Modules {
-	m := &Modules{settings: s, imports: make(map[string][]string), packages: make(map[string]string)}
+	m := &Modules{settings: s, imports: make(map[string][]string), packages: make(map[string]string), dirs: make(map[string]string)}
 	// Outside a module this lists nothing, and the analysis explains any other failure.
 	out, _ := exec.CommandContext(ctx, "go", "list", "-m", "-f={{.Dir}}").Output()
 	for main := range strings.Lines(string(out)) {
@@ -124,7 +125,7 @@ func (m *Modules) scanFile(mod *module, name string) {
 			imports = append(imports, imported)
 		}
 	}
-	m.imports[pkg], m.packages[filepath.Dir(name)] = imports, pkg
+	m.imports[pkg], m.packages[filepath.Dir(name)], m.dirs[pkg] = imports, pkg, filepath.Dir(name)
 	if file.Name.Name == "main" {
 		return
 	}
@@ -148,7 +149,7 @@ func (mod *module) importPath(dir string) string {
 
 // Env returns what the analyzers are to know.
 func (m *Modules) Env() settings.Env {
-	env := settings.Env{Targets: m.targets}
+	env := settings.Env{Targets: m.targets, TakesRequests: true}
 	for _, mod := range m.all {
 		described := settings.Module{Path: mod.path, Barred: make(map[string][]string)}
 		if mod.helperFile != "" {

@@ -64,8 +64,17 @@ func (p *Plan) settle(ctx context.Context) error {
 // pick returns the reports whose fixes can be applied together, and their edits.
 // A fix that overlaps an earlier one comes up again in the next round.
 func (p *Plan) pick() (batch []driver.Report, edits patches) {
+	// A fix that spans packages has seen more, such as a retry above the place where another would make a key.
+	spanning := slices.DeleteFunc(slices.Clone(p.After.Reports), func(r driver.Report) bool { return len(r.Elsewhere) == 0 })
+	if batch, edits = p.merge(spanning); len(batch) > 0 {
+		return batch, edits
+	}
+	return p.merge(p.After.Reports)
+}
+
+func (p *Plan) merge(reports []driver.Report) (batch []driver.Report, edits patches) {
 	edits = make(patches)
-	for _, report := range p.After.Reports {
+	for _, report := range reports {
 		if !p.After.Fixable(report) {
 			continue
 		}

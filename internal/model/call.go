@@ -51,6 +51,7 @@ type Call struct {
 
 	Loopback  bool // to a loopback host, a unix socket or over UDP
 	Streaming bool // meant to stay open: a stream, watch or long poll
+	Transfers bool // another package moves its body piece by piece
 
 	Method     string   // "" if unknown
 	MethodExpr ast.Expr // where the constant is written, or the call such as Post that implies it
@@ -79,7 +80,7 @@ func newCall(op *flow.Op) *Call {
 		Name: op.Name, Protocol: op.Protocol, Library: op.Library,
 		Path: op.At.Path(), Direct: op.At.Call() != nil && !op.Unfollowed, At: op.At.OwnCall().Call(),
 		Timeout: answer(op.Limited, op.Unlimited), Client: op.Client.Expr(), Context: op.Context, ContextExpr: op.ContextAt.Expr(),
-		Loopback: op.Local, Streaming: op.Streaming,
+		Loopback: op.Local, Streaming: op.Streaming, Transfers: op.StreamsElsewhere(),
 		Method: op.Method, MethodExpr: op.MethodAt.Expr(), Endpoint: op.Endpoint, Idempotent: op.Idempotent,
 		Request: op.Request.Call(), Body: op.Body.Expr(), written: op.At.Func() + " " + op.Name,
 	}

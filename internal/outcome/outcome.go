@@ -43,6 +43,8 @@ var (
 	Codes = Range(1, 16)
 	// Failure holds every failure.
 	Failure = Transport.Union(Statuses).Union(Codes)
+	// MaybeApplied holds the failures after which the server may have done the work.
+	MaybeApplied = Error.Union(Range(500, 599)).Union(Of(408))
 	// Permanent holds the failures that the same request will meet again.
 	Permanent = Of(400, 401, 403, 404, 409, 412, 422, 3, 5, 6, 7, 16)
 )

@@ -2,65 +2,119 @@ package rewrite
 
 import (
 	"go/ast"
+	"go/types"
 
-	"golang.org/x/tools/go/analysis"
-
+	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/outcome"
+	"github.com/retryvet/retryvet/internal/reason"
 	"github.com/retryvet/retryvet/internal/rewrite/call"
 	"github.com/retryvet/retryvet/internal/rewrite/change"
+	"github.com/retryvet/retryvet/internal/rewrite/helper"
+	"github.com/retryvet/retryvet/internal/rewrite/loop"
+	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
 // Timeout limits each attempt of a call.
-func (f *Fixer) Timeout(c *model.Call) *Fix {
-	if fix, _ := f.libraries().Timeout(c); fix != nil {
-		return fix
+func (f *Fixer) Timeout(c *model.Call) (*Fix, *reason.Reason) {
+	if why := f.calls().TakesLong(c); why != nil {
+		return nil, why
 	}
-	return offer("Add a timeout", "check that the slowest good call, with the reading of its result, fits in it", f.calls().Timeout(c))
+	// A library's setting limits the whole. Its own responses are read by the time that they are returned.
+	handsOnBody := c.Library == catalog.RetryableHTTP || c.Library == catalog.NetHTTP
+	if !handsOnBody || !f.calls().Transfers(c) {
+		if fix, why := f.libraries().Timeout(c); fix != nil || why != nil && why.Code == reason.SideEffect {
+			return fix, why
+		}
+	}
+	return f.calls().Timeout(c)
 }
 
 // Unit gives a bare number the unit that its author meant.
-func (f *Fixer) Unit(timeout ast.Expr) *Fix {
-	return offer("Give the timeout a unit", "check that it is the one that was meant", f.calls().Unit(timeout))
+func (f *Fixer) Unit(timeout ast.Expr) (*Fix, *reason.Reason) { return f.calls().Unit(timeout) }
+
+// AddKey sends one idempotency key with all attempts. A transport or a shared client stops repeating the write instead.
+func (f *Fixer) AddKey(s *model.Site, a *model.Attempt) (*Fix, *reason.Reason) {
+	fix, why := f.libraries().AddKey(s, a)
+	if fix == nil {
+		fix, why = f.calls().AddKey(s, a)
+	}
+	if fix != nil {
+		return fix, nil
+	}
+	switch shared := s.Form == model.Helper && a.Closure == nil; {
+	case shared && s.Written == nil:
+		fix = f.writeOnceElsewhere(s)
+	case shared && f.written(s) != nil:
+		fix = f.writeOnce(f.written(s))
+	case why.Code == reason.SharedClient:
+		fix = f.writeOnce(s)
+	}
+	if fix == nil {
+		return nil, why
+	}
+	return fix, nil
 }
 
-// AddKey sends one idempotency key with all attempts.
-func (f *Fixer) AddKey(s *model.Site, a *model.Attempt) *Fix {
-	if fix, _ := f.libraries().AddKey(s, a); fix != nil {
-		return fix
+var writeOnceFix = Fix{
+	Title:  "Stop repeating a write that may have been processed",
+	Review: "check that callers handle the failure, or send an Idempotency-Key", Effects: change.NewFailure,
+}
+
+// writeOnce gives up on a write after a failure that leaves it open whether it happened. It returns nil if it cannot.
+func (f *Fixer) writeOnce(s *model.Site) *Fix {
+	if s.Form > model.Library {
+		return nil
 	}
-	return offer("Send one Idempotency-Key with all attempts", "check that the server honours it", f.calls().AddKey(s, a))
+	spell := func(at source.Scope, resp, err string) string {
+		applied := helper.Call(at, f.settings, "MayHaveApplied", resp, err)
+		if req := at.Local(at.Pos(), func(v *types.Var) bool { return source.Is(v.Type(), "*net/http.Request") }); req != nil {
+			return helper.Call(at, f.settings, "MayHaveWritten", req.Name(), resp, err)
+		}
+		if method := at.Local(at.Pos(), func(v *types.Var) bool { return source.Is(v.Type(), "string") && catalog.IsMethod(v.Name()) }); method != nil {
+			return helper.Call(at, f.settings, "IsWrite", method.Name()) + " && " + applied
+		}
+		at.Abandon()
+		return applied
+	}
+	job := loop.Job{Site: s, Parts: change.Stop, When: &loop.Condition{Failures: outcome.MaybeApplied, Spell: spell}}
+	write := f.loops().Step
+	if s.Form > model.Recursion {
+		write = f.loops().Call
+	}
+	fix, _ := write(job)
+	if fix != nil {
+		fix.Title, fix.Review = writeOnceFix.Title, writeOnceFix.Review
+	}
+	return fix
 }
 
 // HoistKey makes a key once, before the first attempt.
-func (f *Fixer) HoistKey(s *model.Site, a *model.Attempt, key model.Key) *Fix {
-	return offer("Make the key once for all attempts", "", f.calls().HoistKey(s, a, key))
+func (f *Fixer) HoistKey(s *model.Site, a *model.Attempt, key model.Key) (*Fix, *reason.Reason) {
+	return f.calls().HoistKey(s, a, key)
 }
 
 // RebuildBody gives each attempt a body of its own.
-func (f *Fixer) RebuildBody(s *model.Site, a *model.Attempt) *Fix {
+func (f *Fixer) RebuildBody(s *model.Site, a *model.Attempt) (*Fix, *reason.Reason) {
 	if fix, _ := f.libraries().RebuildBody(s, a); fix != nil {
-		return fix
+		return fix, nil
 	}
-	return offer("Give each attempt the whole body", "", f.calls().RebuildBody(s, a))
+	return f.calls().RebuildBody(s, a)
 }
 
 // CloseResponse closes a failed response before the wait.
-func (f *Fixer) CloseResponse(s *model.Site, a *model.Attempt) *Fix {
-	return offer("Close the failed response", "", f.calls().CloseResponse(s, a))
+func (f *Fixer) CloseResponse(s *model.Site, a *model.Attempt) (*Fix, *reason.Reason) {
+	return f.calls().CloseResponse(s, a)
 }
+
+// Share leaves time for further attempts.
+func (f *Fixer) Share(s *model.Site, a *model.Attempt) (*Fix, *reason.Reason) {
+	return f.calls().Share(s, a)
+}
+
+// Context gives a call of the standard library a context.
+func (f *Fixer) Context(call *ast.CallExpr) (*Fix, *reason.Reason) { return f.calls().Context(call) }
 
 func (f *Fixer) calls() call.Fixer {
 	return call.Fixer{Pass: f.pass, Model: f.model, Settings: f.settings}
-}
-
-// offer returns the fix that edits make, or nil if there are none.
-func offer(title, review string, edits []analysis.TextEdit) *Fix {
-	if len(edits) == 0 {
-		return nil
-	}
-	fix := &Fix{Title: title, Review: review, Edits: edits}
-	if review != "" {
-		fix.Effects = change.NewFailure
-	}
-	return fix
 }

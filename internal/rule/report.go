@@ -128,7 +128,7 @@ func (p *Pass) diagnostic(r *report) analysis.Diagnostic {
 	case !p.applies(r.fix, d.Pos):
 		r.detail.Advice = r.Advice
 	case p.offers(r.fix):
-		r.detail.NeedsReview = !r.fix.Safe()
+		r.detail.NeedsReview, r.detail.Elsewhere = !r.fix.Safe(), r.fix.Elsewhere
 		d.SuggestedFixes = []analysis.SuggestedFix{{Message: checks.FixTitle(r.fix.Title, r.fix.Review), TextEdits: r.fix.Edits}}
 	}
 	d.Message = r.detail.Message(r.Message)
@@ -144,7 +144,7 @@ func (p *Pass) offers(fix *rewrite.Fix) bool {
 // drop an edit in another file but keep the rest, and misplace one that follows
 // a //line directive, as all do in the output of cgo.
 func (p *Pass) applies(fix *rewrite.Fix, pos token.Pos) bool {
-	if fix == nil || len(fix.Edits) == 0 {
+	if fix == nil || len(fix.Edits)+len(fix.Elsewhere) == 0 {
 		return false
 	}
 	return !slices.ContainsFunc(fix.Edits, func(e analysis.TextEdit) bool {

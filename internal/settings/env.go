@@ -40,7 +40,7 @@ type Module struct {
 // A Request asks for an edit to a function of another package.
 type Request struct {
 	Package string
-	Func    string // as [types.Func.FullName] has it
+	Func    string // "Do", or "Client.Do"
 	Edit    string // its kind
 }
 

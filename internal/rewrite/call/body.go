@@ -6,19 +6,19 @@ import (
 	"go/types"
 	"slices"
 
-	"golang.org/x/tools/go/analysis"
-
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
 // RebuildBody gives each attempt the whole body.
-func (f Fixer) RebuildBody(s *model.Site, a *model.Attempt) []analysis.TextEdit {
+func (f Fixer) RebuildBody(s *model.Site, a *model.Attempt) (*change.Fix, *reason.Reason) {
 	plans := []func(retry){retry.moveReader, retry.renewReader, retry.rewindRequest}
 	for _, plan := range plans {
 		plans = append(plans, func(r retry) { plan(r.inLocalFunction()) }, func(r retry) { plan(r.whereWritten()) })
 	}
-	return f.tryRetry(s, a, plans...)
+	return f.tryRetry(change.Fix{Title: "Give each attempt the whole body"}, s, a, "the code that repeats the request is out of reach, or uses its body in other ways too", plans...)
 }
 
 // inLocalFunction returns the retry of the function literal, declared ahead of it, that an attempt calls.
@@ -38,10 +38,7 @@ func (r retry) inLocalFunction() retry {
 
 // once returns the statement before which the body can be prepared for all attempts, or nil.
 func (r retry) once() ast.Stmt {
-	if decl, ok := r.node.(*ast.FuncDecl); ok {
-		if r.recursiveCalls() == nil {
-			return nil
-		}
+	if decl := r.recursion(); decl != nil {
 		return decl.Body.List[0] // again for each attempt, which is passed what the last one prepared
 	}
 	return r.start
@@ -97,23 +94,21 @@ func (r retry) renewReader() {
 	use, stmt := uses[0], r.step(uses[0])
 	t := r.Info.TypeOf(use)
 	if len(uses) == 1 && stmt != nil && r.isMadeHere(use) && (source.Is(t, "*bytes.Reader") || source.Is(t, "*strings.Reader")) {
-		s := r.At(stmt.Pos())
-		r.Lead(bodyLane, stmt, block("if _, err := "+r.Text(use)+".Seek(0, "+s.Ref("io.SeekStart")+"); err != nil", r.fail(stmt, "err")))
+		r.Lead(bodyLane, stmt, "_, _ = "+r.Text(use)+".Seek(0, "+r.At(stmt.Pos()).Ref("io.SeekStart")+") // cannot fail in memory")
 		return
 	}
-	fresh, content := r.freshReader(use)
-
+	fresh := r.freshReader(use)
 	for _, use := range uses {
 		// The fix that adds a key rewrites the arguments of a Post, so those are left alone.
 		call := r.Parent(use).(*ast.CallExpr)
-		if r.isPost(call) && r.renewVariable(use, fresh, content) {
+		if r.isPost(call) && r.renewVariable(use, fresh) {
 			continue
 		}
 		switch param := r.readerParameter(use); {
-		case param.NumMethods() == 1, param.NumMethods() == 2 && source.Member(param, "Seek") != nil:
+		case param.NumMethods() == 1:
 			r.Replace(use, fresh)
 		case param.NumMethods() == 2 && source.Member(param, "Close") != nil:
-			r.Replace(use, r.nopCloser(use, fresh))
+			r.Replace(use, r.At(use.Pos()).Call(r.ioFunc("NopCloser"), fresh))
 		default:
 			r.Abandon()
 		}
@@ -121,7 +116,7 @@ func (r retry) renewReader() {
 }
 
 // renewVariable makes the name of a spent reader mean a fresh one, if it can.
-func (r retry) renewVariable(use ast.Expr, fresh, content string) bool {
+func (r retry) renewVariable(use ast.Expr, fresh string) bool {
 	stmt, v := r.step(use), r.root(use)
 	if stmt == nil {
 		return false
@@ -132,25 +127,20 @@ func (r retry) renewVariable(use ast.Expr, fresh, content string) bool {
 		r.Lead(bodyLane, stmt, v.Name()+" = "+fresh)
 	case r.Var(use) != nil && shadows:
 		r.Lead(bodyLane, stmt, v.Name()+" := "+fresh)
-	case source.Is(v.Type(), "bytes.Buffer") && shadows:
-		r.Lead(bodyLane, stmt, v.Name()+" := *"+r.At(stmt.Pos()).Call("bytes.NewBuffer", content))
 	default:
 		return false
 	}
 	return true
 }
 
-// freshReader spells a new reader of what is left in another, and the bytes that it reads, which it prepares if need be.
-func (r retry) freshReader(reader ast.Expr) (fresh, content string) {
-	s, text := r.At(r.path[0].Pos()), r.Text(reader)
+// freshReader spells a new reader of what is left in another, which it prepares if need be.
+func (r retry) freshReader(reader ast.Expr) string {
 	if source.Is(r.Info.TypeOf(reader), "*bytes.Buffer") && r.canStayFull(reader) {
-		content = r.Text(withoutAddress(reader)) + ".Bytes()"
-		return s.Call("bytes.NewReader", content), content
+		return r.At(r.path[0].Pos()).Call("bytes.NewReader", r.Text(withoutAddress(reader))+".Bytes()")
 	}
-	if opened := r.definition(reader); opened != nil && r.Callee(opened) == "os.Open" && r.isMadeHere(reader) {
-		return r.section(reader), ""
+	if opened := r.definition(reader); opened != nil && r.Callee(opened) == "os.Open" && r.isMadeHere(reader) && r.start != nil {
+		return r.section(reader)
 	}
-
 	start := r.once()
 	refilled := slices.ContainsFunc(r.otherUses(reader), func(use ast.Expr) bool {
 		_, compared := r.Parent(use).(*ast.BinaryExpr)
@@ -159,54 +149,21 @@ func (r retry) freshReader(reader ast.Expr) (fresh, content string) {
 	if refilled || !r.Movable(reader, start.Pos()) {
 		r.Abandon()
 	}
-	rank := 0
-	if r.start != nil {
-		rank = r.rank(r.start)
-	}
-	payload := r.numbered(start, rank, "payload", "bodyBytes")
-	read := r.At(start.Pos()).Call(r.ioFunc("ReadAll"), text)
-	var closing string
-	if source.Member(r.Info.TypeOf(reader), "Close") != nil {
-		closing = "\n" + text + ".Close()" // as sending it did
-	}
-	if r.mayBeNil(reader) {
-		r.Lead(bodyLane, start, "var "+payload+" []byte\n"+
-			block("if "+text+" != nil", "var err error\n"+payload+", err = "+read+closing+"\n"+r.check(start, "err")))
-	} else {
-		err := r.errName(start, "bodyErr")
-		r.Lead(bodyLane, start, payload+", "+err+" := "+read+closing+"\n"+r.check(start, err))
-	}
-	return s.Call("bytes.NewReader", payload), payload
-}
-
-// mayBeNil reports whether a reader can be the nil that stands for no body.
-func (e editor) mayBeNil(reader ast.Expr) bool {
-	_, made := e.definition(reader).(*ast.CallExpr)
-	return !made && types.IsInterface(e.Info.TypeOf(reader))
+	name := r.numbered(start, r.rank(start), "newBody")
+	r.Lead(bodyLane, start, name+" := "+r.helper(start, "Replay", r.Text(reader)))
+	return name + "()"
 }
 
 // section spells a reader of a whole file, which unlike the file is not closed by being sent.
 func (r retry) section(file ast.Expr) string {
-	s, name, closed := r.At(r.path[0].Pos()), r.Text(file), false
-	var size string
-	for _, id := range r.Uses(r.Syntax, r.Var(file)) {
-		switch call := callOn(r.File, id); {
-		case call == nil:
-		case source.CalleeName(call).Name == "Close":
-			closed = true
-		case source.CalleeName(call).Name == "Stat" && len(r.targetsOf(call)) > 0:
-			if info := r.targetsOf(call)[0]; r.definition(info) == call && r.Visible(r.start.Pos(), r.Var(info)) && r.Visible(r.path[0].Pos(), r.Var(info)) {
-				size = r.Text(info) + ".Size()"
-			}
-		}
-	}
-	if !closed {
+	s, name := r.At(r.path[0].Pos()), r.Text(file)
+	if !slices.ContainsFunc(r.Uses(r.Syntax, r.Var(file)), func(id *ast.Ident) bool {
+		call := callOn(r.File, id)
+		return call != nil && source.CalleeName(call).Name == "Close"
+	}) {
 		r.Lead(bodyLane, r.start, "defer "+name+".Close()")
 	}
-	if size == "" {
-		size = s.Ref("math.MaxInt64")
-	}
-	return s.Call("io.NewSectionReader", name, "0", size)
+	return s.Call("io.NewSectionReader", name, "0", s.Ref("math.MaxInt64"))
 }
 
 func (e editor) ioFunc(name string) string {
@@ -216,6 +173,40 @@ func (e editor) ioFunc(name string) string {
 	return "io/ioutil." + name
 }
 
-func (e editor) nopCloser(at ast.Node, reader string) string {
-	return e.At(at.Pos()).Call(e.ioFunc("NopCloser"), reader)
+// rewindRequest gives a request that all attempts share a new body for each.
+func (r retry) rewindRequest() {
+	if r.node == nil || r.request(r.path[0]) == nil {
+		return
+	}
+	send := r.request(r.path[0])
+	shared, stmt := r.original(send), r.step(r.path[0])
+	if send != shared {
+		stmt = r.step(r.definition(send)) // the copy must be made of the rewound request
+	}
+	v := r.root(shared)
+	if stmt == nil || !source.Within(stmt, r.region) || !r.outlives(v) || v.Kind() == types.PackageVar ||
+		!source.Is(r.Info.TypeOf(shared), "*net/http.Request") || !r.Movable(shared, stmt.Pos()) {
+		return
+	}
+	name := r.Text(shared)
+	code := name + " = " + r.helper(stmt, "Rewind", name)
+	if built, ok := r.construction(shared).(*ast.CallExpr); ok && r.buildsRequest(built) && !r.setsBody(shared) {
+		// A transport may still be reading the last attempt's request, so each has its own.
+		clone := name + " = " + name + ".Clone(" + name + ".Context())\n"
+		switch body := built.Args[len(built.Args)-1]; {
+		case isInMemory(r.Info.TypeOf(body)):
+			code = clone + name + ".Body, _ = " + name + ".GetBody() // cannot fail for a body in memory"
+		case r.definition(body) != nil && r.Callee(r.definition(body)) == "os.Open" && r.isMadeHere(body) && r.start != nil && r.Movable(body, stmt.Pos()):
+			code = clone + name + ".Body = " + r.At(stmt.Pos()).Call(r.ioFunc("NopCloser"), r.section(body))
+		}
+	}
+	r.Lead(bodyLane, stmt, code)
+}
+
+// setsBody reports whether the code gives a request another body than the one that it was built with.
+func (e editor) setsBody(req ast.Expr) bool {
+	return slices.ContainsFunc(e.Uses(e.Syntax, e.Var(req)), func(id *ast.Ident) bool {
+		field, ok := e.Parent(id).(*ast.SelectorExpr)
+		return ok && field.Sel.Name == "Body" && isAssigned(e.File, field)
+	})
 }

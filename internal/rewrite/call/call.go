@@ -3,11 +3,15 @@
 package call
 
 import (
+	"cmp"
 	"go/ast"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
+	"github.com/retryvet/retryvet/internal/rewrite/helper"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 	"github.com/retryvet/retryvet/internal/settings"
 )
@@ -21,7 +25,7 @@ const (
 	onceLane    = source.FirstLane // before a retry, and any label that its own fix gives it
 )
 
-// A Fixer writes the edits for one package. Its methods return nil where no correct edit exists.
+// A Fixer writes the fixes of one package. Its methods return a fix, or why there is none.
 type Fixer struct {
 	Pass     *analysis.Pass
 	Model    *model.Model
@@ -43,18 +47,25 @@ func (e editor) inFileOf(n ast.Node) (_ editor, ok bool) {
 	return e, e.Patch != nil
 }
 
-// try returns the edits of the first plan that works in the file of n.
-func (f Fixer) try(n ast.Node, plans ...func(editor)) []analysis.TextEdit {
+// helper spells a call of a helper, for the place of n.
+func (e editor) helper(n ast.Node, name string, args ...string) string {
+	return helper.Call(e.At(n.Pos()), e.Settings, name, args...)
+}
+
+// try completes a fix with the edits of the first plan that works in the file of n.
+// If none does, it returns the first reason that one gave, or else says what is lacking.
+func (f Fixer) try(fix change.Fix, n ast.Node, lacking string, plans ...func(editor)) (_ *change.Fix, why *reason.Reason) {
 	file := source.Open(f.Pass, n)
 	if file == nil {
-		return nil
+		return nil, reason.New(reason.NotEditable, n, "the file is generated")
 	}
 	for _, plan := range plans {
 		e := editor{f, file.Patch()}
 		plan(e)
-		if edits := e.Edits(); len(edits) > 0 {
-			return edits
+		if fix.Edits = e.Edits(); len(fix.Edits) > 0 {
+			return &fix, nil
 		}
+		why = cmp.Or(why, e.Reason())
 	}
-	return nil
+	return nil, cmp.Or(why, reason.New(reason.NoPlace, n, "%s", lacking))
 }

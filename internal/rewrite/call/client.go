@@ -2,7 +2,6 @@ package call
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -16,44 +15,97 @@ func (e editor) limitOwnClient(c *model.Call) {
 	if c.Client == nil {
 		return
 	}
-	e, ok := e.inFileOf(c.Client)
-	if !ok {
-		return
-	}
 	made := withoutAddress(c.Client)
-	t := e.Info.TypeOf(made)
-	if pointer, ok := t.(*types.Pointer); ok && e.Callee(made) == "new" {
-		t = pointer.Elem()
-	}
-	calls := e.callsThrough(made)
-	if !source.Is(t, "net/http.Client") && !source.Is(t, "net.Dialer") || len(calls) == 0 {
+	home, editable := e.inFileOf(made)
+	if !editable {
 		return
 	}
+	calls, transfers := home.callsThrough(made), false
 	for _, call := range calls {
-		if !slices.ContainsFunc(e.unlimited(), func(c *model.Call) bool { return c.At == call && !e.Holds(call) || e.target(c) == call }) {
+		// The client must serve no call that is meant to take its time.
+		reported := slices.DeleteFunc(e.unlimited(), func(c *model.Call) bool { return e.target(c) != call })
+		if len(reported) == 0 || e.TakesLong(reported[0]) != nil {
+			return
+		}
+		transfers = transfers || slices.ContainsFunc(reported, e.Transfers)
+	}
+	if len(calls) > 0 {
+		home.limitMade(made, home.limit(made, c.Protocol, calls...), transfers)
+	}
+}
+
+// limitMade gives a timeout to the client or dialer that an expression makes, or declares.
+func (e editor) limitMade(made ast.Expr, limit string, transfers bool) {
+	t := types.TypeString(e.Info.TypeOf(made), nil)
+	if t = strings.TrimPrefix(t, "*"); t != "net/http.Client" && t != "net.Dialer" {
+		return
+	}
+	literal, _ := made.(*ast.CompositeLit)
+	element := "Timeout: " + limit
+	// A Timeout that is there is zero, and so meant to leave the whole unlimited.
+	if transfers || literal != nil && e.field(literal, "Timeout") != nil {
+		if t == "net.Dialer" {
+			return
+		}
+		element = "Transport: " + e.helper(made, "AnswerTimeout", "nil", asArgument(limit))
+		if transport := e.field(literal, "Transport"); transport != nil {
+			e.limitTransport(transport, limit)
 			return
 		}
 	}
-	s := e.At(made.Pos())
-	timeout := s.Duration(e.timeout(calls...))
 	switch made := made.(type) {
 	case *ast.CompositeLit:
-		e.setField(made, "Timeout", timeout)
+		e.addField(made, element)
 	case *ast.CallExpr:
 		if e.Callee(made) == "new" {
-			e.Replace(made, "&"+e.Text(made.Args[0])+"{Timeout: "+timeout+"}")
+			e.Replace(made, "&"+e.Text(made.Args[0])+"{"+element+"}")
 		}
 	case *ast.Ident:
 		spec, ok := e.Parent(made).(*ast.ValueSpec)
 		if !ok || len(spec.Names) > 1 || spec.Values != nil {
 			return
 		}
-		literal := e.Text(spec.Type) + "{Timeout: " + timeout + "}"
+		value := e.Text(spec.Type) + "{" + element + "}"
 		if decl := e.Parent(spec).(*ast.GenDecl); e.Func(decl) != nil && !decl.Lparen.IsValid() {
-			e.Replace(decl, made.Name+" := "+literal)
+			e.Replace(decl, made.Name+" := "+value)
 		} else {
-			e.Replace(spec.Type, "= "+literal)
+			e.Replace(spec.Type, "= "+value)
 		}
+	}
+}
+
+func (e editor) limitTransport(transport ast.Expr, limit string) {
+	literal, ok := withoutAddress(transport).(*ast.CompositeLit)
+	if ok && source.Is(e.Info.TypeOf(literal), "net/http.Transport") && e.field(literal, "ResponseHeaderTimeout") == nil {
+		e.addField(literal, "ResponseHeaderTimeout: "+limit)
+	} else {
+		e.wrap(transport, "AnswerTimeout", asArgument(limit))
+	}
+}
+
+// wrap passes x, and another argument, to a helper.
+func (e editor) wrap(x ast.Expr, name, arg string) {
+	e.Insert(x.Pos(), strings.TrimSuffix(e.helper(x, name), ")"))
+	e.Insert(x.End(), ", "+arg+")")
+}
+
+// field returns the value that a struct literal, which may be nil, gives a field, or nil.
+func (e editor) field(literal *ast.CompositeLit, name string) ast.Expr {
+	for i := 0; literal != nil && i < len(literal.Elts); i++ {
+		if pair, ok := literal.Elts[i].(*ast.KeyValueExpr); !ok {
+			e.Abandon() // it has every field, by position
+		} else if e.Text(pair.Key) == name {
+			return pair.Value
+		}
+	}
+	return nil
+}
+
+func (e editor) addField(literal *ast.CompositeLit, element string) {
+	if len(literal.Elts) == 0 && e.LineStart(literal.Lbrace) == e.LineStart(literal.Rbrace) {
+		e.Insert(literal.Rbrace, element)
+	} else {
+		e.AddElement(literal, element)
 	}
 }
 
@@ -61,8 +113,11 @@ func (e editor) limitOwnClient(c *model.Call) {
 // It returns nil if the client can reach code that is not seen.
 func (e editor) callsThrough(made ast.Expr) (calls []*ast.CallExpr) {
 	value := made
-	for isWrapping(e.Parent(value)) {
-		value = e.Parent(value).(ast.Expr)
+	if address, ok := e.Parent(made).(*ast.UnaryExpr); ok {
+		value = address
+	}
+	if parenthesised, ok := e.Parent(value).(*ast.ParenExpr); ok {
+		value = parenthesised
 	}
 	if call := callOn(e.File, value); call != nil {
 		return []*ast.CallExpr{call}
@@ -94,22 +149,12 @@ func (e editor) callsThrough(made ast.Expr) (calls []*ast.CallExpr) {
 	return calls
 }
 
-func isWrapping(n ast.Node) bool {
-	switch n := n.(type) {
-	case *ast.ParenExpr:
-		return true
-	case *ast.UnaryExpr:
-		return n.Op == token.AND
-	}
-	return false
-}
-
 // holderOf returns the variable or field that a value is stored in, or that it declares.
 func (e editor) holderOf(value ast.Expr) *types.Var {
 	target := value
 	if pair, ok := e.Parent(value).(*ast.KeyValueExpr); ok {
 		target = pair.Key
-	} else if targets := e.targetsOf(value); len(targets) == 1 {
+	} else if targets := targetsOf(e.File, value); len(targets) == 1 {
 		target = targets[0]
 	}
 	if selector, ok := target.(*ast.SelectorExpr); ok {
@@ -135,7 +180,7 @@ func callOn(file *source.File, x ast.Expr) *ast.CallExpr {
 	return nil
 }
 
-// isConfigured reports whether a use of a client only stores it, tests it, or touches a field other than Timeout.
+// isConfigured reports whether a use of a client only stores it, tests it, or touches a field that no fix sets.
 func isConfigured(file *source.File, use ast.Expr) bool {
 	switch parent := file.Parent(use).(type) {
 	case *ast.KeyValueExpr:
@@ -145,65 +190,7 @@ func isConfigured(file *source.File, use ast.Expr) bool {
 	case *ast.BinaryExpr:
 		return true
 	case *ast.SelectorExpr:
-		return file.Info.Selections[parent].Kind() == types.FieldVal && parent.Sel.Name != "Timeout"
+		return file.Info.Selections[parent].Kind() == types.FieldVal && parent.Sel.Name != "Timeout" && parent.Sel.Name != "Transport"
 	}
 	return false
-}
-
-// setField gives a field of a struct literal a value.
-func (e editor) setField(literal *ast.CompositeLit, name, value string) {
-	for _, element := range literal.Elts {
-		pair, ok := element.(*ast.KeyValueExpr)
-		if !ok {
-			e.Abandon()
-			return
-		}
-		if pair.Key.(*ast.Ident).Name == name {
-			if e.Info.Types[pair.Value].Value == nil {
-				e.Abandon() // the author's own setting, which happens to be zero
-			}
-			e.Replace(pair.Value, value)
-			return
-		}
-	}
-	e.addElement(literal, name+": "+value)
-}
-
-func (e editor) addElement(literal *ast.CompositeLit, element string) {
-	if len(literal.Elts) == 0 && e.LineStart(literal.Lbrace) == e.LineStart(literal.Rbrace) {
-		e.Insert(literal.Rbrace, element)
-	} else {
-		e.AddElement(literal, element)
-	}
-}
-
-// copyClient sends a call through a copy of its client, which others may use as it is.
-func (e editor) copyClient(call *ast.CallExpr) {
-	selector, _ := call.Fun.(*ast.SelectorExpr)
-	stmt := e.step(call)
-	if !strings.HasPrefix(e.Callee(call), "(*net/http.Client).") || selector == nil || stmt == nil || !e.Movable(selector.X, stmt.Pos()) {
-		return
-	}
-	client, t := e.Text(selector.X), e.Info.TypeOf(selector.X)
-	path := e.Info.Selections[selector].Index()
-	for _, i := range path[:len(path)-1] { // through embedded fields
-		if pointer, ok := t.Underlying().(*types.Pointer); ok {
-			t = pointer.Elem()
-		}
-		field := t.Underlying().(*types.Struct).Field(i)
-		if !field.Exported() && field.Pkg() != e.Fixer.Pass.Pkg {
-			return
-		}
-		client, t = client+"."+field.Name(), field.Type()
-	}
-	if _, ok := t.Underlying().(*types.Pointer); ok {
-		client = "*" + client
-	}
-	rivals, wanted := e.rivals(call), []string{"client", "timedClient"}
-	if len(rivals) > 1 {
-		wanted = wanted[1:]
-	}
-	name := e.numbered(call, slices.Index(rivals, call), wanted...)
-	e.Lead(timeoutLane, stmt, name+" := "+client+"\n"+name+".Timeout = "+e.At(stmt.Pos()).Duration(e.timeout(call)))
-	e.Replace(selector.X, name)
 }

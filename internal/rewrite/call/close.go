@@ -6,23 +6,27 @@ import (
 	"go/types"
 	"slices"
 
-	"golang.org/x/tools/go/analysis"
-
 	"github.com/retryvet/retryvet/internal/model"
-	"github.com/retryvet/retryvet/internal/rewrite/paths"
+	"github.com/retryvet/retryvet/internal/outcome"
+	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
+	"github.com/retryvet/retryvet/internal/rewrite/helper"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
 // CloseResponse closes each failed response as soon as nothing more can read its body.
-func (f Fixer) CloseResponse(s *model.Site, a *model.Attempt) []analysis.TextEdit {
-	return f.tryRetry(s, a, func(r retry) {
-		for i := range a.Path {
-			r.closeAfter(a.Path[i:])
+func (f Fixer) CloseResponse(s *model.Site, a *model.Attempt) (*change.Fix, *reason.Reason) {
+	const lacking = "the response is dropped in another package, or may still be read wherever it could be closed"
+	return f.tryRetry(change.Fix{Title: "Close the failed response"}, s, a, lacking, func(r retry) {
+		for _, call := range slices.Backward(a.Path) {
+			if r.closeAfter(call) {
+				return
+			}
 		}
 		if a.Closure != nil && s.Written != nil && r.Holds(s.Written) { // the helper gets the response from the closure
 			for call := range source.All[*ast.CallExpr](s.Written) {
 				if v := r.Var(call.Fun); v != nil && v.Kind() == types.ParamVar {
-					r.closeAfter(paths.Attempt{call})
+					r.closeAfter(call)
 				}
 			}
 		}
@@ -32,174 +36,150 @@ func (f Fixer) CloseResponse(s *model.Site, a *model.Attempt) []analysis.TextEdi
 // A closer finds where to close the response that one call yields.
 type closer struct {
 	retry
-	life  lifetime
-	graph *paths.Graph
-	fn    *source.Func
-	send  ast.Stmt // makes the call
-	resp  *types.Var
-	// closed holds the places where the fix closes it.
-	closed map[paths.Place]bool
+	call    *ast.CallExpr
+	fn      *source.Func
+	resp    *types.Var
+	holders []*types.Var // of the response or its body
+	done    bool         // it is closed on some way to another attempt
 }
 
-func (r retry) closeAfter(attempt paths.Attempt) {
-	call := attempt[0]
+// closeAfter reports whether it has left no failed response to the callers of the function.
+func (r retry) closeAfter(call *ast.CallExpr) bool {
 	i := slices.IndexFunc(source.Results(r.Info, call), is("*net/http.Response"))
 	var editable bool
-	if r.editor, editable = r.inFileOf(call); i < 0 || !editable || len(r.targetsOf(call)) <= i {
-		return
+	if r.editor, editable = r.inFileOf(call); i < 0 || !editable || len(targetsOf(r.File, call)) <= i {
+		return false
 	}
-	c := closer{r, r.lifetime(call), r.walk(attempt), r.Func(call), r.Stmt(call), r.Var(r.targetsOf(call)[i]), make(map[paths.Place]bool)}
-	if c.resp == nil || c.graph == nil {
-		return
+	resp := r.Var(targetsOf(r.File, call)[i])
+	if resp == nil {
+		return false
 	}
-	places := c.graph.Places()
-	after := slices.DeleteFunc(slices.Clone(places), func(p paths.Place) bool { return p.Pos() < call.End() })
-	for _, place := range after {
-		c.offer(place, "")
-	}
-	if r.node != nil && r.Holds(r.node) {
-		c.closeUnlessLast(after)
+	c := &closer{retry: r, call: call, fn: r.Func(call), resp: resp, holders: append(r.usage(call).holders, resp)}
+	if declaredIn(resp, c.fn.Node) {
+		c.closeIn(c.fn.Body, outcome.Statuses)
 	}
 	// The last response is used after the retry, so each is closed once there is to be another.
-	for _, place := range places[:len(places)-len(after)] {
-		c.offer(place, "")
+	if stmt := r.step(call); !c.done && stmt != nil && r.node != nil && source.Within(call, r.region) && r.outlives(resp) && r.startsEmpty(resp) {
+		r.Lead(bodyLane, stmt, block("if "+resp.Name()+" != nil", resp.Name()+".Body.Close() // that of the last attempt"))
 	}
-	if c.isRetried() && r.outlives(c.resp) && len(c.closed) == 0 && r.declarationIsZero(c.resp) {
-		name := c.resp.Name()
-		r.Lead(bodyLane, c.fn.Body.List[0], block("if "+name+" != nil", name+".Body.Close() // that of the last attempt"))
-	}
+	return c.done
 }
 
-// declarationIsZero reports whether v holds nothing until an attempt assigns it.
-func (r retry) declarationIsZero(v *types.Var) bool {
-	fn := r.Func(r.site.Node)
-	loop := r.loop(r.site.Node)
+// startsEmpty reports whether v holds nothing until an attempt assigns it.
+func (r retry) startsEmpty(v *types.Var) bool {
+	fn, loop := r.Func(r.node), r.loop(r.node)
+	if r.closure {
+		fn = r.Func(r.Parent(r.node))
+	}
 	return fn != nil && declaredIn(v, fn.Node) && (loop == nil || declaredIn(v, loop)) && v.Kind() != types.ParamVar &&
 		!r.assignedIn(v, source.Span(v.Pos(), r.region.Pos()))
 }
 
-// offer closes the response at a place, if a failed one is still open there and none is read later.
-func (c closer) offer(place paths.Place, more string) {
-	steps := c.graph.At(place)
-	if place.At == paths.Else || !c.Visible(place.Pos(), c.resp) || !slices.ContainsFunc(c.open(), func(s *paths.Step) bool { return s.Place == place && s.Failed }) {
-		return
-	}
-	certain := true
-	for _, step := range steps {
-		if c.has(step) && (c.isReadFrom(step, more != "", make(map[*paths.Step]bool)) || !step.Failed && c.life.escapes && place.Pos() <= c.send.Pos()) {
-			return
-		}
-		certain = certain && step.Of(c.resp).Kind == paths.Response
-	}
-	code := c.resp.Name() + ".Body.Close()"
-	switch {
-	case !certain && c.sortsOutcomes(place):
-		return // its branches need no test of their own
-	case !certain && more != "":
-		code = block("if "+c.resp.Name()+" != nil && "+more, code)
-	case !certain:
-		code = block("if "+c.resp.Name()+" != nil", code)
-	case more != "":
-		code = block("if "+more, code)
-	}
-	c.closed[place] = true
-	c.put(bodyLane, place, code)
-}
-
-// put inserts statements at a place, ahead of those that other fixes insert there.
-func (e editor) put(lane source.Lane, place paths.Place, code string) {
-	switch list := source.List(place.Node); {
-	case place.At == paths.Before:
-		e.Lead(lane, place.Node.(ast.Stmt), code)
-	case len(list) > 0:
-		e.Trail(list[len(list)-1], code)
-	default:
-		e.Prepend(place.Node, code)
-	}
-}
-
-// isRetried reports whether the function that gets the response is the closure of a retry.
-func (c closer) isRetried() bool { return c.closure && c.node == c.fn.Node }
-
-func (c closer) sends(step *paths.Step) bool {
-	return step.Place.At == paths.Before && unlabelled(step.Place.Node.(ast.Stmt)) == unlabelled(c.send)
-}
-
-func (c closer) has(step *paths.Step) bool {
-	return step.Outcome.Status != 0 && step.Of(c.resp).Kind != paths.Nil
-}
-
-// open returns the steps at which the response is neither closed nor in other hands.
-func (c closer) open() (open []*paths.Step) {
-	seen := make(map[*paths.Step]bool)
-	var queue []*paths.Step
-	for _, step := range c.graph.Steps(c.sends) {
-		queue = append(queue, step.Next()...)
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		step := queue[0]
-		if seen[step] || !c.has(step) || step.Closed || c.closed[step.Place] {
-			continue
-		}
-		seen[step], open = true, append(open, step)
-		switch step.Place.Node.(type) {
-		case *ast.DeferStmt, *ast.GoStmt, *ast.SendStmt:
-			if c.reads(step) {
-				continue
+// closeIn closes the response in a block, at the first places that it can, after the failures that
+// are still open there. It returns those that may be open where the block ends.
+func (c *closer) closeIn(block ast.Node, open outcome.Set) outcome.Set {
+	list := source.List(block)
+	for i, stmt := range list {
+		if stmt.Pos() > c.call.End() {
+			if code, closed := c.close(c.site.StatesBefore(stmt), stmt, stmt.Pos(), open); code != "" {
+				c.Lead(bodyLane, stmt, code)
+				return open.Without(closed)
 			}
 		}
-		if !c.sends(step) {
-			queue = append(queue, step.Next()...)
+		before := open
+		ast.Inspect(stmt, func(inner ast.Node) bool {
+			_, literal := inner.(*ast.FuncLit)
+			if source.List(inner) != nil && inner.End() > c.call.End() {
+				if left := c.closeIn(inner, before); !c.Leaves(inner) {
+					open = open.Intersect(left)
+				}
+			}
+			return !literal && source.List(inner) == nil
+		})
+		if i < len(list)-1 {
+			continue
+		}
+		if code, closed := c.close(c.site.StatesAfter(stmt), nil, stmt.End(), open); code != "" {
+			c.Trail(stmt, code)
+			return open.Without(closed)
 		}
 	}
 	return open
 }
 
-// isReadFrom reports whether the body can be read at or after a step. If more
-// is set, it is known that the loop will not run out of attempts first.
-func (c closer) isReadFrom(step *paths.Step, more bool, seen map[*paths.Step]bool) bool {
-	if seen[step] || more && step.Rounded && !source.Within(step.Place.Node, c.node) {
-		return false
+// close spells the closing of the response at pos, if a failed one is open there and none is read later,
+// and returns those failures. Next is the statement there, or nil.
+func (c *closer) close(states []model.State, next ast.Stmt, pos token.Pos, open outcome.Set) (code string, closed outcome.Set) {
+	var here outcome.Set
+	certain, repeats := true, false
+	for _, s := range states {
+		holds := slices.Contains(s.Responses, c.resp)
+		if holds && s.Attempt == c.attempt && !s.Closed && !s.Later && s.Outcomes.Meets(open) {
+			closed, repeats = closed.Union(s.Outcomes), repeats || s.Repeats
+		}
+		here, certain = here.Union(s.Outcomes), certain && holds
 	}
-	seen[step] = true
-	if c.sends(step) {
-		return false
+	if closed.Empty() || !c.Visible(pos, c.resp) || !certain && c.sortsOutcomes(next) || c.isReadAfter(pos, here.Without(outcome.Transport)) {
+		return "", closed
 	}
-	if c.reads(step) {
-		return true
+	if code, c.done = c.resp.Name()+".Body.Close()", c.done || repeats; !certain {
+		code = block("if "+c.resp.Name()+" != nil", code)
 	}
-	if len(step.Next()) == 0 && !step.Repeats && !declaredIn(c.resp, c.fn.Node) {
-		return true // the function that owns the variable may read it
-	}
-	return slices.ContainsFunc(step.Next(), func(next *paths.Step) bool { return c.isReadFrom(next, more, seen) })
+	return code, closed
 }
 
-// reads reports whether the statement at a step, other than the blocks in it, can read the body or hand it on.
-func (c closer) reads(step *paths.Step) bool {
-	if step.Place.At != paths.Before {
-		return false
-	}
-	stmt := unlabelled(step.Place.Node.(ast.Stmt))
-	if ret, ok := stmt.(*ast.ReturnStmt); ok {
-		if !declaredIn(c.resp, c.fn.Node) || len(ret.Results) == 0 && c.resp.Kind() == types.ResultVar {
-			return true
+// isReadAfter reports whether the body can be read, or handed on, beyond pos after one of some outcomes.
+func (c *closer) isReadAfter(pos token.Pos, outcomes outcome.Set) bool {
+	end := c.reach(pos)
+	for stmt := range source.All[ast.Stmt](c.fn.Body) {
+		_, deferred := stmt.(*ast.DeferStmt)
+		_, spawned := stmt.(*ast.GoStmt)
+		follows, states := pos <= stmt.Pos() && stmt.Pos() < end, c.site.StatesBefore(stmt)
+		if follows && len(states) == 0 && c.reads(stmt, model.State{}) {
+			return true // the model does not follow the code after a retry
 		}
-		// A retry helper drops what its closure returns with an error.
-		if n := len(ret.Results); c.isRetried() && n == 2 && c.Var(ret.Results[0]) == c.resp && c.graph.Eval(ret.Results[1], step.State).NonNil() {
-			return c.mentionsBody(ret.Results[1])
+		for _, s := range states {
+			if (follows || s.Later || deferred || spawned) && s.Outcomes.Meets(outcomes) && c.reads(stmt, s) {
+				return true
+			}
 		}
 	}
-	return c.mentionsBody(stmt)
+	return false
 }
 
-func (c closer) mentionsBody(n ast.Node) bool {
-	own := c.Stmt(n)
-	for inner := range ast.Preorder(n) {
-		id, ok := inner.(*ast.Ident)
-		if !ok || c.Info.Defs[id] != nil || c.Var(id) != c.resp && !slices.Contains(c.life.holders, c.Var(id)) {
+// reach returns the end of the code that can run after pos: that of the first block around it which can only return or go back.
+func (c *closer) reach(pos token.Pos) token.Pos {
+	end := c.fn.Body.End()
+	for block := range source.All[ast.Stmt](c.fn.Body) {
+		list := source.List(block)
+		if len(list) == 0 || pos < block.Pos() || pos >= block.End() || !isReturn(list[len(list)-1]) && !source.IsBranch(list[len(list)-1], token.GOTO) {
 			continue
 		}
-		if (c.Stmt(id) == own || c.Func(id).Node != c.fn.Node) && c.reachesBody(id, true) {
+		if !slices.ContainsFunc(slices.Collect(source.All[*ast.BranchStmt](block)), func(jump *ast.BranchStmt) bool {
+			return jump.Tok != token.GOTO || c.Info.Uses[jump.Label].Pos() > jump.Pos()
+		}) {
+			end = block.End()
+		}
+	}
+	return end
+}
+
+// reads reports whether a statement, other than the blocks in it, can read the body or hand it on.
+func (c *closer) reads(stmt ast.Stmt, s model.State) bool {
+	var part ast.Node = stmt
+	if exit, ok := stmt.(*ast.ReturnStmt); ok {
+		if len(exit.Results) == 0 {
+			return c.resp.Kind() == types.ResultVar
+		}
+		// A retry helper drops what its closure returns with an error.
+		err := exit.Results[len(exit.Results)-1]
+		if c.closure && c.node == c.fn.Node && len(exit.Results) == 2 && (c.MakesError(err) || slices.Contains(s.Errors, c.Var(err))) {
+			part = err
+		}
+	}
+	for n := range ast.Preorder(part) {
+		id, ok := n.(*ast.Ident)
+		if ok && c.Info.Uses[id] != nil && slices.Contains(c.holders, c.Var(id)) && (c.Stmt(id) == stmt || c.Func(id).Node != c.fn.Node) && c.reachesBody(id, true) {
 			return true
 		}
 	}
@@ -214,70 +194,28 @@ func (e editor) reachesBody(use *ast.Ident, followCalls bool) bool {
 	case *ast.BinaryExpr:
 		return false
 	case *ast.CallExpr:
-		decl, i := e.declaration(parent), slices.Index(parent.Args, ast.Expr(use))
-		if decl != nil && followCalls && i >= 0 && !e.Func(decl).Signature.Variadic() {
+		if name := source.CalleeName(parent); name != nil && helper.ReadsOnlyHeaders(e.File, e.Info.Uses[name]) {
+			return false
+		}
+		decl, i := source.Declaration(e.Fixer.Pass, parent), slices.Index(parent.Args, ast.Expr(use))
+		if decl != nil && e.Holds(decl) && followCalls && i >= 0 && !e.Func(decl).Signature.Variadic() {
 			uses := e.Uses(decl.Body, e.Func(decl).Signature.Params().At(i))
 			return slices.ContainsFunc(uses, func(id *ast.Ident) bool { return e.reachesBody(id, false) })
 		}
 	}
-	return !e.isAssigned(use)
+	return !isAssigned(e.File, use)
 }
 
-// sortsOutcomes reports whether a place is before a branch on the response or an error.
-func (c closer) sortsOutcomes(place paths.Place) bool {
+// sortsOutcomes reports whether a statement branches on the response or an error. Its branches need no test of their own.
+func (c *closer) sortsOutcomes(stmt ast.Stmt) bool {
 	var test ast.Node
-	switch stmt := place.Node.(type) {
+	switch stmt := stmt.(type) {
 	case *ast.IfStmt:
 		test = stmt.Cond
 	case *ast.SwitchStmt:
 		test = stmt
-	}
-	if test == nil || place.At != paths.Before {
+	default:
 		return false
 	}
 	return slices.ContainsFunc(c.variables(test), func(v *types.Var) bool { return v == c.resp || source.IsError(v.Type()) })
-}
-
-// closeUnlessLast closes the response before each wait, unless the loop is on
-// its last attempt. Another fix may end the loop sooner, so it must have none.
-func (c closer) closeUnlessLast(places []paths.Place) {
-	s, a := c.site, c.attempt
-	more := c.hasMoreAttempts()
-	if more == "" || s.NoJitter() || s.NoDelay() || s.NoCeiling() || s.IgnoresRetryAfter(a) || !s.RetriedPermanent(a, nil).Empty() {
-		return
-	}
-	for _, wait := range s.Delay.Waits {
-		if !c.Holds(wait) {
-			continue
-		}
-		if place := (paths.Place{At: paths.Before, Node: c.Stmt(wait)}); slices.Contains(places, place) {
-			c.offer(place, more)
-		}
-	}
-}
-
-// hasMoreAttempts spells the condition that a counted loop will go round again, or returns "".
-func (r retry) hasMoreAttempts() string {
-	counter, _ := r.counter(r.node)
-	if counter == nil {
-		return ""
-	}
-	var limit ast.Expr
-	next := counter.Name() + "+1 < "
-	switch loop := r.node.(type) {
-	case *ast.RangeStmt:
-		limit = loop.X
-	case *ast.ForStmt:
-		cond, _ := loop.Cond.(*ast.BinaryExpr)
-		if cond == nil || r.Var(cond.X) != counter || cond.Op != token.LSS && cond.Op != token.LEQ {
-			return ""
-		}
-		if limit = cond.Y; cond.Op == token.LEQ {
-			next = counter.Name() + " < "
-		}
-	}
-	if r.root(limit) == nil && r.Info.Types[limit].Value == nil {
-		return ""
-	}
-	return next + r.Text(limit)
 }

@@ -1,90 +1,99 @@
 package call
 
 import (
+	"cmp"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/analysis"
-
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/reason"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
-// A deadline is the declaration of a context that ends with a timeout.
-type deadline struct{ ctx, cancel, code string }
+// A deadline is the declaration of a context with a timeout, and the name of the function that releases it.
+type deadline struct{ ctx, release, code string }
 
-func (e editor) deadline(call *ast.CallExpr, c *carrier, ownCancel bool) deadline {
-	var d deadline
-	rivals := e.rivals(call)
-	d.ctx, d.cancel = e.Fresh(call, "ctx", "callCtx", "timeoutCtx"), e.Fresh(call, "cancel", "cancelCall")
-	if len(rivals) > 1 {
+// deadline limits the whole of a call, or else only the wait until it returns.
+func (e editor) deadline(c *model.Call, call *ast.CallExpr, arg *contextArg, whole bool) (d deadline) {
+	d.ctx, d.release = e.Fresh(call, "ctx", "callCtx", "timeoutCtx"), e.Fresh(call, "cancel", "cancelCall")
+	if rivals := e.rivals(call); len(rivals) > 1 {
 		stem := func(call *ast.CallExpr) string {
-			if name := source.CalleeName(call); name != nil && strings.TrimSuffix(name.Name, "Context") != "" {
-				return strings.TrimSuffix(name.Name, "Context")
-			}
-			return "Call"
+			name := cmp.Or(source.CalleeName(call), ast.NewIdent("")).Name
+			return source.Unexported(cmp.Or(strings.TrimSuffix(name, "Context"), "call"))
 		}
-		alike := slices.DeleteFunc(rivals, func(other *ast.CallExpr) bool { return !strings.EqualFold(stem(other), stem(call)) })
-		rank, word := slices.Index(alike, call), []rune(stem(call))
-		d.ctx = e.numbered(call, rank, strings.ToLower(string(word[:1]))+string(word[1:])+"Ctx")
-		if ownCancel {
-			d.cancel = e.numbered(call, rank, "cancel"+strings.ToUpper(string(word[:1]))+string(word[1:]))
-		}
+		alike := slices.DeleteFunc(rivals, func(other *ast.CallExpr) bool { return stem(other) != stem(call) })
+		d.ctx = e.numbered(call, slices.Index(alike, call), stem(call)+"Ctx")
 	}
-	s := e.At(call.Pos())
-	d.code = d.ctx + ", " + d.cancel + " := " + s.Call("context.WithTimeout", c.parent, asArgument(s.Duration(e.timeout(call))))
+	limit := asArgument(e.limit(call, c.Protocol, call))
+	derive := e.At(call.Pos()).Call("context.WithTimeout", arg.parent, limit)
+	if !whole {
+		d.release, derive = e.Fresh(call, "answered"), e.helper(call, "AnswerWithin", arg.parent, limit)
+	}
+	d.code = d.ctx + ", " + d.release + " := " + derive
 	return d
 }
 
-// limitRequest gives a deadline to an HTTP request whose response is done with when its function returns.
-func (e editor) limitRequest(call *ast.CallExpr) {
+// limitRequest gives a deadline to the context with which an HTTP request is built.
+func (e editor) limitRequest(c *model.Call, call *ast.CallExpr) {
 	req := e.argument(call, is("*net/http.Request"))
-	if req == nil || e.loop(call) != nil || e.lifetime(call).escapes {
+	if req == nil || e.loop(call) != nil || e.Transfers(c) {
 		return
 	}
 	built, _ := e.definition(req).(*ast.CallExpr)
 	if built == nil || !e.buildsRequest(built) || e.Func(built).Node != e.Func(call).Node || len(e.rivals(call)) > 1 {
-		e.addDeadline(call)
+		e.addDeadline(c, call)
 		return
 	}
-	stmt, c := e.step(built), e.carrier(built)
-	if stmt != nil && e.Parent(stmt) == e.Parent(e.Stmt(call)) && (c.from == nil || e.Movable(c.from, stmt.Pos())) {
-		d := e.deadline(call, c, false)
-		e.Lead(timeoutLane, stmt, d.code+"\ndefer "+d.cancel+"()")
-		e.Replace(c.place, c.with(d.ctx))
+	stmt, arg := e.step(built), e.contextArg(built)
+	if stmt != nil && e.Parent(stmt) == e.Parent(e.Stmt(call)) && (arg.from == nil || e.Movable(arg.from, stmt.Pos())) {
+		d := e.deadline(c, call, arg, true)
+		e.Lead(timeoutLane, stmt, d.code+"\ndefer "+d.release+"()")
+		e.Replace(arg.place, arg.with(d.ctx))
 	}
 }
 
-// addDeadline gives a call a context of its own, and releases that once the call's results are done with.
-func (e editor) addDeadline(call *ast.CallExpr) {
-	stmt, c := e.step(call), e.carrier(call)
-	if stmt == nil || c == nil || c.from != nil && !e.Movable(c.from, stmt.Pos()) {
+// wouldCut refuses the fix if a call itself may be moving data when its context ends.
+func (e editor) wouldCut(c *model.Call, call *ast.CallExpr) bool {
+	cuts := e.movesDuringCall(c) || call != c.Innermost() && e.Transfers(c)
+	if cuts {
+		e.Refuse(reason.New(reason.LongCall, call, "a deadline here would cut a transfer; set ResponseHeaderTimeout on the transport that carries it"))
+	}
+	return cuts
+}
+
+// addDeadline gives a call a context of its own, and releases that once it has served.
+func (e editor) addDeadline(c *model.Call, call *ast.CallExpr) {
+	stmt, arg := e.step(call), e.contextArg(call)
+	if stmt == nil || arg == nil || arg.from != nil && !e.Movable(arg.from, stmt.Pos()) || e.wouldCut(c, call) {
 		return
 	}
-	life, d := e.lifetime(call), e.deadline(call, c, false)
-	list, first := e.siblings(stmt)
-	last := life.lastUse(list, first)
-	switch branch, isIf := stmt.(*ast.IfStmt); {
-	case !life.escapes && (e.loop(call) == nil || isReturn(stmt)):
-		d.code += "\ndefer " + d.cancel + "()"
-	case !life.escapes && len(life.holders) == 0 && !hasBody(stmt):
-		e.Trail(stmt, d.cancel+"()")
-	case !life.escapes && len(life.holders) == 0 && isIf && e.canLiftInit(branch, call):
+	// In a loop nothing can be deferred, so results that are read after the call keep their context.
+	use, repeats := e.usage(call), e.loop(call) != nil && !isReturn(stmt)
+	whole := !use.lasts() && (!repeats || len(use.holders) == 0)
+	d := e.deadline(c, call, arg, whole)
+	branch, _ := stmt.(*ast.IfStmt)
+	switch {
+	case !whole && !e.standsAlone(call):
+		return // the rest of the statement may be the long reading
+	case whole && !repeats, isReturn(stmt):
+		d.code += "\ndefer " + d.release + "()"
+	case !hasBody(stmt):
+		e.Trail(stmt, d.release+"()")
+	case branch != nil && e.canLiftInit(branch, call):
 		e.Replace(source.Span(branch.If, branch.Init.Pos()), "")
-		e.Replace(source.Span(branch.Init.End(), branch.Cond.Pos()), "\n"+d.cancel+"()\nif ")
-	case !life.escapes && len(life.holders) == 0 && len(e.retriesOf(call)) > 0:
-		return // the fixes of the retry add exits, which would skip a release in the branches
-	case !life.escapes && last >= 0 && len(e.retriesOf(call)) == 0:
-		d = e.deadline(call, c, true)
-		e.releaseAtExits(list[first:last+1], life, d.cancel)
+		e.Replace(source.Span(branch.Init.End(), branch.Cond.Pos()), "\n"+d.release+"()\nif ")
 	default:
-		s := e.At(stmt.Pos())
-		d.code += "\n" + s.Call("time.AfterFunc", asArgument(s.Duration(e.timeout(call))), d.cancel) + " // not sooner: the result is still to be read"
+		return
 	}
 	e.Lead(timeoutLane, stmt, d.code)
-	e.Replace(c.place, c.with(d.ctx))
+	e.Replace(arg.place, arg.with(d.ctx))
+}
+
+func (e editor) standsAlone(call *ast.CallExpr) bool {
+	_, ok := e.Parent(call).(ast.Stmt)
+	return ok
 }
 
 func hasBody(stmt ast.Stmt) bool {
@@ -113,63 +122,10 @@ func (e editor) canLiftInit(branch *ast.IfStmt, call *ast.CallExpr) bool {
 	})
 }
 
-// releaseAtExits calls cancel on every way out of some statements.
-func (e editor) releaseAtExits(stmts []ast.Stmt, life lifetime, cancel string) {
-	last := stmts[len(stmts)-1]
-	span := source.Span(stmts[0].Pos(), last.End())
-	for _, stmt := range stmts {
-		for exit := range source.All[ast.Stmt](stmt) {
-			if !e.leaves(exit, span) {
-				continue
-			}
-			if life.usedIn(exit) {
-				e.Before(exit, "defer "+cancel+"()")
-			} else {
-				e.Before(exit, cancel+"()")
-			}
-		}
-	}
-	if !e.endsInExit(last, span) {
-		e.Trail(last, cancel+"()")
-	}
-}
-
-// leaves reports whether stmt jumps out of span.
-func (e editor) leaves(stmt ast.Stmt, span analysis.Range) bool {
-	jump, ok := stmt.(*ast.BranchStmt)
-	if !ok || jump.Tok == token.FALLTHROUGH {
-		return isReturn(stmt)
-	}
-	if jump.Label != nil {
-		return !declaredIn(e.Info.Uses[jump.Label], span)
-	}
-	for n := range e.Enclosing(jump) {
-		switch n.(type) {
-		case *ast.ForStmt, *ast.RangeStmt:
-			return !source.Within(n, span)
-		case *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
-			if jump.Tok == token.BREAK {
-				return !source.Within(n, span)
-			}
-		}
-	}
-	return true
-}
-
-func (e editor) endsInExit(stmt ast.Stmt, span analysis.Range) bool {
-	switch s := stmt.(type) {
-	case *ast.BlockStmt:
-		return len(s.List) > 0 && e.endsInExit(s.List[len(s.List)-1], span)
-	case *ast.IfStmt:
-		return s.Else != nil && e.endsInExit(s.Body, span) && e.endsInExit(s.Else, span)
-	}
-	return e.leaves(stmt, span)
-}
-
 // wrapInDeadline moves a call into a function literal, for the places where no statement can go before it.
-func (e editor) wrapInDeadline(call *ast.CallExpr) {
-	c := e.carrier(call)
-	if c == nil {
+func (e editor) wrapInDeadline(c *model.Call, call *ast.CallExpr) {
+	arg := e.contextArg(call)
+	if arg == nil || e.wouldCut(c, call) {
 		return
 	}
 	header, returns := "func()", ""
@@ -179,9 +135,6 @@ func (e editor) wrapInDeadline(call *ast.CallExpr) {
 			return // the arguments would be evaluated too late
 		}
 	default:
-		if readsLater(e.Info.TypeOf(call)) {
-			return
-		}
 		var results []string
 		for _, t := range source.Results(e.Info, call) {
 			results, returns = append(results, e.At(call.Pos()).Type(t)), "return "
@@ -192,9 +145,9 @@ func (e editor) wrapInDeadline(call *ast.CallExpr) {
 			header += " " + list
 		}
 	}
-	d := e.deadline(call, c, false)
-	e.Insert(call.Pos(), header+" {\n"+source.Nest(d.code+"\ndefer "+d.cancel+"()")+"\n\t"+returns)
-	e.Replace(c.place, c.with(d.ctx))
+	d := e.deadline(c, call, arg, !readsLater(e.Info.TypeOf(call), make(map[types.Type]bool)))
+	e.Insert(call.Pos(), header+" {\n"+source.Nest(d.code+"\ndefer "+d.release+"()")+"\n\t"+returns)
+	e.Replace(arg.place, arg.with(d.ctx))
 	e.Insert(call.End(), "\n}()")
 }
 

@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -10,40 +11,77 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
 // HoistKey makes the author's key once, ahead of the first attempt.
-func (f Fixer) HoistKey(s *model.Site, a *model.Attempt, key model.Key) []analysis.TextEdit {
+func (f Fixer) HoistKey(s *model.Site, a *model.Attempt, key model.Key) (*change.Fix, *reason.Reason) {
 	if key.InTransit {
-		return nil // it would replace any key that is set here
+		return nil, reason.New(reason.SharedClient, key.Value, "a transport makes the key, and would replace one that is set here; have it keep a key that the request has")
 	}
-	if lit := factory(s, a); lit != nil {
-		return f.tryRetry(s, a, inFactory(lit, withKey(key, retry.moveKeyStatements)), inFactory(lit, withKey(key, retry.moveKeyExpression)))
+	const lacking = "the key is made of something that is not known before the first attempt, or in a function that others call too"
+	hoisted := change.Fix{Title: "Make the key once for all attempts"}
+	fix, why := f.tryRetry(hoisted, s, a, lacking, withKey(key, retry.moveKeyStatement), withKey(key, retry.moveKeyExpression))
+	if fix != nil {
+		return fix, why
 	}
-	isHeader := strings.Contains(key.Name, "-") // which a later Set overrides
-	return f.tryRetry(s, a,
-		withKey(key, retry.moveKeyStatements),
-		withKey(key, retry.moveKeyExpression),
-		func(r retry) { r.replaceKey(key) },
+	replaced := change.Fix{Title: "Send one random key with all attempts", Review: "check that the server reads nothing into the key", Effects: change.NewHeader}
+	return f.tryRetry(replaced, s, a, lacking,
+		func(r retry) { r.replaceKey(key.Name) },
+		func(r retry) { r.fillKey(key.Field) },
 		func(r retry) {
-			if isHeader {
+			if strings.Contains(key.Name, "-") { // a header, which can be set again
 				r.keyEachRequest(key.Name)
 			}
-		},
-		func(r retry) { r.keyAsArgument(key) },
-		func(r retry) {
-			if isHeader {
-				r.keyInAnyFile(key.Name)
+		})
+}
+
+// fillKey sets the field of an argument that a callee gives a new key whenever it is empty.
+func (r retry) fillKey(name string) {
+	if r.start == nil || name == "" || r.step(r.path[0]) == nil || r.sendsMany(r.path[:1]) {
+		return
+	}
+	arg := withoutAddress(r.argument(r.path[0], func(t types.Type) bool {
+		field, ok := source.Member(t, name).(*types.Var)
+		return ok && source.Is(field.Type(), "string")
+	}))
+	// Only a literal shows that the author leaves it empty.
+	literal, ok := withoutAddress(cmp.Or(r.definition(arg), arg)).(*ast.CompositeLit)
+	if !ok || r.field(literal, name) != nil {
+		return
+	}
+	if key := r.declareKey(nil); literal == arg {
+		r.addField(literal, name+": "+key)
+	} else {
+		r.Lead(keyLane, r.step(r.path[0]), r.Text(arg)+"."+name+" = "+key)
+	}
+}
+
+// replaceKey puts a random key in the place of the one that a header is given.
+func (r retry) replaceKey(header string) {
+	r.unsplit = true // other callers would need the author's key
+	for i, step := range r.path {
+		if r.start == nil || !r.Holds(step) {
+			return
+		}
+		for call := range source.All[*ast.CallExpr](r.Func(step).Body) {
+			sets := r.Callee(call) == "(net/http.Header).Set" || r.Callee(call) == "(net/http.Header).Add"
+			if sets && len(call.Args) == 2 && r.String(call.Args[0]) == header && (i > 0 || source.Within(call, r.region)) {
+				key, _ := r.thread(r.declareKey(nil), "", r.path[:i], call)
+				r.Replace(call.Args[1], key)
+				r.DropUnused(r.Func(call))
+				return
 			}
-		},
-	)
+		}
+	}
 }
 
 // withKey returns the plan that applies another to the expression that makes a key.
 func withKey(key model.Key, plan func(retry, ast.Expr)) func(retry) {
 	return func(r retry) {
-		if r.node != nil && key.Value != nil && r.Holds(key.Value) {
+		if r.once() != nil && key.Value != nil && r.Holds(key.Value) {
 			plan(r, r.wholeKey(key.Value))
 		}
 	}
@@ -84,7 +122,7 @@ func (r retry) chainTo(fn *source.Func) []*ast.CallExpr {
 			break
 		}
 		for call := range source.All[*ast.CallExpr](r.Func(step).Body) {
-			if decl := r.declaration(call); decl != nil && decl == fn.Node && (i > 0 || source.Within(call, r.region)) {
+			if decl := source.Declaration(r.Fixer.Pass, call); decl != nil && decl == fn.Node && (i > 0 || source.Within(call, r.region)) {
 				return append(slices.Clone(r.path[:i]), call)
 			}
 		}
@@ -92,63 +130,51 @@ func (r retry) chainTo(fn *source.Func) []*ast.CallExpr {
 	return nil
 }
 
-// moveKeyStatements moves the statements that make a key out of the retry.
-func (r retry) moveKeyStatements(made ast.Expr) {
-	stmt := r.Stmt(made)
-	if r.start == nil || stmt == nil || !source.Within(made, r.region) || r.Func(made).Node != r.Func(r.path[0]).Node || r.successes() != nil {
+// moveKeyStatement moves the declaration of a key out of the retry, with the check of its error.
+func (r retry) moveKeyStatement(made ast.Expr) {
+	decl, ok := r.Parent(made).(*ast.AssignStmt)
+	if !ok || decl.Tok != token.DEFINE || r.Stmt(decl) != decl || r.start == nil || !source.Within(made, r.region) || r.renewals() != nil {
 		return
 	}
-	if _, declared := r.node.(*ast.FuncDecl); declared {
-		return
+	moved := []ast.Stmt{decl}
+	if list, i := r.siblings(decl); i+1 < len(list) && r.checksErrorOf(list[i+1], decl) {
+		moved = append(moved, list[i+1])
 	}
-	moved, named := r.recipe(made), ""
-	if !slices.Contains(moved, stmt) {
-		named = r.numbered(r.start, r.rank(r.start), "key", "idempotencyKey")
-	}
-	if !r.canHoist(moved, made) {
-		return
+	span := source.Span(decl.Pos(), moved[len(moved)-1].End())
+	for _, v := range r.Assigned(decl) {
+		if !r.canHoist(v, span) {
+			return
+		}
 	}
 	var code []string
 	for _, stmt := range moved {
+		for exit := range source.All[ast.Stmt](stmt) {
+			if _, jumps := exit.(*ast.BranchStmt); jumps || isReturn(exit) && r.Func(exit).Node != r.Func(r.start).Node {
+				return
+			}
+		}
+		if slices.ContainsFunc(r.ingredients(stmt), func(v *types.Var) bool { return !declaredIn(v, span) }) {
+			return
+		}
 		code = append(code, r.Cut(stmt))
-	}
-	if named != "" {
-		code = append(code, named+" := "+r.Block(made))
-		r.Replace(made, named)
 	}
 	r.Lead(onceLane, r.start, strings.Join(code, "\n"))
 }
 
-// recipe returns the statements of its block that go into a key, with the checks of their errors.
-func (r retry) recipe(made ast.Expr) (stmts []ast.Stmt) {
-	list, last := r.siblings(r.Stmt(made))
-	needed := r.ingredients(made)
-	for i, stmt := range slices.Backward(list[:last+1]) {
-		uses := r.ingredients(stmt)
-		if i == last && !r.onlyMakes(stmt, made) || i < last && !slices.ContainsFunc(uses, func(v *types.Var) bool { return slices.Contains(needed, v) }) {
-			continue
-		}
-		if i+1 < len(list) && r.checksErrorOf(list[i+1], stmt) && !slices.Contains(stmts, list[i+1]) {
-			stmts = append(stmts, list[i+1])
-		}
-		stmts, needed = append(stmts, stmt), append(needed, uses...)
+// canHoist reports whether a variable that some statements declare would mean the same ahead of the retry.
+func (r retry) canHoist(v *types.Var, moved analysis.Range) bool {
+	if source.Is(v.Type(), "error") {
+		return r.declarable(r.start, v.Name()) && r.Func(r.start).Node == r.Func(r.path[0]).Node
 	}
-	slices.Reverse(stmts)
-	return stmts
-}
-
-// onlyMakes reports whether a statement does nothing but make a key, or fill the bytes of one.
-func (e editor) onlyMakes(stmt ast.Stmt, made ast.Expr) bool {
-	switch s := stmt.(type) {
-	case *ast.IfStmt:
-		return s.Init != nil && s.Else == nil && e.onlyMakes(s.Init, made)
-	case *ast.ExprStmt:
-		return s.X == made
-	case *ast.AssignStmt:
-		blank := !slices.ContainsFunc(s.Lhs, func(x ast.Expr) bool { return e.Text(x) != "_" })
-		return len(s.Rhs) == 1 && s.Rhs[0] == made && (s.Tok == token.DEFINE || blank)
+	for n := range ast.Preorder(r.Func(r.start).Node) {
+		if id, ok := n.(*ast.Ident); ok && id.Name == v.Name() {
+			obj := r.Info.ObjectOf(id)
+			if obj != v && obj != nil && obj.Parent() != nil || obj == v && isAssigned(r.File, id) && !source.Within(id, moved) {
+				return false
+			}
+		}
 	}
-	return false
+	return true
 }
 
 // ingredients returns the variables of n that belong to one attempt, other than errors.
@@ -167,58 +193,6 @@ func (e editor) checksErrorOf(check, stmt ast.Stmt) bool {
 	}
 	vars := e.variables(branch.Cond)
 	return len(vars) == 1 && source.Is(vars[0].Type(), "error") && e.assignedIn(vars[0], stmt)
-}
-
-// canHoist reports whether statements of an attempt, and the key that they make, mean the same ahead of the retry.
-func (r retry) canHoist(stmts []ast.Stmt, made ast.Expr) bool {
-	hoisted := func(n analysis.Range) bool {
-		return slices.ContainsFunc(stmts, func(s ast.Stmt) bool { return source.Within(n, s) })
-	}
-	for _, n := range append([]ast.Node{made}, asNodes(stmts)...) {
-		for _, v := range r.variables(n) {
-			own := hoisted(source.Span(v.Pos(), v.Pos()))
-			switch {
-			case source.Is(v.Type(), "error") && (own || r.Visible(r.start.Pos(), v)):
-				if own && v.Parent() == r.scopeOf(stmts[0]) && !r.canHoistError(v) {
-					return false
-				}
-			case slices.ContainsFunc(r.assignments(v), func(id *ast.Ident) bool { return source.Within(id, r.node) && !hoisted(id) }):
-				return false
-			case own && !r.isOnlyOneNamed(v), !own && !r.Visible(r.start.Pos(), v):
-				return false
-			}
-		}
-		for exit := range source.All[ast.Stmt](n) {
-			if _, jump := exit.(*ast.BranchStmt); jump || isReturn(exit) && r.Func(exit).Node != r.Func(r.start).Node || exit == r.Stmt(r.path[0]) {
-				return false
-			}
-		}
-	}
-	return len(stmts) > 0
-}
-
-func asNodes(stmts []ast.Stmt) (nodes []ast.Node) {
-	for _, stmt := range stmts {
-		nodes = append(nodes, stmt)
-	}
-	return nodes
-}
-
-// canHoistError reports whether the declaration of an attempt's error can move ahead of the retry.
-func (r retry) canHoistError(err *types.Var) bool {
-	return r.declarable(r.start, err.Name()) && r.Func(r.start).Node == r.Func(r.path[0]).Node
-}
-
-// isOnlyOneNamed reports whether no other name in the function of the retry is spelled like v.
-func (r retry) isOnlyOneNamed(v *types.Var) bool {
-	for n := range ast.Preorder(r.Func(r.start).Node) {
-		if id, ok := n.(*ast.Ident); ok && id.Name == v.Name() {
-			if obj := r.Info.ObjectOf(id); obj != v && obj != nil && obj.Parent() != nil {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 // moveKeyExpression evaluates a key ahead of the retry, and passes it to where it was made.

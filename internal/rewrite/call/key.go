@@ -2,39 +2,69 @@ package call
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strconv"
 
-	"golang.org/x/tools/go/analysis"
-
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/outcome"
-	"github.com/retryvet/retryvet/internal/rewrite/paths"
+	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
-	"github.com/retryvet/retryvet/internal/rewrite/spell"
 )
 
 const keyHeader = "Idempotency-Key"
 
-// AddKey sends one random key with all attempts of a call.
-func (f Fixer) AddKey(s *model.Site, a *model.Attempt) []analysis.TextEdit {
-	if lit := factory(s, a); lit != nil {
-		return f.tryRetry(s, a, inFactory(lit, retry.keyBuiltRequest))
+var keyFix = change.Fix{Title: "Send one Idempotency-Key with all attempts", Review: "check that the server honours it", Effects: change.NewHeader}
+
+// AddKey sends one random key with all attempts of a call, made above every retry of it in the package.
+func (f Fixer) AddKey(s *model.Site, a *model.Attempt) (*change.Fix, *reason.Reason) {
+	outer, b := f.outermost(s, a)
+	if b.AnyMethod {
+		return nil, sharedClient(outer.Node)
 	}
-	return f.tryRetry(s, a, retry.keyAboveRetry, retry.keySharedRequest,
+	return f.tryRetry(keyFix, outer, b, "no header can be passed from the retry to the request",
+		retry.keyAboveRetry, retry.keySharedRequest,
+		func(r retry) {
+			r.unsplit = true
+			r.keyEachRequest(keyHeader)
+		},
+		func(r retry) {
+			if r.keyInContext(); outer != s && r.Holds(s.Node) {
+				r.retry(s, a).markContext() // for its other callers
+			}
+		},
 		func(r retry) { r.keyEachRequest(keyHeader) },
-		func(r retry) { r.keyAsArgument(model.Key{Name: keyHeader}) },
-		func(r retry) { r.keyInAnyFile(keyHeader) },
-		func(r retry) { r.whereWritten().keySharedRequest() },
-		func(r retry) { r.whereWritten().keyInAnyFile(keyHeader) },
-	)
+		func(r retry) { r.whereWritten().keyEachRequest(keyHeader) })
+}
+
+func sharedClient(at ast.Node) *reason.Reason {
+	return reason.New(reason.SharedClient, at, "a key made in a shared client could differ for each of a caller's own attempts")
+}
+
+// outermost returns the last retry in the package that lies around an attempt, with that attempt as it sees it.
+func (f Fixer) outermost(s *model.Site, a *model.Attempt) (*model.Site, *model.Attempt) {
+	for _, t := range f.Model.Sites() {
+		for _, b := range t.Attempts {
+			extra := len(b.Path) - len(a.Path)
+			if t == s || t.Supervisor || len(a.Path) == 0 || extra < 0 || !slices.Equal(b.Path[extra:], a.Path) {
+				continue
+			}
+			isInner := func(l model.Layer) bool { return l.Node == s.Node || l.Node == s.Written }
+			encloses := t.Node != s.Node && source.Within(s.Node, t.Node)
+			if encloses || extra > 0 && (t.Written != s.Node || slices.ContainsFunc(b.Inner, isInner)) {
+				return f.outermost(t, b)
+			}
+		}
+	}
+	return s, a
 }
 
 // keyAboveRetry sets the key on a request that is then handed to whatever repeats it.
 func (r retry) keyAboveRetry() {
-	if i := slices.IndexFunc(r.above, r.takesHeaders); i >= 0 && r.Holds(r.above[i]) {
-		r.setHeader(r.above[i], keyHeader, "", false)
+	if i := slices.IndexFunc(r.above, r.takesHeaders); i >= 0 && r.Holds(r.above[i]) && r.choosesMethod(r.above[i]) {
+		r.setNewKey(r.above[i])
 	}
 }
 
@@ -42,17 +72,27 @@ func (e editor) takesHeaders(call *ast.CallExpr) bool {
 	return e.request(call) != nil || e.isPost(call)
 }
 
+// choosesMethod reports whether the method is chosen by the function of n, one that it calls, or its only caller.
+// Otherwise it is a shared client, whose callers may have retries of their own, and the fix is refused.
+func (r retry) choosesMethod(n ast.Node) bool {
+	decl, _ := r.Decl(n).(*ast.FuncDecl)
+	private := decl != nil && !decl.Name.IsExported() && r.Occurrences(decl.Name.Name) == 2
+	chosen := r.attempt.MethodExpr != nil && source.Within(r.attempt.MethodExpr, r.Decl(n)) ||
+		r.attempt.OwnsMethod && (private || source.Within(r.site.Node, r.Decl(n)))
+	if !chosen {
+		r.Refuse(sharedClient(n))
+	}
+	return chosen
+}
+
 // keySharedRequest sets the key, ahead of the first attempt, on the request that all attempts send.
 func (r retry) keySharedRequest() {
-	if r.node == nil || r.request(r.path[0]) == nil {
+	if r.start == nil || r.request(r.path[0]) == nil {
 		return
 	}
-	req, start := r.original(r.request(r.path[0])), r.start
-	if r.recursiveCalls() != nil {
-		start = r.node.(*ast.FuncDecl).Body.List[0]
-	}
-	if v := r.Var(req); start != nil && r.outlives(v) && !r.isRebuilt(v) && r.Visible(start.Pos(), v) && r.successes() == nil {
-		r.Lead(onceLane, start, r.header(start, req, keyHeader, "", false))
+	req := r.original(r.request(r.path[0]))
+	if v := r.Var(req); r.outlives(v) && !r.isRebuilt(v) && r.Visible(r.start.Pos(), v) && r.renewals() == nil && r.choosesMethod(r.start) {
+		r.Lead(onceLane, r.start, r.set(r.construction(req), r.Text(req), keyHeader, r.newKey(r.start)))
 	}
 }
 
@@ -66,23 +106,12 @@ func (r retry) isRebuilt(req *types.Var) bool {
 
 // keyEachRequest makes a key ahead of the first attempt, and sets it on the request of each.
 func (r retry) keyEachRequest(header string) {
-	if i := slices.IndexFunc(r.path, r.takesHeaders); i >= 0 && r.Holds(r.path[i]) {
-		r.keyInAnyFile(header)
-	}
-}
-
-// keyInAnyFile is keyEachRequest for a request that is sent in any file that the fix may edit.
-func (r retry) keyInAnyFile(header string) {
 	i := slices.IndexFunc(r.path, r.takesHeaders)
-	if r.node == nil || i < 0 {
+	if r.once() == nil || i < 0 || !r.choosesMethod(r.once()) || r.sendsMany(r.path[:i+1]) {
 		return
 	}
-	sender, ok := r.inFileOf(r.path[i])
-	if !ok {
-		return
-	}
-	key := r.declareKey(nil)
-	key, optional := r.thread(key, `""`, r.path[:i], r.path[i])
+	name, optional := r.thread(r.declareKey(nil), `""`, r.path[:i], r.path[i])
+	key := name
 
 	// Different writes of one attempt must not be taken for repeats of each other.
 	var writes []*ast.CallExpr
@@ -91,98 +120,95 @@ func (r retry) keyInAnyFile(header string) {
 			writes = append(writes, a.Innermost())
 		}
 	}
-	value := key
 	if n := slices.Index(writes, r.attempt.Innermost()); n > 0 {
-		value += "+" + strconv.Quote("-"+strconv.Itoa(n+1))
+		key += "+" + strconv.Quote("-"+strconv.Itoa(n+1))
 	}
-	r.editor = sender
-	r.setHeader(r.path[i], header, value, optional)
-}
-
-// newKey spells a random key, for the place before stmt.
-func (e editor) newKey(stmt ast.Stmt) string {
-	return spell.New(e.Patch, e.Model, e.Settings).RandomKey(e.At(stmt.Pos()))
-}
-
-// declareKey returns the name, for the code of an attempt, of a key that is
-// made once: from the author's expression, or at random if that is nil.
-func (r retry) declareKey(made ast.Expr) string {
-	decl, named := r.node.(*ast.FuncDecl)
-	place := r.start
-	if r.recursiveCalls() != nil {
-		place = decl.Body.List[0]
-	}
-	if place == nil || made != nil && !r.Movable(made, place.Pos()) {
-		r.Abandon()
-		return ""
-	}
-	value, t := "", "string"
-	if made != nil {
-		value, t = r.Block(made), r.At(place.Pos()).Type(types.Default(r.Info.TypeOf(made)))
-	} else {
-		value = r.newKey(place)
-	}
-	if calls := r.recursiveCalls(); calls != nil {
-		key := r.keyParameter(decl)
-		r.Split(decl, source.KeySlot, key+" "+t, value, calls...)
-		for _, call := range calls {
-			r.AddArgs(call, source.KeySlot, key)
+	sender, _ := r.inFileOf(r.path[i]) // sendsMany has tried that
+	sender.beforeSending(r.path[i], func(built ast.Expr, req string) string {
+		if optional {
+			return block("if "+name+` != ""`, sender.set(built, req, header, key))
 		}
-		return key
+		return sender.set(built, req, header, key)
+	})
+}
+
+// sendsMany reports whether one attempt may make some calls for each of many items.
+func (r retry) sendsMany(calls []*ast.CallExpr) bool {
+	return slices.ContainsFunc(calls, func(call *ast.CallExpr) bool {
+		e, ok := r.inFileOf(call)
+		return !ok || slices.ContainsFunc(slices.Collect(e.Enclosing(call)), func(n ast.Node) bool {
+			isRetry := slices.ContainsFunc(r.Model.SitesIn(n), func(s *model.Site) bool { return s.Node == n })
+			return isLoop(n) && !isRetry && !source.Within(r.node, n)
+		})
+	})
+}
+
+// newKey spells a random key, for the place of n.
+func (e editor) newKey(n ast.Node) string {
+	const uuid = "github.com/google/uuid"
+	if e.Imports(uuid) {
+		return e.At(n.Pos()).Call(uuid+".New") + ".String()"
+	} else if e.AtLeast("go1.24") {
+		return e.At(n.Pos()).Call("crypto/rand.Text")
 	}
-	key := r.numbered(place, r.rank(r.start), "key", "idempotencyKey")
-	r.Lead(onceLane, place, key+" := "+value)
-	for _, place := range r.successes() {
-		r.put(keyLane, place, key+" = "+value) // what follows is another write
+	return e.helper(n, "NewKey")
+}
+
+// declareKey returns the name of a key that is made ahead of the retry: from the author's expression, or at random if that is nil.
+func (r retry) declareKey(made ast.Expr) string {
+	value := r.newKey(r.once())
+	if made != nil {
+		if value = r.Block(made); !r.Movable(made, r.once().Pos()) {
+			r.Abandon()
+		}
 	}
-	if named {
-		return r.bind(decl, key, t)
+	if decl := r.recursion(); decl != nil {
+		return r.keyRecursion(decl, value)
+	}
+	key := r.numbered(r.start, r.rank(r.start), "key", "idempotencyKey")
+	r.Lead(onceLane, r.start, key+" := "+value)
+	for _, last := range r.renewals() {
+		if source.IsBranch(last, token.CONTINUE) {
+			r.Lead(keyLane, last, key+" = "+value)
+		} else {
+			r.Trail(last, key+" = "+value)
+		}
 	}
 	return key
 }
 
-func (e editor) keyParameter(decl *ast.FuncDecl) string {
-	return e.Fresh(decl.Body, "key", "idempotencyKey")
-}
-
-// successes returns the places after which a loop goes on to its next piece of
-// work, as a poll or a pagination does. It abandons the fix if they cannot be told.
-func (r retry) successes() []paths.Place {
-	if _, loops := r.node.(ast.Stmt); !loops {
+// renewals returns the statements with which a loop goes on to its next write, as a poll or a
+// pagination does. It refuses the fix if a failure takes the same way.
+func (r retry) renewals() (ends []ast.Stmt) {
+	var body *ast.BlockStmt
+	switch loop := r.node.(type) {
+	case *ast.ForStmt:
+		body = loop.Body
+	case *ast.RangeStmt:
+		body = loop.Body
+	default:
 		return nil
 	}
-	chain := r.attempt.Path[len(r.above):]
-	graph := r.walk(chain)
-	if graph == nil { // the callee has too many paths, and its results tell enough
-		graph = r.walk(chain[:1])
-	}
-	if graph == nil {
-		r.Abandon()
-		return nil
-	}
-	succeeded := func(s *paths.Step) bool { return s.Entry != nil && !s.Failed }
-	if !graph.Any(func(s *paths.Step) bool {
-		return succeeded(s) && s.Repeats && s.Rounded && source.Within(s.Place.Node, r.region)
-	}) {
-		return nil
-	}
-	if graph.Any(func(s *paths.Step) bool {
-		return succeeded(s) && s.Repeats && s.Outcome.Status >= 400 && r.attempt.MayRepeat.Meets(outcome.Of(s.Outcome.Status))
-	}) {
-		// The test of the status cannot be decided. A loop that counts its attempts is taken to end on a success.
-		if r.site.Bound.Limit != model.Capped {
-			r.Abandon()
+	for stmt := range source.All[ast.Stmt](body) {
+		var states []model.State
+		if source.IsBranch(stmt, token.CONTINUE) {
+			states = r.site.StatesBefore(stmt)
+		} else if stmt == body.List[len(body.List)-1] {
+			states = r.site.StatesAfter(stmt)
 		}
-		return nil
+		var succeeded, failed bool
+		for _, state := range states {
+			if state.Repeats && !state.Later && state.Attempt == r.attempt {
+				succeeded = succeeded || state.Outcomes.Meets(outcome.Of(200)) && len(state.Errors) == 0
+				failed = failed || state.Outcomes.Meets(r.attempt.MayRepeat)
+			}
+		}
+		switch {
+		case succeeded && !failed:
+			ends = append(ends, stmt)
+		case succeeded && r.site.Bound.Limit != model.Capped: // one that counts its attempts is taken to end on a success
+			r.Refuse(reason.New(reason.TangledRetry, stmt, "the next write and the next attempt begin in the same place, so no key could tell them apart"))
+		}
 	}
-	places := graph.Places()
-	slices.Reverse(places) // as late as possible, when nothing else can fail
-	cover := graph.Cover(succeeded).Offer(places, func(p paths.Place) bool {
-		failureRepeats := slices.ContainsFunc(graph.At(p), func(s *paths.Step) bool { return !succeeded(s) && s.Repeats })
-		return p.At != paths.Else && p.Pos() > r.path[0].End() && p.Pos() <= r.region.End() && !failureRepeats
-	})
-	if !cover.Complete() {
-		r.Abandon()
-	}
-	return cover.Places
+	return ends
 }

@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -82,36 +83,6 @@ func (e editor) construction(req ast.Expr) ast.Expr {
 	return built
 }
 
-// hasFixedMethod reports whether the method of a request does not depend on who calls its function.
-func (e editor) hasFixedMethod(req ast.Expr, a *model.Attempt) bool {
-	v := e.Var(e.original(req))
-	return v != nil && slices.ContainsFunc(e.assignments(v), func(id *ast.Ident) bool {
-		built, ok := e.valueOf(id).(*ast.CallExpr)
-		if !ok || a.MethodExpr == nil || e.Stmt(built) == nil || !source.Within(req, e.Parent(e.Stmt(built))) {
-			return false
-		}
-		// A helper that is not given the method may have its own.
-		decl := e.declaration(built)
-		return slices.Contains(built.Args, a.MethodExpr) || decl != nil && source.Within(a.MethodExpr, decl)
-	})
-}
-
-// declaration returns the function in this file that a call runs, or nil.
-func (e editor) declaration(call *ast.CallExpr) *ast.FuncDecl {
-	return e.declarationOf(source.CalleeName(call))
-}
-
-func (e editor) declarationOf(name *ast.Ident) *ast.FuncDecl {
-	if callee, ok := e.Info.Uses[name].(*types.Func); ok {
-		for _, decl := range e.Syntax.Decls {
-			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Name.Pos() == callee.Pos() && fn.Body != nil {
-				return fn
-			}
-		}
-	}
-	return nil
-}
-
 // isPost reports whether a call builds and sends a POST in one, so that no header can be added to it.
 func (e editor) isPost(call *ast.CallExpr) bool {
 	switch strings.Replace(e.Callee(call), "(*net/http.Client)", "net/http", 1) {
@@ -121,50 +92,98 @@ func (e editor) isPost(call *ast.CallExpr) bool {
 	return false
 }
 
-// spellOut turns a call of Get, Head, Post or PostForm into one of Do, with a
-// context unless ctx is "". It returns the statements that must build the
-// request first, in which check deals with the error, and the request's name.
-func (e editor) spellOut(post *ast.CallExpr, stmt ast.Stmt, ctx string, check func(ast.Stmt, string) string) (code, req string) {
-	selector, ok := post.Fun.(*ast.SelectorExpr)
-	if !ok || slices.ContainsFunc(post.Args, func(arg ast.Expr) bool { return !e.Movable(arg, stmt.Pos()) }) || len(e.Comments(post)) > 0 {
+// spellOut turns a call of Get, Head, Post or PostForm into one of Do, with a context unless ctx is "".
+// If more is set, it spells further statements for the request with a name.
+func (e editor) spellOut(call *ast.CallExpr, ctx string, more func(req string) string) {
+	selector, ok := call.Fun.(*ast.SelectorExpr)
+	stmt := e.step(call)
+	if !ok || stmt == nil || slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return !e.Movable(arg, stmt.Pos()) }) || len(e.Comments(call)) > 0 {
 		e.Abandon()
-		return "", ""
+		return
 	}
 	s, method, contentType, body := e.At(stmt.Pos()), strings.TrimSuffix(selector.Sel.Name, "Form"), "", "nil"
 	if method == "Post" {
-		contentType, body = e.Block(post.Args[1]), e.Block(post.Args[len(post.Args)-1])
+		contentType, body = e.Block(call.Args[1]), e.Block(call.Args[len(call.Args)-1])
 	}
 	if selector.Sel.Name == "PostForm" {
-		if source.Member(e.Info.TypeOf(post.Args[1]), "Encode") == nil {
+		if source.Member(e.Info.TypeOf(call.Args[1]), "Encode") == nil {
 			body = s.Ref("net/url.Values") + "(" + body + ")"
 		}
 		contentType, body = `"application/x-www-form-urlencoded"`, s.Call("strings.NewReader", body+".Encode()")
 	}
 	earlier := 0
-	for call := range source.All[*ast.CallExpr](e.Parent(e.Stmt(stmt))) {
-		if (e.isPost(call) || ctx != "" && catalog.ContextSibling(e.Callee(call)) == catalog.ContextSibling("net/http.Get")) && call.Pos() < post.Pos() {
+	for other := range source.All[*ast.CallExpr](e.Parent(e.Stmt(stmt))) {
+		if (e.isPost(other) || ctx != "" && catalog.ContextSibling(e.Callee(other)) == catalog.ContextSibling("net/http.Get")) && other.Pos() < call.Pos() {
 			earlier++
 		}
 	}
-	req, err := e.numbered(post, earlier, "req", strings.ToLower(method)+"Req"), e.errName(stmt, "reqErr")
-
-	send := "Do(" + req + ")"
-	if client := e.defaultClient(post); client != nil {
-		// The timeout's fix replaces the "http" of http.Post, so the two cannot be made apart.
-		if slices.ContainsFunc(e.unlimited(), func(c *model.Call) bool { return c.Innermost() == post }) {
-			e.replaceDefaultClient(post)
-		} else if !e.isDefaultClient(client) {
-			send = "DefaultClient." + send
-		}
+	req, err := e.numbered(call, earlier, "req", strings.ToLower(method)+"Req"), "err"
+	if !e.declarable(stmt, err) {
+		err = e.Fresh(stmt, "reqErr")
 	}
-	e.Replace(source.Span(selector.Sel.Pos(), post.End()), send)
-	build, args := "net/http.NewRequest", []string{s.Ref("net/http.Method" + method), e.Block(post.Args[0]), body}
+	e.sendInstead(call, req)
+
+	build, args := "net/http.NewRequest", []string{s.Ref("net/http.Method" + method), e.Block(call.Args[0]), body}
 	if ctx != "" {
 		build, args = build+"WithContext", append([]string{ctx}, args...)
 	}
-	code = source.Format(req+", "+err+" := "+s.Call(build, args...)) + "\n" + check(stmt, err) + "\n"
-	if contentType != "" {
-		code += req + `.Header.Set("Content-Type", ` + contentType + ")\n"
+	// Where a return would skip something, the error goes the way of the call's own.
+	returns, exit := e.mayReturn(call), "return nil, "+err
+	if returns {
+		exit = s.Fail(e.Func(stmt), source.Because(err))
 	}
-	return code, req
+	code := source.Format(req+", "+err+" := "+s.Call(build, args...)) + "\n" + block("if "+err+" != nil", exit)
+	if contentType != "" {
+		code += "\n" + req + `.Header.Set("Content-Type", ` + contentType + ")"
+	}
+	if more != nil {
+		code += "\n" + more(req)
+	}
+	if returns {
+		e.Lead(keyLane, stmt, code)
+		return
+	}
+	e.Insert(call.Pos(), "func() (*"+s.Ref("net/http.Response")+", error) {\n"+source.Nest(code)+"\n\treturn ")
+	e.Insert(call.End(), "\n}()")
+}
+
+// sendInstead makes a call send a request, through the client that it had.
+func (e editor) sendInstead(call *ast.CallExpr, req string) {
+	send, selector := "Do("+req+")", call.Fun.(*ast.SelectorExpr)
+	if e.Info.Selections[selector] == nil {
+		// The timeout's fix replaces the "http" of http.Post, so the two cannot be made apart.
+		for _, c := range e.unlimited() {
+			if c.Innermost() == call && e.TakesLong(c) == nil && !e.Removes(selector.X) {
+				e.atTarget(c, editor.limitAnswer)
+				e.atTarget(c, editor.copyClient)
+			}
+		}
+		if !e.Removes(selector.X) {
+			send = "DefaultClient." + send
+		}
+	}
+	e.Replace(source.Span(selector.Sel.Pos(), call.End()), send)
+}
+
+// mayReturn reports whether the function of a call can return an error there, and skip no fallback or release.
+func (e editor) mayReturn(call *ast.CallExpr) bool {
+	fn, loop := e.Func(call), e.loop(call)
+	for other := range source.All[*ast.CallExpr](fn.Body) {
+		_, deferred := e.Parent(other).(*ast.DeferStmt)
+		name := cmp.Or(source.CalleeName(other), ast.NewIdent("")).Name
+		releases := catalog.Releases(name) && !deferred && !strings.Contains(e.Text(other), "Body") // that is not open yet
+		isWork := source.Declaration(e.Fixer.Pass, other) != nil || slices.ContainsFunc(e.Model.Calls(), func(c *model.Call) bool { return c.At == other })
+		if releases || loop != nil && other.Pos() > loop.End() && isWork {
+			return false
+		}
+	}
+	return fn.ErrorResult() >= 0
+}
+
+func isLoop(n ast.Node) bool {
+	switch n.(type) {
+	case *ast.ForStmt, *ast.RangeStmt:
+		return true
+	}
+	return false
 }

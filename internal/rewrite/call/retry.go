@@ -3,14 +3,14 @@ package call
 import (
 	"cmp"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/retryvet/retryvet/internal/model"
-	"github.com/retryvet/retryvet/internal/rewrite/paths"
+	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -24,28 +24,30 @@ type retry struct {
 	// the operation from the last that is written in the retry.
 	above, path []*ast.CallExpr
 
+	// unsplit bars a plan from moving the body of a function that has other callers.
+	unsplit bool
+
 	// The rest is unset if the retry is written elsewhere.
 	node    ast.Node       // the loop, label or function that each attempt runs
 	closure bool           // node is a function that something else repeats
 	region  analysis.Range // the code of one attempt
-	start   ast.Stmt       // code before it runs once for all attempts; nil for recursion
+	start   ast.Stmt       // code before it runs once for all attempts; nil for a declared function
 }
 
-// tryRetry returns the edits of the first plan that works on an attempt.
-func (f Fixer) tryRetry(s *model.Site, a *model.Attempt, plans ...func(retry)) []analysis.TextEdit {
+// tryRetry is [Fixer.try] for plans that work on an attempt.
+func (f Fixer) tryRetry(fix change.Fix, s *model.Site, a *model.Attempt, lacking string, plans ...func(retry)) (*change.Fix, *reason.Reason) {
+	var adapted []func(editor)
 	for _, plan := range plans {
-		if edits := f.try(s.Node, func(e editor) { plan(e.retry(s, a)) }); edits != nil {
-			return edits
-		}
+		adapted = append(adapted, func(e editor) { plan(e.retry(s, a)) })
 	}
-	return nil
+	return f.try(fix, s.Node, lacking, adapted...)
 }
 
 func (e editor) retry(s *model.Site, a *model.Attempt) retry {
 	r := retry{editor: e, site: s, attempt: a, above: a.Path}
 	written := cmp.Or(s.Written, s.Node)
 	switch _, isCall := written.(*ast.CallExpr); {
-	case s.Form == model.Client:
+	case s.Form == model.Client, s.Form == model.Requeue:
 		return r
 	case !isCall && (a.Closure == nil || s.Form != model.Helper || source.Within(a.Closure, written)):
 		return r.in(written)
@@ -100,10 +102,6 @@ func (r retry) in(node ast.Node) retry {
 		r.start = r.Stmt(node)
 	case *ast.FuncLit:
 		r.start = r.startOfClosure(node)
-	case *ast.FuncDecl:
-		if r.closure {
-			r.start = r.Stmt(r.site.Node)
-		}
 	}
 	if r.start != nil && r.JumpsOver(r.start) {
 		r.start = nil
@@ -149,30 +147,12 @@ func (r retry) startOfClosure(closure *ast.FuncLit) ast.Stmt {
 	return stmt
 }
 
-// recursiveCalls returns the calls with which a declared function begins its next attempt.
-func (r retry) recursiveCalls() (calls []*ast.CallExpr) {
-	decl, ok := r.node.(*ast.FuncDecl)
-	if !ok || r.closure {
-		return nil
+// recursion returns the declared function that calls itself for its next attempt, or nil.
+func (r retry) recursion() *ast.FuncDecl {
+	if decl, ok := r.node.(*ast.FuncDecl); ok && !r.closure {
+		return decl
 	}
-	for call := range source.All[*ast.CallExpr](decl.Body) {
-		if name := source.CalleeName(call); name != nil && r.Info.Uses[name] != nil && r.Info.Uses[name].Pos() == decl.Name.Pos() {
-			calls = append(calls, call)
-		}
-	}
-	return calls
-}
-
-// walk follows the outcomes of an attempt through the function that makes it.
-func (r retry) walk(attempt paths.Attempt) *paths.Graph {
-	fn := r.Func(attempt[0])
-	region := paths.Region{Stmts: fn.Body.List, Attempts: []paths.Attempt{attempt}, Reentries: r.recursiveCalls()}
-	for _, node := range []ast.Node{r.site.Written, r.node} {
-		if loop, ok := node.(ast.Stmt); ok && source.Within(loop, fn.Body) {
-			region.Loop = loop
-		}
-	}
-	return paths.Walk(r.File, region)
+	return nil
 }
 
 // outlives reports whether all attempts share v.
@@ -197,27 +177,3 @@ func (r retry) rank(stmt ast.Stmt) (rank int) {
 }
 
 func isWrite(method string) bool { return method == "POST" || method == "PATCH" }
-
-// counter returns the variable of a loop that counts up by one, and its first value.
-func (e editor) counter(loop ast.Node) (counter *types.Var, first int64) {
-	var body *ast.BlockStmt
-	switch loop := loop.(type) {
-	case *ast.RangeStmt:
-		if basic, ok := e.Info.TypeOf(loop.X).Underlying().(*types.Basic); ok && basic.Info()&types.IsInteger != 0 && loop.Key != nil {
-			counter, body = e.Var(loop.Key), loop.Body
-		}
-	case *ast.ForStmt:
-		targets, values := sides(loop.Init)
-		post, _ := loop.Post.(*ast.IncDecStmt)
-		if len(values) == 0 || post == nil || post.Tok != token.INC || e.Var(post.X) != e.Var(targets[0]) {
-			break
-		}
-		if n, ok := e.Int(values[0]); ok {
-			counter, first, body = e.Var(post.X), n, loop.Body
-		}
-	}
-	if counter == nil || e.assignedIn(counter, body) {
-		return nil, 0
-	}
-	return counter, first
-}

@@ -88,15 +88,15 @@ func (e editor) siblings(stmt ast.Stmt) ([]ast.Stmt, int) {
 // assignments returns the identifiers in the file that give v a value or take its address.
 func (e editor) assignments(v *types.Var) (ids []*ast.Ident) {
 	for n := range ast.Preorder(e.Syntax) {
-		if id, ok := n.(*ast.Ident); ok && e.Info.ObjectOf(id) == v && e.isAssigned(id) {
+		if id, ok := n.(*ast.Ident); ok && e.Info.ObjectOf(id) == v && isAssigned(e.File, id) {
 			ids = append(ids, id)
 		}
 	}
 	return ids
 }
 
-func (e editor) isAssigned(x ast.Expr) bool {
-	switch parent := e.Parent(x).(type) {
+func isAssigned(file *source.File, x ast.Expr) bool {
+	switch parent := file.Parent(x).(type) {
 	case *ast.AssignStmt:
 		return slices.Contains(parent.Lhs, x)
 	case *ast.ValueSpec:
@@ -139,8 +139,8 @@ func (e editor) valueOf(target ast.Expr) ast.Expr {
 }
 
 // targetsOf returns what a value, or the results of a call, are directly assigned to.
-func (e editor) targetsOf(value ast.Expr) []ast.Expr {
-	targets, values := sides(e.Parent(value))
+func targetsOf(file *source.File, value ast.Expr) []ast.Expr {
+	targets, values := sides(file.Parent(value))
 	switch i := slices.Index(values, value); {
 	case i < 0:
 		return nil
@@ -261,21 +261,16 @@ func (e editor) scopeOf(stmt ast.Stmt) *types.Scope {
 	return e.Info.Scopes[e.Func(stmt).Type]
 }
 
-// errName returns the name of an error that is declared, with another variable, before stmt.
-func (e editor) errName(stmt ast.Stmt, otherwise string) string {
-	if e.declarable(stmt, "err") {
-		return "err"
-	}
-	return e.Fresh(stmt, otherwise)
-}
-
-// check spells the statement that leaves the function of stmt if err is not nil.
-func (e editor) check(stmt ast.Stmt, err string) string {
-	return block("if "+err+" != nil", e.fail(stmt, err))
-}
-
-func (e editor) fail(stmt ast.Stmt, err string) string {
-	return e.At(stmt.Pos()).Fail(e.Func(stmt), source.Because(err))
-}
-
 func block(header, body string) string { return header + " {\n" + source.Nest(body) + "\n}" }
+
+func isReturn(stmt ast.Stmt) bool {
+	_, ok := stmt.(*ast.ReturnStmt)
+	return ok
+}
+
+func withoutAddress(x ast.Expr) ast.Expr {
+	if address, ok := ast.Unparen(x).(*ast.UnaryExpr); ok && address.Op == token.AND {
+		return address.X
+	}
+	return x
+}

@@ -3,48 +3,123 @@ package call
 import (
 	"cmp"
 	"go/ast"
+	"go/types"
 	"slices"
-	"strings"
-	"time"
 
-	"golang.org/x/tools/go/analysis"
-
-	"github.com/retryvet/retryvet/internal/directive"
+	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
-// Timeout limits each attempt of a call, and no other call.
-func (f Fixer) Timeout(c *model.Call) []analysis.TextEdit {
-	return f.try(c.At,
-		func(e editor) { e.limitOwnClient(c) },
-		func(e editor) { e.at(c, e.replaceDefaultClient) },
-		func(e editor) { e.at(c, e.limitDial) },
-		func(e editor) { e.at(c, e.limitRequest) },
-		func(e editor) { e.at(c, e.copyClient) },
-		func(e editor) { e.at(c, e.addDeadline) },
-		func(e editor) { e.at(c, e.wrapInDeadline) },
-	)
+var (
+	wholeFix  = change.Fix{Title: "Add a timeout", Review: "check that the slowest good call fits in it", Effects: change.NewTimeout}
+	answerFix = change.Fix{Title: "Limit the wait for an answer", Review: "check that the slowest good answer begins within it", Effects: change.NewTimeout}
+)
+
+// Timeout limits each attempt of a call, and no other call. Of a transfer it limits only the wait for an answer.
+func (f Fixer) Timeout(c *model.Call) (*change.Fix, *reason.Reason) {
+	if why := f.TakesLong(c); why != nil {
+		return nil, why
+	}
+	fix := wholeFix
+	if f.Transfers(c) {
+		fix = answerFix
+	}
+	at := func(plan func(editor, *model.Call, *ast.CallExpr)) func(editor) {
+		return func(e editor) { e.atTarget(c, plan) }
+	}
+	return f.try(fix, c.At, "no context or client reaches just this call", func(e editor) { e.limitOwnClient(c) },
+		at(editor.limitDial), at(editor.limitAnswer), at(editor.limitRequest), at(editor.copyClient), at(editor.addDeadline), at(editor.wrapInDeadline))
 }
 
-// at applies a plan to the call where the timeout of c belongs.
-func (e editor) at(c *model.Call, plan func(*ast.CallExpr)) {
-	if call := e.target(c); call != nil {
-		plan(call)
+// TakesLong returns why even the answer to a call may be long in coming, or nil.
+func (f Fixer) TakesLong(c *model.Call) *reason.Reason {
+	for _, call := range c.Path {
+		file := source.Open(f.Pass, call)
+		if file == nil {
+			continue
+		}
+		long := slices.ContainsFunc(f.namesAround(call), catalog.NamesLongCall)
+		// A statement is given to its call, whereas a URL is put together before it.
+		var texts ast.Node = call
+		if fn := file.Func(call); fn != nil && (c.Protocol == catalog.HTTP || !slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return file.String(arg) != "" })) {
+			texts = fn.Body
+		}
+		for x := range source.All[ast.Expr](texts) {
+			long = long || catalog.TakesLong(c.Protocol, file.String(x))
+		}
+		if long && c.Protocol != catalog.Connect {
+			return reason.New(reason.LongCall, call, "it looks like a long poll or a change of schema, which a timeout would cut; give it a deadline that suits it")
+		}
+	}
+	return nil
+}
+
+// namesAround returns the names of a call's function and of the one that it is in.
+func (f Fixer) namesAround(call *ast.CallExpr) (names []string) {
+	if name := source.CalleeName(call); name != nil {
+		names = append(names, name.Name)
+	}
+	if file := source.Open(f.Pass, call); file != nil {
+		if decl, ok := file.Decl(call).(*ast.FuncDecl); ok {
+			names = append(names, decl.Name.Name)
+		}
+	}
+	return names
+}
+
+// Transfers reports whether a call may go on moving data for any time, in either direction.
+func (f Fixer) Transfers(c *model.Call) bool {
+	return c.Innermost() != nil && c.Protocol != catalog.Connect && (f.movesDuringCall(c) || f.usage(c.Innermost()).lasts())
+}
+
+// movesDuringCall reports whether data may be on the move before the innermost call returns.
+func (f Fixer) movesDuringCall(c *model.Call) bool {
+	isStream := func(x ast.Expr) bool {
+		t := f.Pass.TypesInfo.TypeOf(x)
+		return t != nil && !source.IsTuple(t) && !isInMemory(t) && (isReader(t) || !c.Direct && source.Member(t, "Write") != nil)
+	}
+	call := c.Innermost()
+	named := c.Protocol == catalog.HTTP && slices.ContainsFunc(f.namesAround(call), catalog.NamesTransfer)
+	// The body of a request that a caller built is not known.
+	uploads := c.Body != nil && (!isInMemory(f.Pass.TypesInfo.TypeOf(c.Body)) && !source.Is(f.Pass.TypesInfo.TypeOf(c.Body), "net/url.Values"))
+	return c.Transfers || named || uploads || slices.ContainsFunc(call.Args, isStream)
+}
+
+func isInMemory(t types.Type) bool {
+	return slices.ContainsFunc([]string{"*bytes.Buffer", "bytes.Buffer", "*bytes.Reader", "*strings.Reader"}, func(name string) bool { return source.Is(t, name) })
+}
+
+// fewAttempts is how many attempts of a retry beneath a call can be expected to fit in the total budget.
+const fewAttempts = 5
+
+// atTarget applies a plan to the call where the timeout of c belongs.
+func (e editor) atTarget(c *model.Call, plan func(editor, *model.Call, *ast.CallExpr)) {
+	call := e.target(c)
+	if call == nil {
+		return
+	}
+	patient := func(l model.Layer) bool { return l.Attempts == 0 || l.Attempts > fewAttempts }
+	if extent := e.Model.ExtentOf(call); extent == model.OpenEnded || extent == model.Retried && slices.ContainsFunc(e.Model.RetriesUnder(call), patient) {
+		e.Refuse(reason.New(reason.LongCall, call, "one timeout here would cover any number of calls beneath it; limit each where it is made"))
+	} else if e, ok := e.inFileOf(call); ok {
+		plan(e, c, call)
 	}
 }
 
-// target returns the call in this file where a timeout belongs, or nil.
+// target returns the call where a timeout belongs, or nil.
 //
-// That is the reported call, unless one nearer to the operation is better: it
-// is inside a loop that the deadline must not cover, or no one else would see it change.
+// That is the reported call, unless one nearer to the operation is better: it is inside a loop
+// or before a transfer that the deadline must not cover, or no one else would see it change.
 func (e editor) target(c *model.Call) *ast.CallExpr {
 	path := c.Path[max(0, slices.Index(c.Path, c.At)):]
-	for len(path) > 1 && e.Holds(path[0]) && e.Holds(path[1]) &&
-		(!e.carriesContext(path[0]) || e.Model.ExtentOf(path[0]) != model.Once || e.allCallersAreReported(path[0])) {
+	for len(path) > 1 && e.In(path[1], e.Settings) != nil &&
+		(!e.carriesContext(path[0]) || e.Transfers(c) || e.Model.ExtentOf(path[0]) != model.Once || e.allCallersAreReported(path[0])) {
 		path = path[1:]
 	}
-	if len(path) == 0 || !e.Holds(path[0]) || e.Model.ExtentOf(path[0]) == model.OpenEnded {
+	if len(path) == 0 {
 		return nil
 	}
 	return cmp.Or(e.roundTripUnder(path[0]), path[0])
@@ -64,101 +139,17 @@ func (e editor) roundTripUnder(call *ast.CallExpr) *ast.CallExpr {
 
 // allCallersAreReported reports whether each use of the function that a call runs is a call that lacks a timeout.
 func (e editor) allCallersAreReported(call *ast.CallExpr) bool {
-	decl := e.declaration(call)
+	decl := source.Declaration(e.Fixer.Pass, call)
 	if decl == nil || decl.Name.IsExported() {
 		return false
 	}
 	reported := make(map[*ast.CallExpr]bool)
 	for _, c := range e.unlimited() {
 		for _, other := range c.Path[max(0, slices.Index(c.Path, c.At)):] {
-			if e.Holds(other) && e.declaration(other) == decl {
+			if source.Declaration(e.Fixer.Pass, other) == decl {
 				reported[other] = true
 			}
 		}
 	}
 	return e.Occurrences(decl.Name.Name) == len(reported)+1
 }
-
-// isOnlyUse reports whether nothing but id can refer to the function that it names.
-func (e editor) isOnlyUse(id *ast.Ident) bool {
-	return !id.IsExported() && e.Occurrences(id.Name) == 2
-}
-
-// unlimited returns the calls that are reported for having no timeout.
-func (f Fixer) unlimited() (calls []*model.Call) {
-	for _, c := range f.Model.Calls() {
-		if c.Hangs() || c.StallsHandler() {
-			calls = append(calls, c)
-		}
-	}
-	for _, s := range f.Model.Sites() {
-		for _, a := range s.Attempts {
-			if s.AttemptHangs(a) {
-				calls = append(calls, a.Call)
-			}
-		}
-	}
-	return append(slices.DeleteFunc(calls, f.isSilenced), f.others...)
-}
-
-// isSilenced reports whether a directive says that a call is meant to have no timeout.
-func (f Fixer) isSilenced(c *model.Call) bool {
-	i := slices.IndexFunc(f.Pass.Files, func(file *ast.File) bool { return c.At != nil && source.Within(c.At, file) })
-	return i < 0 || slices.ContainsFunc(directive.Read(f.Pass.Fset, f.Pass.Files[i]), func(d *directive.Directive) bool {
-		return slices.ContainsFunc([]string{"none", "handler", "attempt"}, func(check string) bool {
-			return d.Silences("missingtimeout/"+check, c.At.Pos(), c.At.End())
-		})
-	})
-}
-
-// rivals returns the calls in the function of call that may get a timeout, in order.
-func (e editor) rivals(call *ast.CallExpr) []*ast.CallExpr {
-	rivals, fn := []*ast.CallExpr{call}, e.Func(call)
-	for _, c := range e.unlimited() {
-		for _, other := range c.Path {
-			if fn != nil && source.Within(other, fn.Body) && e.Func(other).Node == fn.Node {
-				rivals = append(rivals, other)
-			}
-		}
-	}
-	slices.SortFunc(rivals, func(a, b *ast.CallExpr) int { return int(a.Lparen - b.Lparen) })
-	return slices.Compact(rivals)
-}
-
-// retriesOf returns the retries that repeat a call.
-func (f Fixer) retriesOf(call *ast.CallExpr) []*model.Site {
-	return slices.DeleteFunc(slices.Clone(f.Model.Sites()), func(s *model.Site) bool {
-		return !slices.ContainsFunc(s.Attempts, func(a *model.Attempt) bool { return slices.Contains(a.Path, call) })
-	})
-}
-
-// shares is how many attempts a budget is divided among.
-const shares = 3
-
-// timeout returns the limit for some calls. It leaves room for another attempt within the author's own budget.
-func (f Fixer) timeout(calls ...*ast.CallExpr) time.Duration {
-	limit := f.Settings.Policy.AttemptTimeout
-	if f.Model.ExtentOf(calls[0]) == model.Retried {
-		return f.Settings.Policy.TotalBudget // the attempts beneath it are out of reach
-	}
-	for _, call := range calls {
-		for _, s := range f.retriesOf(call) {
-			if total := s.Bound.Total; total > 0 && total < 2*limit {
-				limit = roundDown(total / shares)
-			}
-		}
-	}
-	return limit
-}
-
-func roundDown(d time.Duration) time.Duration {
-	for _, unit := range []time.Duration{time.Second, 100 * time.Millisecond, time.Millisecond} {
-		if d >= unit {
-			return d.Truncate(unit)
-		}
-	}
-	return d
-}
-
-// asArgument spells a product as gofmt does among several arguments.
-func asArgument(product string) string { return strings.ReplaceAll(product, " * ", "*") }

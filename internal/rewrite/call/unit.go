@@ -5,12 +5,14 @@ import (
 	"go/constant"
 	"go/token"
 
-	"golang.org/x/tools/go/analysis"
+	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 )
 
 // Unit makes a bare number seconds, or milliseconds from 1000 up.
-func (f Fixer) Unit(number ast.Expr) []analysis.TextEdit {
-	return f.try(number, func(e editor) {
+func (f Fixer) Unit(number ast.Expr) (*change.Fix, *reason.Reason) {
+	fix := change.Fix{Title: "Give the timeout a unit", Review: "check that it is the one that was meant", Effects: change.NewTimeout}
+	return f.try(fix, number, "package time cannot be named here", func(e editor) {
 		unit := "time.Second"
 		if constant.Compare(e.Info.Types[number].Value, token.GEQ, constant.MakeInt64(1000)) {
 			unit = "time.Millisecond"

@@ -8,37 +8,24 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 	"github.com/retryvet/retryvet/internal/settings"
 )
 
-// A Fixer writes the edits for one package. Its methods return nil where no correct edit exists.
+// A Fixer writes the fixes of one package. Its methods return a fix, or why there is none.
 type Fixer struct {
-	Pass *analysis.Pass
-	settings.Policy
+	Pass     *analysis.Pass
+	Settings settings.Settings
 }
 
-// declare puts declarations that some fixes share below the one that holds
-// first, the earliest of their places. Each fix must compile alone, so one in
-// another file is abandoned until this has been applied.
-func declare(patch *source.Patch, first ast.Node, shared bool, code func(source.Scope) string) {
-	if !patch.Holds(first) {
-		patch.Abandon()
-		return
+// finish returns the fix that a patch makes. Each guard can turn away work that got through before.
+func finish(patch *source.Patch, n ast.Node, title, review string) (*change.Fix, *reason.Reason) {
+	if edits := patch.Edits(); len(edits) > 0 {
+		return &change.Fix{Title: title, Review: review, Effects: change.NewFailure, Edits: edits}, nil
 	}
-	var decl ast.Node
-	for n := range patch.Enclosing(first) {
-		if _, ok := n.(ast.Decl); ok {
-			decl = n
-		}
-	}
-	text := "\n\n" + source.Format(code(patch.At(patch.Syntax.Name.End())))
-	// Drivers repeat a shared insertion if another lies at the same place, but never a replacement.
-	if last := source.Span(decl.End()-1, decl.End()); shared && patch.LineEnd(decl.End()) == decl.End() {
-		patch.Replace(last, patch.Text(last)+text)
-	} else {
-		patch.Insert(patch.LineEnd(decl.End()), text)
-	}
+	return nil, reason.New(reason.NoPlace, n, "the code around it leaves no place for the guard")
 }
 
 func title(name string) string { return strings.ToUpper(name[:1]) + name[1:] }

@@ -6,19 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/analysis"
-
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
+	"github.com/retryvet/retryvet/internal/rewrite/helper"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
-const shedder = "shedLoad"
-
 // Protect gives a server the timeouts and the limit that it lacks. All holds the servers of the package.
-func (f Fixer) Protect(s *model.Server, all []*model.Server) []analysis.TextEdit {
+func (f Fixer) Protect(s *model.Server, all []*model.Server) (*change.Fix, *reason.Reason) {
 	file := source.Open(f.Pass, s.Node)
 	if file == nil {
-		return nil
+		return nil, reason.New(reason.NotEditable, s.Node, "the file is generated")
 	}
 	patch := file.Patch()
 	at := patch.At(s.Node.Pos())
@@ -34,8 +33,7 @@ func (f Fixer) Protect(s *model.Server, all []*model.Server) []analysis.TextEdit
 		if handler == "" {
 			handler = at.Ref("net/http.DefaultServeMux")
 		}
-		handler = fmt.Sprintf("%s(%s, %d)", shedder, handler, f.MaxInFlight)
-		f.declareShedder(patch, s, all)
+		handler = helper.Call(at, f.Settings, "ShedLoad", handler, fmt.Sprint(f.Settings.Policy.MaxInFlight))
 	}
 
 	switch node := s.Node.(type) {
@@ -53,13 +51,13 @@ func (f Fixer) Protect(s *model.Server, all []*model.Server) []analysis.TextEdit
 			spellOut(patch, node, handler, fields, slices.Index(all, s))
 		}
 	}
-	return patch.Edits()
+	return finish(patch, s.Node, "Set timeouts and shed load", "check the limit, and that the slowest upload and response fit")
 }
 
 // wrapHandler puts code that holds the handler in its place. It leaves the author's text to other fixes.
 func wrapHandler(patch *source.Patch, s *model.Server, code string) {
-	if before, after, ok := strings.Cut(strings.TrimPrefix(code, shedder), patch.Block(s.Handler)); ok {
-		patch.Insert(s.Handler.Pos(), shedder+before)
+	if before, after, ok := strings.Cut(code, "("+patch.Block(s.Handler)); ok {
+		patch.Insert(s.Handler.Pos(), before+"(")
 		patch.Insert(s.Handler.End(), after)
 	} else {
 		patch.Replace(s.Handler, code)
@@ -68,9 +66,9 @@ func wrapHandler(patch *source.Patch, s *model.Server, code string) {
 
 // timeouts spells the fields that limit a request. A response has time for a whole retry.
 func (f Fixer) timeouts(at source.Scope, s *model.Server) []string {
-	fields := []string{"ReadHeaderTimeout: " + at.Duration(f.AttemptTimeout)}
-	if !s.Streams {
-		fields = append(fields, "ReadTimeout: "+at.Duration(f.TotalBudget), "WriteTimeout: "+at.Duration(2*f.TotalBudget))
+	fields := []string{"ReadHeaderTimeout: " + at.Duration(f.Settings.Policy.AttemptTimeout)}
+	if total := f.Settings.Policy.TotalBudget; !s.Streams {
+		fields = append(fields, "ReadTimeout: "+at.Duration(total), "WriteTimeout: "+at.Duration(2*total))
 	}
 	return fields
 }
@@ -125,31 +123,4 @@ func standsAlone(stmt ast.Stmt, call *ast.CallExpr) bool {
 		return stmt.Init != nil && source.Within(call, stmt.Init)
 	}
 	return false
-}
-
-// declareShedder declares the middleware, unless an earlier fix has.
-func (f Fixer) declareShedder(patch *source.Patch, s *model.Server, all []*model.Server) {
-	if fn := f.Pass.Pkg.Scope().Lookup(shedder); patch.Visible(s.Node.Pos(), fn) && fn.Type().String() == "func(next net/http.Handler, limit int) net/http.Handler" {
-		return
-	}
-	if patch.FreshInPackage(shedder) != shedder {
-		patch.Abandon()
-	}
-	sharers := slices.DeleteFunc(slices.Clone(all), func(s *model.Server) bool { return s.Sheds })
-	declare(patch, sharers[0].Node, len(sharers) > 1, func(at source.Scope) string {
-		return strings.ReplaceAll(`// shedLoad answers 503 while limit requests are in flight, rather than queue more work.
-func shedLoad(next http.Handler, limit int) http.Handler {
-	inFlight := make(chan struct{}, limit)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		select {
-		case inFlight <- struct{}{}:
-			defer func() { <-inFlight }()
-			next.ServeHTTP(w, r)
-		default:
-			w.Header().Set("Retry-After", "1")
-			http.Error(w, "overloaded", http.StatusServiceUnavailable)
-		}
-	})
-}`, "http.", strings.TrimSuffix(at.Ref("net/http.Handler"), "Handler"))
-	})
 }

@@ -8,17 +8,18 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/tools/go/analysis"
-
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
 // Limit limits how many goroutines of a loop are at work. Rank tells it from the others in its function.
-func (f Fixer) Limit(s model.GoroutineLoop, rank int) []analysis.TextEdit {
+func (f Fixer) Limit(s model.GoroutineLoop, rank int) (*change.Fix, *reason.Reason) {
+	const title, review = "Limit the calls in flight", "check that no goroutine waits for another"
 	file := source.Open(f.Pass, s.Loop)
 	if file == nil || !source.Within(s.Spawn, s.Loop) || file.JumpsOver(file.Stmt(s.Loop)) {
-		return nil
+		return nil, reason.New(reason.NoPlace, s.Loop, "the limit cannot be declared where the goroutines would see it")
 	}
 	task := s.Spawn.Fun
 	if _, goes := file.Parent(s.Spawn).(*ast.GoStmt); !goes {
@@ -33,13 +34,13 @@ func (f Fixer) Limit(s model.GoroutineLoop, rank int) []analysis.TextEdit {
 	}
 	sends, depends := talks(file, body, s.Loop)
 	if depends {
-		return nil
+		return nil, reason.New(reason.SideEffect, s.Spawn, "a goroutine may wait for another, which a limit could keep from starting")
 	}
 
-	patch, limit := file.Patch(), strconv.Itoa(f.MaxFanOut)
+	patch, limit := file.Patch(), strconv.Itoa(f.Settings.Policy.MaxFanOut)
 	if group := ownGroup(file, s); group != "" && literal != nil && !sends {
 		patch.Lead(source.SecondLane, file.Stmt(s.Loop), group+".SetLimit("+limit+")")
-		return patch.Edits()
+		return finish(patch, s.Loop, title, review)
 	}
 	// The goroutine waits for its turn, not the loop, which may have results to collect.
 	slots := file.Fresh(s.Loop, "slots"+strings.TrimPrefix(strconv.Itoa(rank+1), "1"))
@@ -56,9 +57,9 @@ func (f Fixer) Limit(s model.GoroutineLoop, rank int) []analysis.TextEdit {
 		patch.Insert(s.Spawn.Pos(), "func() {\n"+source.Nest(acquire)+"\n\t")
 		patch.Insert(s.Spawn.End(), "\n}()")
 	default:
-		return nil
+		patch.Abandon()
 	}
-	return patch.Edits()
+	return finish(patch, s.Loop, title, review)
 }
 
 // ownGroup returns the errgroup that starts the goroutines, if it is made for this loop and starts no others.

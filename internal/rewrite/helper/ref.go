@@ -126,3 +126,8 @@ func title(word string) string {
 	letters[0] = unicode.ToUpper(letters[0])
 	return string(letters)
 }
+
+// ReadsOnlyHeaders reports whether obj is a helper. None reads the body of a response that it is given.
+func ReadsOnlyHeaders(file *source.File, obj types.Object) bool {
+	return slices.ContainsFunc(all(), func(d *decl) bool { return d.receiver == "" && Is(file, obj, d.name) })
+}

@@ -145,6 +145,16 @@ func (f *File) Enclosing(n ast.Node) iter.Seq[ast.Node] {
 	}
 }
 
+// Decl returns the top-level declaration that holds n.
+func (f *File) Decl(n ast.Node) (outermost ast.Decl) {
+	for n := range f.Enclosing(n) {
+		if decl, ok := n.(ast.Decl); ok {
+			outermost = decl
+		}
+	}
+	return outermost
+}
+
 // Stmt returns the innermost statement of a block or case that is or holds n,
 // with its label. It returns nil outside a function.
 func (f *File) Stmt(n ast.Node) ast.Stmt {

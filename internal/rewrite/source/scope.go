@@ -23,6 +23,9 @@ type Scope struct {
 // At returns the scope of code that is put at pos.
 func (p *Patch) At(pos token.Pos) Scope { return Scope{p, pos} }
 
+// Pos returns the place.
+func (s Scope) Pos() token.Pos { return s.pos }
+
 // Lookup returns what name means at pos, or nil.
 func (f *File) Lookup(pos token.Pos, name string) types.Object {
 	_, obj := f.innermost(pos).LookupParent(name, pos)

@@ -43,7 +43,14 @@ func Results(info *types.Info, call *ast.CallExpr) []types.Type {
 
 // Declaration returns the function of this package that a call runs, or nil.
 func Declaration(pass *analysis.Pass, call *ast.CallExpr) *ast.FuncDecl {
-	callee := typeutil.StaticCallee(pass.TypesInfo, call)
+	if callee := typeutil.StaticCallee(pass.TypesInfo, call); callee != nil {
+		return DeclarationOf(pass, callee)
+	}
+	return nil
+}
+
+// DeclarationOf returns the declaration of callee if that is a function of this package, or else nil.
+func DeclarationOf(pass *analysis.Pass, callee types.Object) *ast.FuncDecl {
 	if callee == nil || callee.Pkg() != pass.Pkg {
 		return nil
 	}

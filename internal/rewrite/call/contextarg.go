@@ -12,34 +12,34 @@ import (
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
-// A carrier says how a call is given a new context.
-type carrier struct {
+// A contextArg says how a call is given a new context.
+type contextArg struct {
 	parent string         // the context that it has now
 	from   ast.Node       // the code that parent is taken from, if any
 	place  analysis.Range // what must change
 	format string         // the new text, in which %s is the context
 }
 
-func (c *carrier) with(ctx string) string { return strings.Replace(c.format, "%s", ctx, 1) }
+func (a *contextArg) with(ctx string) string { return strings.Replace(a.format, "%s", ctx, 1) }
 
 func (e editor) carriesContext(call *ast.CallExpr) bool {
 	return e.argument(call, is("context.Context")) != nil || e.argument(call, is("*net/http.Request")) != nil
 }
 
-// carrier returns the way to pass a context to a call, or nil.
-func (e editor) carrier(call *ast.CallExpr) *carrier {
+// contextArg returns the way to pass a context to a call, or nil.
+func (e editor) contextArg(call *ast.CallExpr) *contextArg {
 	if ctx := e.argument(call, is("context.Context")); ctx != nil {
-		return &carrier{e.Text(ctx), ctx, ctx, "%s"}
+		return &contextArg{e.Text(ctx), ctx, ctx, "%s"}
 	}
 	if req := e.argument(call, is("*net/http.Request")); req != nil {
 		if derived, ok := req.(*ast.CallExpr); ok && e.derivedFrom(req) != nil {
-			return e.carrier(derived)
+			return e.contextArg(derived)
 		}
 		if e.root(req) == nil {
 			return nil
 		}
 		text := strings.TrimPrefix(e.Text(req), "&")
-		return &carrier{text + ".Context()", req, req, text + ".WithContext(%s)"}
+		return &contextArg{text + ".Context()", req, req, text + ".WithContext(%s)"}
 	}
 
 	// Exec has ExecContext, and so on.
@@ -59,7 +59,7 @@ func (e editor) carrier(call *ast.CallExpr) *carrier {
 	if len(call.Args) > 0 {
 		format += ", "
 	}
-	return &carrier{cmp.Or(e.parent, e.At(call.Pos()).Call("context.Background")), nil, source.Span(name.Pos(), call.Lparen+1), format}
+	return &contextArg{cmp.Or(e.parent, e.At(call.Pos()).Call("context.Background")), nil, source.Span(name.Pos(), call.Lparen+1), format}
 }
 
 // hasContextTwin reports whether a method has a sibling that differs only in taking a context first.

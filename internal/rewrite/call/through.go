@@ -1,0 +1,100 @@
+package call
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/source"
+)
+
+// The edits here limit one call, and keep the client that it goes through.
+
+// client returns the operand that says which http.Client a call goes through, the
+// client as a pointer or a value, and which of the two. It returns nil for any other call.
+func (e editor) client(call *ast.CallExpr) (operand ast.Expr, client string, pointer bool) {
+	selector, ok := call.Fun.(*ast.SelectorExpr)
+	switch name := e.Callee(call); {
+	case ok && slices.Contains([]string{"net/http.Get", "net/http.Head", "net/http.Post", "net/http.PostForm"}, name):
+		return selector.X, e.Text(selector.X) + ".DefaultClient", true
+	case !ok || !strings.HasPrefix(name, "(*net/http.Client)."):
+		return nil, "", false
+	}
+	client, t := e.Text(selector.X), e.Info.TypeOf(selector.X)
+	path := e.Info.Selections[selector].Index()
+	for _, i := range path[:len(path)-1] { // through embedded fields
+		if pointer, ok := t.Underlying().(*types.Pointer); ok {
+			t = pointer.Elem()
+		}
+		field := t.Underlying().(*types.Struct).Field(i)
+		if !field.Exported() && field.Pkg() != e.Fixer.Pass.Pkg {
+			return nil, "", false
+		}
+		client, t = client+"."+field.Name(), field.Type()
+	}
+	_, pointer = t.Underlying().(*types.Pointer)
+	return selector.X, client, pointer
+}
+
+// limitAnswer limits the wait for an answer where a transfer may follow, or no statement can go before the call.
+func (e editor) limitAnswer(c *model.Call, call *ast.CallExpr) {
+	limit := asArgument(e.limit(call, catalog.HTTP, call))
+	if selector, ok := call.Fun.(*ast.SelectorExpr); ok && selector.Sel.Name == "RoundTrip" {
+		e.wrap(selector.X, "AnswerTimeout", limit)
+		return
+	}
+	if operand, client, pointer := e.client(call); operand != nil && e.limitsAnswer(c, call) {
+		if !pointer {
+			client = "&" + client
+		}
+		e.Replace(operand, e.helper(call, "WithAnswerTimeout", client, limit))
+	}
+}
+
+func (e editor) limitsAnswer(c *model.Call, call *ast.CallExpr) bool {
+	zero := false
+	if literal, ok := withoutAddress(c.Client).(*ast.CompositeLit); ok {
+		zero = slices.ContainsFunc(literal.Elts, func(x ast.Expr) bool {
+			pair, ok := x.(*ast.KeyValueExpr)
+			return ok && types.ExprString(pair.Key) == "Timeout"
+		})
+	}
+	return zero || e.Transfers(c) || e.step(call) == nil
+}
+
+// copyClient sends a call through a copy of its client, which others may use as it is.
+func (e editor) copyClient(c *model.Call, call *ast.CallExpr) {
+	operand, client, pointer := e.client(call)
+	if operand == nil || e.limitsAnswer(c, call) || !e.Movable(operand, e.step(call).Pos()) {
+		return
+	}
+	if pointer {
+		client = "*" + client
+	}
+	stmt, rivals := e.step(call), e.rivals(call)
+	name := e.numbered(call, slices.Index(rivals, call), "client", "timedClient")
+	e.Lead(timeoutLane, stmt, name+" := "+client+"\n"+name+".Timeout = "+e.limit(stmt, catalog.HTTP, call))
+	e.Replace(operand, name)
+}
+
+// limitDial turns a dial into its sibling that takes a timeout.
+func (e editor) limitDial(_ *model.Call, call *ast.CallExpr) {
+	if len(call.Args) < 2 {
+		return // the results of another call leave no room for one more argument
+	}
+	limit, last := e.limit(call, catalog.Connect, call), call.Args[len(call.Args)-1]
+	switch e.Callee(call) {
+	case "net.Dial":
+		e.Replace(source.CalleeName(call), "DialTimeout")
+		e.Insert(last.End(), ", "+asArgument(limit))
+	case "net.DialTCP":
+		e.Replace(call.Fun, strings.TrimSuffix(e.helper(call, "DialTCPTimeout"), "()"))
+		e.Insert(last.End(), ", "+asArgument(limit))
+	case "crypto/tls.Dial":
+		e.Replace(source.CalleeName(call), "DialWithDialer")
+		e.Insert(call.Args[0].Pos(), "&"+e.At(call.Pos()).Ref("net.Dialer")+"{Timeout: "+limit+"}, ")
+	}
+}
