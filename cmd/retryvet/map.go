@@ -51,12 +51,9 @@ func (o *mapOptions) flags() *flag.FlagSet {
 func parseMapFlags(args []string, base settings.Settings) (*mapOptions, error) {
 	o := &mapOptions{options: options{settings: base}}
 	flags := o.flags()
-	err := flags.Parse(args)
+	err := parseArgs(flags, args)
 	if o.patterns = flags.Args(); len(o.patterns) == 0 {
 		o.patterns = []string{"./..."}
-	}
-	if i := slices.IndexFunc(o.patterns, func(p string) bool { return strings.HasPrefix(p, "-") }); i >= 0 && err == nil {
-		err = fmt.Errorf("flag %s must come before the packages", o.patterns[i])
 	}
 	if err == nil {
 		err = spelling.Check("format", o.format, formatText, "json", "markdown", "mermaid", "html")
@@ -100,16 +97,16 @@ func (o *mapOptions) run(ctx context.Context, printer *output.Printer) (status, 
 	if err != nil {
 		return failed, err
 	}
-	// The workers need only the values, so one cache serves all other settings.
-	printer.Settings = settings.Default()
-	printer.Settings.Host.WantsMap, printer.Settings.Values = true, o.settings.Values
-	builder, result, err := survey(ctx, newDriver(printer, o.tags), o.patterns)
+	builder, result, err := o.survey(ctx, printer)
 	if err != nil {
 		return failed, err
 	}
 	m, err := builder.Map(in)
 	if err != nil {
 		return failed, err
+	}
+	for _, name := range m.Untaken {
+		printer.Errorf("warning: set: %q changes nothing: no setting of that name and kind of value was seen", name+"="+o.settings.Values[name])
 	}
 	covered, rest := stored.Split(result.Covers)
 	if o.writeMap != "" {
@@ -205,13 +202,18 @@ func (o *mapOptions) print(printer *output.Printer, m *retrymap.Map, verdict ret
 	return printer.Map(m)
 }
 
-// survey analyses the packages, and then those of their modules that their paths run through.
-// It returns the result of the first, with the failures of all.
-func survey(ctx context.Context, d *driver.Driver, patterns []string) (b *retrymap.Builder, asked *driver.Result, err error) {
-	for b = retrymap.NewBuilder(); len(patterns) > 0; patterns = b.Missing() {
+// survey also returns the result for the packages that were asked for, with the failures of all.
+func (o *mapOptions) survey(ctx context.Context, printer *output.Printer) (b *retrymap.Builder, asked *driver.Result, err error) {
+	printer.Settings = o.settings
+	d := newDriver(printer, o.tags)
+	b, err = retrymap.Survey(func(patterns []string, values map[string]string) (found []*retrymap.PackagePaths, err error) {
+		// The workers need only the values, so one cache serves all other settings.
+		s := settings.Default()
+		s.Host.WantsMap, s.Values = true, values
+		d.Settings = forWorkers(s)
 		result, err := d.Analyze(ctx, driver.Request{Patterns: patterns})
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if asked == nil {
 			asked = result
@@ -221,10 +223,11 @@ func survey(ctx context.Context, d *driver.Driver, patterns []string) (b *retrym
 		for _, data := range result.Data[retrymap.Name] {
 			paths := new(retrymap.PackagePaths)
 			if err := json.Unmarshal(data.JSON, paths); err != nil {
-				return nil, nil, err
+				return nil, err
 			}
-			b.Add(paths, result == asked)
+			found = append(found, paths)
 		}
-	}
-	return b, asked, nil
+		return found, nil
+	}, o.patterns, o.settings.Values)
+	return b, asked, err
 }

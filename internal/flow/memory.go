@@ -60,7 +60,7 @@ func (m *machine) load(st *state, base *value, in *ir.Instr) *value {
 	if m.outdated(r, in) {
 		stale := *r
 		stale.open = true
-		return m.unstored(st, &stale, in)
+		return m.unwired(in, m.unstored(st, &stale, in))
 	}
 	if stored := r.get(in.Sym); stored.kind == union && in.Sym == ir.Deref && !slices.Contains(stored.elems, unsetValue) {
 		stored = stored.copy()
@@ -69,7 +69,9 @@ func (m *machine) load(st *state, base *value, in *ir.Instr) *value {
 	}
 	return m.lift(st, r.get(in.Sym), func(v *value) *value {
 		if v.kind == unset {
-			v = m.configField(r, in, m.unstored(st, r, in))
+			v = m.unwired(in, m.configField(r, in, m.unstored(st, r, in)))
+		} else if c := r.cell(in.Sym); in.Field != nil && (c.aged || c.epoch != m.epoch()) {
+			v = m.unwired(in, v) // the wiring may have been given it, and so not show it either
 		}
 		return m.carried(v, base)
 	})

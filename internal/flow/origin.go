@@ -30,7 +30,9 @@ func (m *machine) global(st *state, c *call) *value {
 			}
 			return v
 		}
-		v = unknownValue(in.Class, key, setting)
+		if v = unknownValue(in.Class, key, setting); in.Class.Numeric() && m.settings != nil && m.settings.namesUnwired {
+			return m.unwired(in, v)
+		}
 		if in.Exported {
 			v.taint |= public
 		} else if in.Class == ir.Bool {

@@ -16,15 +16,18 @@ import (
 // settings holds what a program that runs as it is wired takes its flags and variables to be.
 type settings struct {
 	values     map[string]string // that the user gives in place of defaults
+	taken      map[string]bool   // the names of those that were read
 	undated    map[id]bool       // the contexts that only add cancellation to Background
 	signatures map[id]*ir.Signature
+
+	namesUnwired bool // see [Program.ForMap]
 }
 
 // AsWired returns a program for the same package that follows constructors, and counts each setting at
 // its default. values gives other values, by the name of a flag, an environment variable or a field.
 func (p *Program) AsWired(values map[string]string) *Program {
 	w := NewProgram(p.Package)
-	w.settings = &settings{make(map[string]string), make(map[id]bool), make(map[id]*ir.Signature)}
+	w.settings = &settings{values: make(map[string]string), taken: make(map[string]bool), undated: make(map[id]bool), signatures: make(map[id]*ir.Signature)}
 	for name, value := range values {
 		w.settings.values[strings.TrimLeft(name, "-")] = value
 	}
@@ -42,12 +45,13 @@ func (p *Program) Symbol(name string) *ir.Symbol {
 // setting returns what a setting counts as: the user's value, or else fallback, which may be unknown.
 func (p *Program) setting(source Source, fallback *value) *value {
 	v := fallback
-	text, given := p.settings.values[source.Name]
-	if !given && (source.Kind == Field || source.Kind == Variable) {
-		text, given = p.settings.values[source.Name[strings.LastIndex(source.Name, ".")+1:]]
+	name := source.Name
+	if _, given := p.settings.values[name]; !given && (source.Kind == Field || source.Kind == Variable) {
+		name = name[strings.LastIndex(name, ".")+1:]
 	}
-	if parsed := parse(text, v.class); given && parsed != nil {
+	if parsed := parse(p.settings.values[name], v.class); parsed != nil {
 		v, source.Set = parsed, true
+		p.settings.taken[name] = true
 	} else if v.source != nil && v.source.Value != "" { // as when a variable gives a flag its default
 		return v
 	}

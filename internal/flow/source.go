@@ -22,6 +22,8 @@ const (
 type Source struct {
 	Kind SourceKind
 	Name string
+	// Symbol names in full a field or variable whose value no wiring has shown.
+	Symbol string
 	// Value is what the setting counts as. It is "" if the code shows no default.
 	Value string
 	// Set reports that the user gave the value, in place of the default.

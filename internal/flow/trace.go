@@ -86,12 +86,20 @@ type limiter struct {
 
 // Trace runs a function of the package, and follows every call that may reach an operation.
 func (p *Program) Trace(root ir.Root) *Trace {
-	m := p.newMachine()
+	return p.newMachine().trace(func(m *machine) {
+		m.start(root.Symbol)
+		m.runUncalled()
+	})
+}
+
+// Trace makes the run again, and notes the way to each operation.
+func (r *Run) Trace() *Trace { return r.machine().trace(r.begin) }
+
+func (m *machine) trace(begin func(*machine)) *Trace {
 	t := &tracer{Trace: Trace{Entered: make(map[[2]*ir.Func]bool)}, current: make(map[*frame]*call), limiters: make(map[id]limiter)}
 	t.topics = topics{make(map[StackPos]string), make(map[string][]catalog.Topic)}
 	m.reach, m.tracer = Everywhere, t
-	m.start(root.Symbol)
-	m.runUncalled()
+	begin(m)
 	if m.tracer = nil; m.exhausted() {
 		return &Trace{TooLarge: true}
 	}

@@ -14,6 +14,8 @@ import (
 // A Field is what the declaring package shows of a struct field, beyond its type.
 type Field struct {
 	Written Written
+	// Symbol is the [FieldSymbol] of one that may hold a count.
+	Symbol string
 	// Default is the text that a tag gives the field when its setting is absent, and
 	// Variable the environment variable that a tag names. Either may be empty.
 	Default, Variable string
@@ -119,10 +121,19 @@ func (p *Package) judgeWrites() {
 func (p *Package) describeField(owner types.Type, field *types.Var) *Field {
 	f := Field{Written: p.written[field.Origin()]}
 	f.Default, f.Variable = readTag(tagOf(owner, field))
+	if pkg, name := typeName(owner); name != "" && slices.Contains([]Class{Int, Enum}, p.classes.of(field.Type())) && !catalog.Standard(pkg) {
+		f.Symbol = FieldSymbol(owner, field)
+	}
 	if f == (Field{}) {
 		return nil
 	}
 	return &f
+}
+
+// FieldSymbol returns "import/path.Type.field".
+func FieldSymbol(owner types.Type, field *types.Var) string {
+	pkg, name := typeName(owner)
+	return pkg + "." + name + "." + field.Name()
 }
 
 func tagOf(owner types.Type, field *types.Var) reflect.StructTag {

@@ -20,8 +20,13 @@ const (
 type Source struct {
 	Text string // "default of flag -retries"
 	// Setting is the name by which a user can give the value, if there is one.
-	Setting string
+	Setting string `json:",omitzero"`
+	// Symbol names in full a field or variable whose value no wiring has shown.
+	Symbol string `json:",omitzero"`
 }
+
+// AsSet ends the text of a source whose value was given.
+const AsSet = ", as set"
 
 // DependencySource stands for a retry inside a dependency that the catalog does not describe.
 var DependencySource = Source{Text: "the dependency's source"}
@@ -31,9 +36,9 @@ func newSource(s *flow.Source) Source {
 	case s == nil:
 		return Source{}
 	case s.Set:
-		return Source{s.String() + ", as set", s.Name}
+		return Source{s.String() + AsSet, s.Name, s.Symbol}
 	}
-	return Source{s.String(), s.Name}
+	return Source{s.String(), s.Name, s.Symbol}
 }
 
 func attemptsSource(cycle *flow.Cycle, attempts int) Source {

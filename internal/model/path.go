@@ -57,12 +57,12 @@ func (p *Path) Guarded(kinds ...catalog.Guard) bool {
 
 // Retried reports whether a retry is on the path.
 func (p *Path) Retried() bool {
-	return slices.ContainsFunc(p.Stages, func(s Stage) bool { return s.Kind == Retry })
+	return slices.ContainsFunc(p.Stages, func(s Stage) bool { return s.Kind.Retries() })
 }
 
 func (p *Path) innermostRetry() *flow.Scope {
 	for _, s := range slices.Backward(p.Stages) {
-		if s.Kind == Retry {
+		if s.Kind.Retries() {
 			return s.scope
 		}
 	}
@@ -83,7 +83,7 @@ func (m *Model) Paths(n ast.Node) []*Path {
 		m.charts = make(map[*ir.Symbol]*FuncPaths)
 	}
 	if m.charts[fn.Symbol] == nil {
-		m.charts[fn.Symbol] = pathFinder{Model: m}.find(fn.Root)
+		m.charts[fn.Symbol] = pathFinder{Model: m}.find(fn.Root, m.program.Trace(fn.Root))
 	}
 	return m.charts[fn.Symbol].Paths
 }
@@ -105,24 +105,61 @@ type FuncPaths struct {
 }
 
 // AllPaths returns the paths of each declaration that may reach an operation, other than in tests. Flags and
-// variables count at their defaults, or at the given values. A path with no retry is among
+// variables count at their defaults, or at the given values, of which it returns the names that were read. A path with no retry is among
 // them if it may begin or end in another service, which may have one.
-func (m *Model) AllPaths(values map[string]string) (all []*FuncPaths) {
+func (m *Model) AllPaths(values map[string]string) (all []*FuncPaths, taken []string) {
 	if m.pkg == nil {
-		return nil
+		return nil, nil
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	// A program of their own spares the explorations that only the rules need, and is dropped after each.
-	own := &Model{pkg: m.pkg, info: m.info, program: flow.NewProgram(m.pkg).AsWired(values)}
+	own := &Model{pkg: m.pkg, info: m.info, program: flow.NewProgram(m.pkg).ForMap(values)}
 	finder := pathFinder{Model: own, forMap: true, uncounted: make(map[ir.CodeID]int)}
 	for _, root := range m.pkg.Roots() {
 		if !root.Test {
 			own.classifications = make(map[injectionKey]*classification)
-			all = append(all, finder.find(root))
+			found := finder.find(root, own.program.Trace(root))
+			if all = append(all, found); root.Wires {
+				finder.addWired(found)
+			}
 		}
 	}
-	return all
+	return all, own.program.Taken()
+}
+
+// addWired adds the paths of the handlers and methods that a function builds, and leaves to others to call.
+func (c pathFinder) addWired(found *FuncPaths) {
+	type branch struct {
+		entry string
+		call  ir.CodeID
+	}
+	branchOf := func(p *Path) branch { return branch{p.Entry.Func, p.Calls[0].CodeID} }
+	traced, cut, replaced := make(map[string]bool), make(map[branch]bool), make(map[branch]bool)
+	traced[found.Symbol.Name] = !found.TooLarge
+	for _, p := range found.Paths {
+		traced[p.Entry.Func] = true
+		cut[branchOf(p)] = cut[branchOf(p)] || p.Beyond.Func != ""
+	}
+	var paths []*Path
+	for run := range c.program.DefaultRuns(found.Root) {
+		if len(run.Ops) == 0 {
+			continue
+		}
+		c.classifications = make(map[injectionKey]*classification)
+		wired := c.find(found.Root, run.Trace())
+		found.Calls = append(found.Calls, wired.Calls...)
+		for handler, topics := range wired.Consumes {
+			found.Consumes[handler] = append(found.Consumes[handler], topics...)
+		}
+		// A run of one call lacks the loops around it, so it stands in only for a trace that was cut short.
+		for _, p := range wired.Paths {
+			if b := branchOf(p); !traced[b.entry] || cut[b] {
+				paths, replaced[b] = append(paths, p), true
+			}
+		}
+	}
+	found.Paths = append(slices.DeleteFunc(found.Paths, func(p *Path) bool { return replaced[branchOf(p)] }), paths...)
 }
 
 // CodeNodes returns the syntax of the package's functions, loops and calls that a path may hold.
@@ -143,8 +180,7 @@ type pathFinder struct {
 	names     map[*ir.Func]string
 }
 
-func (c pathFinder) find(root ir.Root) *FuncPaths {
-	trace := c.program.Trace(root)
+func (c pathFinder) find(root ir.Root, trace *flow.Trace) *FuncPaths {
 	c.names = c.pkg.Names()
 	found := &FuncPaths{Root: root, TooLarge: trace.TooLarge, Quiet: !trace.TooLarge, Consumes: make(map[string][]catalog.Topic)}
 	for _, r := range trace.Routes {
@@ -242,6 +278,12 @@ func (c pathFinder) path(r *flow.Route, of *FuncPaths) *Path {
 		return nil
 	}
 	p.Call, p.Stages = newCall(r.Op), c.stages(r)
+	// A path has its own entry, so a context that was handed down from there is still known.
+	if c.forMap && r.Undated {
+		p.Context = Background
+	} else if c.forMap {
+		p.Context = r.Context
+	}
 	for _, call := range r.Calls {
 		p.Calls = append(p.Calls, c.place(call))
 	}

@@ -23,6 +23,9 @@ const (
 	TimeLimit  StageKind = "deadline" // of its context, or of a client around a transport; the length is Bound.Total
 )
 
+// Retries reports whether it runs the operation again because it failed.
+func (k StageKind) Retries() bool { return k == Retry || k == Redelivery }
+
 // A Stage is one of the things on a path that bear on its requests or its time.
 type Stage struct {
 	Kind StageKind
@@ -113,7 +116,9 @@ func (c pathFinder) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope)
 	spawn := slices.IndexFunc(inner, func(s *flow.Scope) bool { return s.Cycle == nil })
 	var paths []flow.RetryPath
 	switch {
-	case spawn >= 0: // nothing tells the scope of the failure
+	case cycle.Form == flow.Requeue && (!slices.Contains(r.Within(nil), cycle) || !c.retries(cycle, r.Op)):
+		return Stage{} // a failed item is not handed back
+	case spawn >= 0 && cycle.Form != flow.Requeue: // nothing tells the scope of the failure
 		at := c.place(inner[spawn].Step)
 		s.Spawn, s.Limited, s.Repeats = &at, c.limited(r, s.Node), outcome.Failure
 		s.Waits.Unknown = s.Node == nil || c.pauses(s.Node, r)
@@ -128,6 +133,9 @@ func (c pathFinder) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope)
 		s.Kind, s.Repeats = Retry, outcomes(tried.failures)
 		s.Bound, s.Waits = c.figures(s.CodeID, tried)
 		s.Source = attemptsSource(cycle, s.Bound.Attempts)
+		if cycle.Form == flow.Requeue {
+			s.Kind = Redelivery
+		}
 		return s
 	case c.classify(cycle, r.Op).kind == supervisor:
 		s.Kind = Service

@@ -15,6 +15,8 @@ type Advice struct {
 	Why  string
 	// Result is the path without its other retries.
 	Result *Path
+
+	subject string // names Keep
 }
 
 // A merit is a reason to keep one layer and not another.
@@ -28,7 +30,9 @@ func merits(s settings.Settings) []merit {
 	const grpcUnavailable = 14
 	return []merit{
 		{"retry-owner names it", func(l Layer) bool { return l.ownedBy(s.RetryOwner) }},
+		{"retry-owner names its caller", func(l Layer) bool { return s.RetryOwner != "" && within(l.caller, s.RetryOwner) }},
 		{"without it a failed message is lost", func(l Layer) bool { return l.Kind == model.Redelivery }},
+		{"it is in the service that calls the dependency", func(l Layer) bool { return !l.upstream }},
 		{"it repeats both lost connections and overload", func(l Layer) bool {
 			return l.repeats.Meets(outcome.Of(grpcUnavailable)) || l.repeats.Meets(outcome.Dial) && l.repeats.Meets(outcome.Of(503))
 		}},
@@ -70,7 +74,21 @@ func advise(p *Path, s settings.Settings) *Advice {
 			result.Layers = append(result.Layers, l)
 		}
 	}
-	return &Advice{p.Layers[kept], strings.Join(reasons, ", and "), result.count()}
+	return &Advice{p.Layers[kept], strings.Join(reasons, ", and "), result.count(), p.subject(kept)}
+}
+
+// subject tells a layer from the others on the path, of which some may use the same helper.
+func (p *Path) subject(i int) string {
+	l := p.Layers[i]
+	alike := func(other Layer) bool { return other.phrase() == l.phrase() }
+	outer, inner := slices.ContainsFunc(p.Layers[:i], alike), slices.ContainsFunc(p.Layers[i+1:], alike)
+	switch {
+	case !outer && !inner:
+		return l.phrase()
+	case !inner:
+		return "the innermost " + strings.TrimPrefix(l.phrase(), "the ")
+	}
+	return "the " + l.Factor() + " " + strings.TrimPrefix(l.phrase(), "the ")
 }
 
 // ownedBy reports whether a setting names the layer: by its function or package, as
@@ -79,6 +97,8 @@ func (l Layer) ownedBy(owner string) bool {
 	if owner == "" {
 		return false
 	}
-	inCode := func(name string) bool { return name == owner || strings.HasPrefix(name, owner+".") }
-	return l.Kind == model.StageKind(owner) || l.Library == owner || inCode(l.fn) || inCode(l.Name)
+	return l.Kind == model.StageKind(owner) || l.Library == owner || within(l.fn, owner) || within(l.Name, owner)
 }
+
+// within reports whether a function is the one named, or lies in the package or type named.
+func within(fn, name string) bool { return fn == name || strings.HasPrefix(fn, name+".") }

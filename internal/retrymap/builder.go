@@ -12,8 +12,9 @@ import (
 
 // A Builder joins the paths of several packages.
 type Builder struct {
-	packages  map[string]*PackagePaths // nil for one that was only asked for
-	segments  map[string][]segment     // by their entry
+	packages  map[string]*PackagePaths
+	defaults  map[string]estimate  // by symbol
+	segments  map[string][]segment // by their entry
 	funcs     map[string]function
 	consumes  map[string][]catalog.Topic
 	spans     map[string]Span
@@ -27,22 +28,71 @@ type Builder struct {
 	skipped   map[string]string           // the package of each function that was too large
 }
 
-// NewBuilder returns one with no packages.
-func NewBuilder() *Builder {
-	return &Builder{
-		packages: make(map[string]*PackagePaths), segments: make(map[string][]segment), funcs: make(map[string]function),
-		consumes: make(map[string][]catalog.Topic), spans: make(map[string]Span), silenced: make(map[string][]string),
-		quiet: make(map[string][]string), entered: make(map[string][]string), endpoints: make(map[string][]model.Endpoint),
-		skipped: make(map[string]string),
+// An Analysis returns the results of the map's analyzer on some packages, under the values of some settings.
+type Analysis func(patterns []string, values map[string]string) ([]*PackagePaths, error)
+
+// Survey analyses some packages, and then those of their modules that their paths run through, which give no entry points.
+func Survey(analyze Analysis, patterns []string, values map[string]string) (*Builder, error) {
+	packages, asked := make(map[string]*PackagePaths), make(map[string]bool)
+	read := func(patterns []string, values map[string]string) error {
+		found, err := analyze(patterns, values)
+		for _, p := range found {
+			packages[p.Package] = p
+		}
+		return err
 	}
+	if err := read(patterns, values); err != nil {
+		return nil, err
+	}
+	for name := range packages {
+		asked[name] = true
+	}
+	tried := maps.Clone(asked)
+	for more := missing(packages, tried); len(more) > 0; more = missing(packages, tried) {
+		if err := read(more, values); err != nil {
+			return nil, err
+		}
+	}
+	defaults, again := findDefaults(packages)
+	if len(again) > 0 {
+		if err := read(again, withDefaults(values, defaults)); err != nil {
+			return nil, err
+		}
+	}
+
+	b := &Builder{
+		packages: packages, defaults: defaults, segments: make(map[string][]segment), funcs: make(map[string]function),
+		consumes: make(map[string][]catalog.Topic), spans: make(map[string]Span), silenced: make(map[string][]string),
+		quiet: make(map[string][]string), continued: make(map[string][]segment),
+		entered: make(map[string][]string), endpoints: make(map[string][]model.Endpoint), skipped: make(map[string]string),
+	}
+	for _, p := range packages {
+		maps.Copy(b.funcs, p.Funcs)
+	}
+	for _, name := range slices.Sorted(maps.Keys(packages)) {
+		b.add(packages[name], asked[name])
+	}
+	return b, nil
 }
 
-// Add adds a package. Unless it was asked for, it gives no entry points.
-func (b *Builder) Add(p *PackagePaths, asked bool) {
-	b.packages[p.Package], b.continued = p, make(map[string][]segment)
+// missing returns the packages that the paths run through and that have not been tried, and marks them as tried.
+func missing(packages map[string]*PackagePaths, tried map[string]bool) (names []string) {
+	for _, p := range packages {
+		for _, s := range p.Segments {
+			for _, name := range s.Packages {
+				if name != "" && !tried[name] && !p.ForTests {
+					tried[name], names = true, append(names, name)
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (b *Builder) add(p *PackagePaths, asked bool) {
 	maps.Copy(b.spans, p.Spans)
 	maps.Copy(b.quiet, p.Quiet)
-	maps.Copy(b.funcs, p.Funcs)
 	maps.Copy(b.silenced, p.Silenced)
 	if p.ForTests {
 		return
@@ -51,6 +101,7 @@ func (b *Builder) Add(p *PackagePaths, asked bool) {
 		b.consumes[fn] = append(b.consumes[fn], topics...)
 	}
 	for _, s := range p.Segments {
+		s = b.fromConsumer(s)
 		b.segments[s.Func] = append(b.segments[s.Func], s)
 		if _, listed := b.entered[s.Func]; asked && !listed {
 			b.entered[s.Func] = nil
@@ -67,21 +118,18 @@ func (b *Builder) Add(p *PackagePaths, asked bool) {
 	}
 }
 
-// Missing returns the packages that the paths run through within their own modules,
-// and that have not been added. It names each only once.
-func (b *Builder) Missing() []string {
-	var missing []string
-	for _, segments := range b.segments {
-		for _, s := range segments {
-			for _, pkg := range s.Packages {
-				if _, known := b.packages[pkg]; pkg != "" && !known {
-					b.packages[pkg], missing = nil, append(missing, pkg)
-				}
-			}
+// fromConsumer starts a segment at the consumer that it runs through, if it does. What starts that only wires it.
+func (b *Builder) fromConsumer(s segment) segment {
+	for i, stage := range slices.Backward(s.Stages) {
+		fn := stage.At.function()
+		call := slices.IndexFunc(s.Calls, func(p place) bool { return p.function() == fn })
+		if stage.Kind == model.Service && b.funcs[fn].Kind == model.Consumer && call > 0 {
+			s.Func, s.Package, s.Name, s.Entry = fn, b.funcs[fn].Package, stage.Name, wholeFunction(fn)
+			s.Stages, s.Calls, s.Via = s.Stages[i:], s.Calls[call:], s.Via[max(slices.Index(s.Via, stage.Name), 0):]
+			break
 		}
 	}
-	slices.Sort(missing)
-	return missing
+	return s
 }
 
 func (b *Builder) kind(fn string) model.EntryKind {

@@ -42,7 +42,7 @@ type endpoint struct {
 func newDirectory(b *Builder, hosts map[string]settings.Service) (*directory, error) {
 	d := &directory{Builder: b, hosts: make(map[string][]*service)}
 	for _, name := range slices.Sorted(maps.Keys(b.packages)) {
-		if p := b.packages[name]; p != nil && p.Command && !p.ForTests {
+		if p := b.packages[name]; p.Command && !p.ForTests {
 			s := &service{commandName(p.Package), p, make(map[string]bool)}
 			d.addImports(s, name)
 			d.services = append(d.services, s)

@@ -48,7 +48,7 @@ func (s *sources) number(at Span) int {
 }
 
 func (s *sources) lines(name string) []string {
-	// A //line directive can name any file, and a page is made to be passed on.
+	// A page is made to be passed on, but a //line directive can name any file, and a mesh's files may hold secrets.
 	if _, ok := s.files[name]; !ok && filepath.Ext(name) == ".go" {
 		path := name
 		if !filepath.IsAbs(path) {

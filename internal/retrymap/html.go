@@ -1,6 +1,7 @@
 package retrymap
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"html/template"
@@ -8,6 +9,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/retryvet/retryvet/internal/model"
 )
 
 //go:embed page
@@ -17,7 +20,7 @@ var pageFiles embed.FS
 type page struct {
 	*Map
 	Tiles    []tile
-	Cards    []card
+	Groups   [][]card // as [Map.Groups] has the paths
 	Excerpts []excerpt
 }
 
@@ -35,6 +38,8 @@ type card struct {
 // A node is the entry, a layer or the dependency.
 type node struct {
 	Class, Factor, Title, Detail, Where string
+	// Zone names the service, mesh or queue that begins with it, if one does.
+	Zone string
 	// Excerpt counts from 1. It is 0 if there is no source to show.
 	Excerpt int
 	// Arriving is how often one run of the entry reaches the node.
@@ -43,7 +48,7 @@ type node struct {
 
 // HTML writes one page that needs nothing else.
 func (m *Map) HTML(w io.Writer) error {
-	t, err := template.New("map.html").Funcs(template.FuncMap{"strands": strands, "heat": heat, "pieces": pieces}).ParseFS(pageFiles, "page/*")
+	t, err := template.New("map.html").Funcs(template.FuncMap{"strands": strands, "heat": heat, "pieces": pieces, "plural": plural}).ParseFS(pageFiles, "page/*")
 	if err != nil {
 		return err
 	}
@@ -51,12 +56,16 @@ func (m *Map) HTML(w io.Writer) error {
 	for _, path := range m.Paths {
 		most = max(most, path.Requests.N)
 	}
-	for _, path := range m.Paths {
-		c := card{path, heat(path.Requests), 100, nodes(path, sources)}
-		if path.Requests.State != Unbounded {
-			c.Share = int(math.Ceil(100 * path.Requests.N / most))
+	for _, group := range m.Groups() {
+		var cards []card
+		for _, path := range group {
+			c := card{path, heat(path.Requests), 100, nodes(path, sources)}
+			if path.Requests.State != Unbounded {
+				c.Share = int(math.Ceil(100 * path.Requests.N / most))
+			}
+			cards = append(cards, c)
 		}
-		p.Cards = append(p.Cards, c)
+		p.Groups = append(p.Groups, cards)
 	}
 	p.Excerpts = sources.excerpts
 	return t.Execute(w, p)
@@ -65,19 +74,32 @@ func (m *Map) HTML(w io.Writer) error {
 func nodes(p *Path, sources *sources) []node {
 	var all []node
 	arriving := known(1)
-	add := func(class, factor, title, detail string, at Span) {
-		all = append(all, node{class, factor, title, detail, at.line(), sources.number(at), arriving})
+	add := func(n node, at Span) {
+		n.Where, n.Excerpt, n.Arriving = at.line(), sources.number(at), arriving
+		all = append(all, n)
 	}
-	add("entry", "", p.Entry.Name, p.Entry.Detail(), p.Entry.At)
+	add(node{Class: "entry", Title: p.Entry.Name, Detail: phrases(p.Entry.Kind, p.Entry.Route), Zone: p.Entry.Service}, p.Entry.At)
 	for _, l := range p.Layers {
-		if l.Multiplies() {
-			add(string(l.Kind), l.Factor(), l.Title(), l.Detail(), l.At)
+		n := node{Class: string(l.Kind), Factor: l.Factor(), Title: l.Title(), Detail: l.Detail()}
+		switch {
+		case l.Kind == Handler, l.Kind == Queue:
+			n.Zone, n.Detail = cmp.Or(l.Entry.Service, string(l.Kind)), phrases(l.Entry.Kind, l.Entry.Route)
+		case l.remote:
+			n.Zone = string(Mesh)
+		case l.Kind == model.Redelivery:
+			n.Zone = string(Queue)
+		}
+		if !l.Multiplies() && l.Kind != Handler && l.Kind != Queue {
+			n.Class = "idle"
+		}
+		if p.Advice != nil && l == p.Advice.Keep {
+			n.Class += " kept"
+		}
+		if add(n, l.At); l.Multiplies() {
 			arriving = arriving.times(l.Times)
-		} else {
-			add("idle", l.Factor(), l.Title(), l.Detail(), l.At)
 		}
 	}
-	add("dependency", "", p.Dependency.Name, p.Call(), p.Dependency.At)
+	add(node{Class: "dependency", Title: p.Dependency.Name, Detail: p.Call(), Zone: p.Target}, p.Dependency.At)
 	return all
 }
 

@@ -223,6 +223,9 @@ func (s segment) perMessage() segment {
 
 // then returns the path that goes from p's entry through some layers, and on as inner does.
 func (p *Path) then(layers []Layer, inner *Path) *Path {
+	for i := range layers {
+		layers[i].upstream = true
+	}
 	whole := *inner
 	whole.Entry, whole.hostless = p.Entry, p.hostless || inner.hostless
 	whole.Layers, whole.Guards = slices.Concat(layers, inner.Layers), slices.Concat(p.Guards, inner.Guards)
@@ -258,11 +261,15 @@ func (j *joiner) newPath(s segment) *Path {
 	if s.Publishes != nil {
 		p.Target = s.Publishes.String()
 	}
+	uses := make(map[place]int)
 	for _, stage := range s.Stages {
 		if stage.Bound.Limit == model.CancelOnly && stage.Kind == model.Retry && slices.ContainsFunc(p.Layers, func(l Layer) bool { return l.Kind == model.TimeLimit }) {
 			stage.Bound.Limit = model.Budgeted // that deadline may be what ends it
 		}
-		p.Layers = append(p.Layers, codeLayer(stage, j.span(stage.At)))
+		stage.Source = j.source(stage.Source)
+		l := codeLayer(stage, j.span(stage.At))
+		l.caller = s.caller(l.fn, uses[stage.At])
+		p.Layers, uses[stage.At] = append(p.Layers, l), uses[stage.At]+1
 	}
 	for _, g := range s.Guards {
 		p.Guards = append(p.Guards, Stop{g.Name, strings.TrimPrefix(string(g.Kind), "."), j.span(g.At)})

@@ -42,6 +42,7 @@ type Layer struct {
 	Entry Entry
 
 	fn      string // the symbol of the function that holds it
+	caller  string // and of the one that calls that
 	limit   model.Limit
 	repeats outcome.Set
 	longest Figure // of its waits
@@ -50,6 +51,8 @@ type Layer struct {
 	uncancellable bool
 	// remote reports that it, and all below it, is in another process, for which no caller waits past its own limit.
 	remote bool
+	// upstream reports that the path goes on into another service below it.
+	upstream bool
 	// hidden reports that its attempts lie within the client's timeout.
 	hidden bool
 	// unheard reports that it repeats none of the failures that the next service can answer with.
@@ -68,7 +71,7 @@ func plainLayer(kind model.StageKind, name string, at Span) Layer {
 
 // Retries reports whether the layer repeats what has failed.
 func (l Layer) Retries() bool {
-	return l.Kind == model.Retry || l.Kind == model.Redelivery || l.Kind == Outside || l.Kind == Mesh
+	return l.Kind.Retries() || l.Kind == Outside || l.Kind == Mesh
 }
 
 // FansOut reports whether the layer makes several calls that are not attempts of one.

@@ -13,7 +13,6 @@ import (
 	"slices"
 
 	"github.com/retryvet/retryvet/internal/baseline"
-	"github.com/retryvet/retryvet/internal/ir"
 	"github.com/retryvet/retryvet/internal/mesh"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/settings"
@@ -30,6 +29,8 @@ type Map struct {
 	Meshed bool
 	// Skipped holds the functions that were too large to follow.
 	Skipped []Skipped
+	// Untaken holds the names of the given values that no path was seen to read, or to be able to parse.
+	Untaken []string
 	// Dir is the folder that relative file names start from.
 	Dir string
 }
@@ -136,12 +137,12 @@ func (b *Builder) Map(in Inputs) (*Map, error) {
 		m.Services = append(m.Services, service.name)
 	}
 	for _, fn := range slices.Sorted(maps.Keys(b.skipped)) {
-		if at := (place{Key: key(ir.CodeID{Func: fn, Instr: ir.Whole})}); !s.Excludes(b.locate(at).File) {
+		if at := wholeFunction(fn); !s.Excludes(b.locate(at).File) {
 			entry := Entry{Stop: Stop{path.Base(fn), string(b.kind(fn)), j.span(at)}, Package: b.skipped[fn]}
 			m.Skipped = append(m.Skipped, Skipped{entry, slices.Contains(b.silenced[at.Key], Name)})
 		}
 	}
-	m.Unjoined = j.unjoined
+	m.Unjoined, m.Untaken = j.unjoined, b.untaken(s.Values)
 	slices.SortStableFunc(m.Unjoined, func(a, b Unjoined) int { return cmp.Compare(b.Target, "") - cmp.Compare(a.Target, "") })
 	return m, nil
 }

@@ -1,14 +1,19 @@
 package retrymap
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
 	"unicode"
+
+	"github.com/retryvet/retryvet/internal/model"
 )
 
 // mostDrawn keeps a diagram readable, and within what a comment may hold.
 const mostDrawn = 15
+
+var layerShapes = map[model.StageKind]string{Mesh: "{{%s}}", Handler: "([%s])", Queue: "[[%s]]", model.Redelivery: "[[%s]]"}
 
 // Mermaid writes the worst paths as Markdown with a flowchart. Paths share the nodes that they begin with.
 func (m *Map) Mermaid(w io.Writer) error {
@@ -33,10 +38,18 @@ func (m *Map) Mermaid(w io.Writer) error {
 		}
 		return nodes[key]
 	}
-	for i, p := range m.Paths[:min(len(m.Paths), mostDrawn)] {
+	drawn := m.Paths
+	if len(drawn) > mostDrawn { // one path then stands for all that share its retries
+		drawn = nil
+		for _, group := range m.Groups() {
+			drawn = append(drawn, group[0])
+		}
+		drawn = drawn[:min(len(drawn), mostDrawn)]
+	}
+	for i, p := range drawn {
 		n := node(0, "([%s])", p.Entry.Name, p.Entry.Detail(), p.Entry.At.line())
 		for _, l := range p.Layers {
-			n = node(n, "[%s]", strings.TrimSpace(l.Factor()+" "+l.Title()), l.Detail(), l.At.line())
+			n = node(n, cmp.Or(layerShapes[l.Kind], "[%s]"), strings.TrimSpace(l.Factor()+" "+l.Title()), l.Detail(), l.At.line())
 		}
 		shape := "[(%s)]"
 		if p.Requests.State == Unbounded || i == 0 {
@@ -48,8 +61,8 @@ func (m *Map) Mermaid(w io.Writer) error {
 		node(0, "[%s]", m.Summary())
 	}
 	b.WriteString("    classDef worst stroke:#c62828,stroke-width:3px\n")
-	if len(m.Paths) > mostDrawn {
-		node(0, "[%s]", fmt.Sprintf("These are the worst %d of %s", mostDrawn, m.Summary()))
+	if len(drawn) < len(m.Paths) {
+		node(0, "[%s]", fmt.Sprintf("These are the worst %d that differ in their retries, of %s", len(drawn), m.Summary()))
 	}
 	_, err := io.WriteString(w, b.String()+"```\n")
 	return err

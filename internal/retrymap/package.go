@@ -51,12 +51,15 @@ type PackagePaths struct {
 	Entered map[string][]string
 	// Quiet holds the functions that their callers take to send, though they do not, unless one of these callees does.
 	Quiet map[string][]string
+	// Taken holds the names of the given values that it has read.
+	Taken []string
 	// Skipped holds the functions that were too large to follow.
 	Skipped []string
 
 	// Funcs holds its functions and literals, but for those of the kind model.Function.
 	Funcs     map[string]function
 	Endpoints []model.Endpoint
+	Inflows   inflows
 	// Consumes holds the topics whose messages are passed to a function of any package.
 	Consumes map[string][]catalog.Topic
 
@@ -68,6 +71,7 @@ type PackagePaths struct {
 
 type function struct {
 	Kind    model.EntryKind
+	Package string
 	Answers outcome.Set `json:",omitzero"` // of a handler
 }
 
@@ -143,6 +147,8 @@ type place struct {
 
 func key(s ir.CodeID) string { return fmt.Sprint(s.Func, "@", s.Instr) }
 
+func wholeFunction(fn string) place { return place{Key: key(ir.CodeID{Func: fn, Instr: ir.Whole})} }
+
 // literalPrefix begins the name of an entry point that has none of its own.
 const literalPrefix = "func in "
 
@@ -167,13 +173,15 @@ func newPackagePaths(pass *analysis.Pass, values map[string]string) *PackagePath
 	for _, imported := range pass.Pkg.Imports() {
 		p.Imports = append(p.Imports, imported.Path())
 	}
-	for _, fn := range m.AllPaths(values) {
+	var funcs []*model.FuncPaths
+	funcs, p.Taken = m.AllPaths(values)
+	for _, fn := range funcs {
 		if fn.TooLarge {
 			p.Skipped = append(p.Skipped, fn.Symbol.Name)
 		}
 		p.addFunc(fn)
 	}
-	p.Endpoints = m.Endpoints(pass.Files)
+	p.Endpoints, p.Inflows = m.Endpoints(pass.Files), readInflows(pass)
 
 	var ignores []*directive.Directive
 	for _, file := range pass.Files {
@@ -188,9 +196,9 @@ func newPackagePaths(pass *analysis.Pass, values map[string]string) *PackagePath
 			continue
 		}
 		if kind := m.EntryKind(node); kind.Serves() {
-			p.Funcs[id.Func] = function{kind, m.Answers(node)}
+			p.Funcs[id.Func] = function{kind, p.Package, m.Answers(node)}
 		} else if kind != model.Function {
-			p.Funcs[id.Func] = function{Kind: kind}
+			p.Funcs[id.Func] = function{Kind: kind, Package: p.Package}
 		}
 	}
 	return p
@@ -265,8 +273,20 @@ func newStage(s model.Stage, at place, protocol catalog.Protocol) stage {
 
 func (s segment) call() place { return s.Calls[len(s.Calls)-1] }
 
+// caller returns the function from which the segment enters fn, after so many earlier times.
+func (s segment) caller(fn string, earlier int) string {
+	for i, call := range s.Calls[1:] {
+		if from := s.Calls[i].function(); call.function() == fn && from != fn {
+			if earlier--; earlier < 0 {
+				return from
+			}
+		}
+	}
+	return ""
+}
+
 func (s segment) retried() bool {
-	return slices.ContainsFunc(s.Stages, func(s stage) bool { return s.Kind == model.Retry || s.Kind == model.Redelivery })
+	return slices.ContainsFunc(s.Stages, func(s stage) bool { return s.Kind.Retries() })
 }
 
 // function returns the declaration that holds the place.

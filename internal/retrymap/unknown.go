@@ -26,7 +26,7 @@ func (p *Path) unknownCounts() (all []string) {
 }
 
 func (l Layer) unknownCount() string {
-	subject := "the " + l.Title()
+	subject := l.phrase()
 	switch {
 	case l.Source.Setting != "":
 		return fmt.Sprintf("%s is capped by %s; give it with -set %s=N", subject, l.Source.Text, l.Source.Setting)
@@ -47,19 +47,20 @@ func (l Layer) unknownCount() string {
 func (p *Path) unknownTimes() (all []string) {
 	limit := func(subject string, source model.Source) string {
 		if source.Setting != "" {
-			return fmt.Sprintf("%s is %s; give it with -set %s=DURATION", subject, source.Text, source.Setting)
+			return fmt.Sprintf("%s comes from %s; give it with -set %s=DURATION", subject, source.Text, source.Setting)
 		}
-		return subject + " is set where it cannot be seen; map the package that sets it too, or add a deadline"
+		return subject + " cannot be seen; map the package that sets it too, or add a deadline"
 	}
 	if p.Timeout.State == Unknown {
 		all = append(all, limit("the timeout of "+p.Dependency.Name, p.TimeoutSource))
 	}
 	for _, l := range p.Layers {
 		switch {
+		case l.Kind == model.TimeLimit && l.At == p.Dependency.At: // the same timeout
 		case l.Kind == model.TimeLimit && l.Budget.State == Unknown:
-			all = append(all, limit("the "+l.Title(), l.Source))
+			all = append(all, limit(l.phrase(), l.Source))
 		case l.Waits.State == Unknown, l.Budget.State == Unknown:
-			all = append(all, "the waits of the "+l.Title()+" are not constants, or come from the server; a deadline around it would bound them")
+			all = append(all, "the waits of "+l.phrase()+" are not constants, or come from the server; a deadline around it would bound them")
 		}
 	}
 	return all

@@ -52,6 +52,14 @@ func (l Layer) Title() string {
 	return fmt.Sprint(l.Kind, " in ", l.Name)
 }
 
+// phrase names the layer in a sentence.
+func (l Layer) phrase() string {
+	if l.Library != "" && l.Kind == model.Retry {
+		return "the retry of " + l.Library + " in " + l.Name
+	}
+	return "the " + l.Title()
+}
+
 // Detail gives the layer's other figures.
 func (l Layer) Detail() string {
 	switch l.Kind {
@@ -102,6 +110,8 @@ func load(n Figure) string {
 	switch {
 	case n.State == Unknown && n.N > 1:
 		return "an unknown multiple of " + known(n.N).Count() + " requests"
+	case n.State == Unbounded && n.N > 1:
+		return "unbounded requests (" + known(n.N).Count() + " in each round)"
 	case n == known(1):
 		return "1 request"
 	default:
@@ -123,15 +133,15 @@ func duration(f Figure) string {
 func (p *Path) Destination() string { return cmp.Or(p.Target, p.Dependency.Name) }
 
 func (a *Advice) String() string {
-	return fmt.Sprintf("Keep only the %s, because %s: %s, %s.", a.Keep.Title(), a.Why, a.Result.Load(), a.Result.Duration())
+	return fmt.Sprintf("Keep only %s, because %s: %s, %s.", a.subject, a.Why, a.Result.Load(), a.Result.Duration())
 }
 
 func (o Overrun) String() string {
-	limit := "the " + o.Limit.Title()
+	limit := o.Limit.phrase()
 	if o.Limit.Kind == Mesh {
 		limit = o.Limit.Name
 	}
-	return fmt.Sprintf("The %s may need %s, but %s allows %s.", o.Retry.Title(), duration(o.Needs), limit, o.Allowed.Time())
+	return fmt.Sprintf("%s may need %s, but %s allows %s.", "T"+o.Retry.phrase()[1:], duration(o.Needs), limit, o.Allowed.Time())
 }
 
 // A Remark is a sentence about a path.

@@ -5,6 +5,7 @@ package maptest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"path"
@@ -28,28 +29,34 @@ import (
 // Draw returns the map of the packages that a pattern names.
 func Draw(t *testing.T, pattern string) *retrymap.Map {
 	t.Helper()
-	loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax | packages.NeedModule}, pattern)
-	if err != nil || packages.PrintErrors(loaded) > 0 {
-		t.Fatalf("cannot load %s: %v", pattern, err)
-	}
-	s := settings.Default()
-	s.Host.WantsMap = true
-	graph, err := checker.Analyze([]*analysis.Analyzer{retrymap.NewAnalyzer(&s)}, loaded, nil)
+	builder, err := retrymap.Survey(analyze, []string{pattern}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	builder := retrymap.NewBuilder()
-	for _, action := range graph.Roots {
-		if action.Err != nil {
-			t.Fatal(action.Err)
-		}
-		builder.Add(action.Result.(*retrymap.PackagePaths), true)
-	}
-	m, err := builder.Map(retrymap.Inputs{Settings: s, Mesh: new(mesh.Config), Dir: "."})
+	m, err := builder.Map(retrymap.Inputs{Settings: settings.Default(), Mesh: new(mesh.Config), Dir: "."})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return m
+}
+
+func analyze(patterns []string, values map[string]string) (found []*retrymap.PackagePaths, err error) {
+	loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax | packages.NeedModule}, patterns...)
+	if err != nil || packages.PrintErrors(loaded) > 0 {
+		return nil, fmt.Errorf("cannot load %s: %v", patterns, err)
+	}
+	s := &settings.Settings{Values: values, Host: settings.Host{WantsMap: true}}
+	graph, err := checker.Analyze([]*analysis.Analyzer{retrymap.NewAnalyzer(s)}, loaded, nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, action := range graph.Roots {
+		if action.Err != nil {
+			return nil, action.Err
+		}
+		found = append(found, action.Result.(*retrymap.PackagePaths))
+	}
+	return found, nil
 }
 
 // A Program has one path, which ends in [http.DefaultTransport].

@@ -11,7 +11,15 @@ function filter() {
 			(nested.checked && card.dataset.nested !== "true") ||
 			(unguarded.checked && card.dataset.guards !== "0");
 	}
-	shown.value = cards.filter(({ card }) => !card.hidden).length + " of " + cards.length + " shown. Select a box for its source.";
+	for (const group of document.querySelectorAll(".group")) {
+		const others = group.querySelector("details");
+		group.hidden = !group.querySelector("article:not([hidden])");
+		if (others) {
+			others.hidden = !others.querySelector("article:not([hidden])");
+			others.open = group.firstElementChild.hidden; // or else a match would not show
+		}
+	}
+	shown.value = cards.filter(({ card }) => !card.hidden).length + " of " + cards.length + " paths. Select a box for its source.";
 }
 
 function toggleSource(button) {
