@@ -190,3 +190,8 @@ func Joins(pkg, name string) bool {
 func Reconnects(name string) bool {
 	return hasWord(name, []string{"reconnect", "redial", "reconnection", "resubscribe"})
 }
+
+var receiveWords = strings.Fields("consume receive recv read poll fetch pull watch subscribe listen stream sync connect")
+
+// Listens reports whether a method is named like one that takes what a server sends, for as long as it does.
+func Listens(name string) bool { return beginsWith(name, receiveWords) }

@@ -88,11 +88,23 @@ func (m *machine) openLoop(f *frame, l *ir.Loop, states []*state) func() {
 	c.round = func(st *state) []*state {
 		again, exits := m.round(f, l, []*state{st})
 		for _, j := range exits {
+			if m.returnsError(f, j) { // however the operation ended, this is not the end that a retry is after
+				j.st.outcomes = j.st.outcomes.Without(outcome.Success)
+			}
 			m.leave(j.st)
 		}
 		return again
 	}
 	return m.open(c, copies(states)...)
+}
+
+// returnsError reports whether a jump is a return statement whose error is certainly not nil.
+func (m *machine) returnsError(f *frame, j jump) bool {
+	count := len(f.fn.Results)
+	if j.to != len(f.fn.Code)-1 || count == 0 || f.fn.Results[count-1].Class != ir.Error {
+		return false
+	}
+	return m.single(j.st, m.nth(j.st, m.returned(j.st, f.fn), count-1, count)).isPresent()
 }
 
 func copies(states []*state) []*state {

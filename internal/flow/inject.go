@@ -16,6 +16,8 @@ type Injection struct {
 	Repeats outcome.Set
 	// Invited holds the statuses that come round only if they carry Retry-After.
 	Invited outcome.Set
+	// Throttled reports that an error comes round because the code finds the status 429 in it.
+	Throttled bool
 	// SuccessEnds reports that a success may leave the cycle where a failure would go round.
 	SuccessEnds bool
 	Cost        int // in steps
@@ -123,6 +125,8 @@ func (c *Cycle) InjectFaults(op *Op) Injection {
 		}
 	}
 	result, whenAny := Injection{Paths: t.paths, Cost: m.steps + m.work}, m.project(failed, flag)
+	is429 := func(q predicate) bool { return q.taint&answer != 0 && q.fixed && q.span == 429 }
+	result.Throttled = m.meet(failed, m.not(m.denying(failed, is429)))
 	for _, part := range m.partition(t.paths) {
 		when := m.project(part.when, flag)
 		if part.outcomes.Meets(outcome.Failure) && !slices.ContainsFunc(m.support(part.when), doubt) && m.or(when, whenAny) == when {

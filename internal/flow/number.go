@@ -33,6 +33,10 @@ func (m *machine) binary(st *state, tok token.Token, class ir.Class, x, y *value
 	if tok == token.LSS && (restrains(x, y) || restrains(y, x)) {
 		st.events |= Restrained
 	}
+	if (tok == token.REM || tok == token.AND) && x.taint&clock != 0 { // the last digits of the clock serve as chance
+		x = x.copy()
+		x.taint |= random
+	}
 	return compute(x.id.with(y.id).with(id(tok)), class, x, y, func(a, b float64) float64 {
 		if tok == token.REM && x.taint&^answer != 0 {
 			return b

@@ -43,7 +43,7 @@ type Op struct {
 	Local     bool // to a loopback host, a unix socket or over UDP
 	Streaming bool
 	Reads     bool // it is a read from a connection, and so an operation only for [Cycle.Spin]
-	Fetches   bool // it is a method that returns more than an error
+	Fetches   bool // it is a method that returns more than an error, or is named like one that receives
 	Responds  bool // it returns a response that must be closed
 	Connects  bool // it dials, or returns something that must be closed
 
@@ -159,7 +159,7 @@ func (m *machine) describe(st *state, s *sending) *Op {
 		Responds: slices.Contains(s.callee.Results, ir.Response), Idempotent: s.idempotent || s.f.idempotent, Retries: s.retries,
 		Spread: m.spread, id: s.id, head: first.id, in: s.in, symbol: s.callee.Symbol(), within: m.within,
 	}
-	op.Fetches = s.callee.Is(ir.Method) && len(s.callee.Results) > 1
+	op.Fetches = s.callee.Is(ir.Method) && (len(s.callee.Results) > 1 || catalog.Listens(s.callee.Name))
 	if op.Unfollowed {
 		op.Cutoff = m.limitOn(s.call)
 		symbol := m.targetOf(s.callee).symbol
@@ -216,7 +216,9 @@ func (m *machine) connect(st *state, c *call, t *target) []result {
 
 // succeed ends an operation that is not under injection.
 func (m *machine) succeed(st *state, s *sending) result {
-	m.mayBlock(st)
+	if !m.preparing(st, s.f.depth) { // deep in a client, it is a part of the attempt, such as fetching a token
+		m.mayBlock(st)
+	}
 	if st.sends > 0 && st.named {
 		st.events |= Repaired
 	}

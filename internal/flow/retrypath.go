@@ -131,9 +131,7 @@ func (m *machine) retryPath(st *state, s *sending, now *sent) RetryPath {
 	before := st.sent
 	path := RetryPath{Outcomes: st.outcomes, Named: st.named, Events: st.events, Wait: st.wait, Moved: moved(st, s, now), sends: st.sends, cond: st.cond, route: st.route}
 	path.Moved = path.Moved && !m.requeuing() // which sees to it that the item is the same
-	// What an unseen call has yielded may be the next item, and may have taken any time.
-	fetched := slices.ContainsFunc(now.subject, func(s summary) bool { return s.taint&volatile != 0 })
-	path.Moved = path.Moved || m.spinning() != nil && fetched
+	path.Moved = path.Moved || m.spinning() != nil && m.fetched(st, s, now)
 	if st.sends > 1 || s.request == nil {
 		return path
 	}

@@ -32,15 +32,15 @@ func (c *Cycle) Spin(op *Op, failures outcome.Set) (spin Spin) {
 		return Spin{}
 	}
 	// Whatever was changed after the failure may be what a later test reads, or may mend the connection.
-	mutable := func(q predicate) bool { return q.taint&(volatile|cancel|blurred) != 0 }
+	mutable := func(q predicate) bool { return q.taint&(volatile|mixed|blurred|cancel) != 0 }
 	if hurried.Has(Changed) && (op.Reads || slices.ContainsFunc(m.support(hurried.cond), mutable)) {
 		return Spin{}
 	}
 	// The failure alone must lead to it, not a setting that turns the wait off.
 	c.spinning.hurried = false
-	any, _ := c.failOnce(op, failures)
-	given := func(q predicate) bool { return hurried.Has(Changed) || q.taint&(volatile|blurred) == 0 }
-	if fast := m.project(hurried.cond, given); m.exhausted() || m.or(fast, m.project(any.cond, given)) != fast {
+	all, _ := c.failOnce(op, failures)
+	given := func(q predicate) bool { return hurried.Has(Changed) || q.taint&(volatile|mixed|blurred) == 0 }
+	if fast := m.project(hurried.cond, given); m.exhausted() || m.or(fast, m.project(all.cond, given)) != fast {
 		return Spin{}
 	}
 	c.spinning.hurried = true
@@ -100,6 +100,16 @@ func (m *machine) lingers(st *state) bool {
 // mayBlock notes something that is no backoff, but that a spin cannot pass either.
 func (m *machine) mayBlock(st *state) {
 	st.wait.Perhaps = st.wait.Perhaps || m.spinning() != nil
+}
+
+// fetched reports whether an attempt is given what an unseen call has yielded, which may be the next item
+// and may have taken any time. Deep in a client, such calls only build the request.
+func (m *machine) fetched(st *state, s *sending, now *sent) bool {
+	given := now.subject
+	for f := s.f; m.preparing(st, f.depth); f = f.parent {
+		given = []summary{m.summarize(st, f.args)}
+	}
+	return slices.ContainsFunc(given, func(s summary) bool { return s.taint&volatile != 0 })
 }
 
 // noteChange notes an instruction that may alter the program's state after a failure.

@@ -154,9 +154,11 @@ func (c *Cycle) limits(before, states []*state) (schedule Schedule) {
 		}
 	}
 	schedule.Obscure = when == never
+	// A count that only decides whether to look at a context or a clock, as in "if attempt > 0", is no cap.
+	caps := m.support(m.project(when, func(q predicate) bool { return q.taint&(cancel|clock) == 0 }))
 	for _, q := range m.support(when) {
 		switch {
-		case q.sends != sends:
+		case q.sends != sends, q.taint&(counter|cancel|clock) == counter && !slices.Contains(caps, q):
 		case q.taint&cancel != 0:
 			schedule.Cancelled, schedule.Obscure = true, schedule.Obscure || q.taint&volatile != 0 && q.order
 		case q.taint&clock != 0:

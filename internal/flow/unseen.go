@@ -89,6 +89,11 @@ func (m *machine) guess(st *state, c *call) *value {
 	if m.readsReply(st, c) {
 		s.taint |= answer
 	}
+	// This comes first, since the effects include forgetting what the operands held.
+	var err *value
+	if slices.Contains(callee.Results, ir.Error) {
+		err = m.sideError(st, c, s)
+	}
 	m.affect(st, c, s)
 
 	values := make([]*value, len(callee.Results))
@@ -96,7 +101,7 @@ func (m *machine) guess(st *state, c *call) *value {
 		request := slices.IndexFunc(c.args, func(v *value) bool { return v.class == ir.Request })
 		switch {
 		case class == ir.Error:
-			values[i] = m.sideError(st, c, s)
+			values[i] = err
 		case class == ir.Request && request >= 0 && m.injection != nil && m.injection.cycle.skipSetup: // it signs or decorates it
 			values[i] = c.args[request]
 		case class == ir.Context:
@@ -199,8 +204,12 @@ func (m *machine) scribble(st *state, v *value, s summary) {
 	}
 }
 
-func showsStatus(v *value) bool {
-	return slices.ContainsFunc(v.members(), func(v *value) bool { return v.kind == status || v.response && v.class != ir.Reader })
+// showsStatus reports whether v is the status or the response, or a struct that the code has copied one into.
+func (st *state) showsStatus(v *value) bool {
+	shows := func(v *value) bool { return v.kind == status || v.response && v.class != ir.Reader }
+	return slices.ContainsFunc(v.members(), func(v *value) bool {
+		return shows(v) || v.kind == object && slices.ContainsFunc(st.record(v).cells, func(c cell) bool { return slices.ContainsFunc(c.v.members(), shows) })
+	})
 }
 
 // sideError returns the error of a call that is not under injection. In an injection such calls succeed.
@@ -231,7 +240,7 @@ func (m *machine) sideError(st *state, c *call, s summary) *value {
 		return err
 	case m.hangUp && !c.callee.Is(ir.Std|ir.Local), m.widened && c.callee.Is(ir.Reads):
 		return endOfFile
-	case st.outcomes.Meets(outcome.Statuses) && !c.callee.Is(ir.Std|ir.Local) && slices.ContainsFunc(c.args, showsStatus):
+	case st.outcomes.Meets(outcome.Statuses) && !c.callee.Is(ir.Std|ir.Local) && slices.ContainsFunc(c.args, st.showsStatus):
 		return err // it may be judging the response
 	}
 	return nullValue

@@ -99,7 +99,12 @@ func (m *machine) pause(st *state, delay *value, at StackPos, deaf bool) {
 	if places := withPlaces(w.Places, at); len(places) > len(w.Places) {
 		w.id, w.Places = w.id+delay.id, places
 	}
-	w.taint |= delay.taint
+	// What is left of an interval, or a time and a margin, is as plain as the interval or the margin.
+	if w.taint |= delay.taint &^ clock; delay.taint&clock != 0 && delay.kind == number && high > 0 {
+		w.taint |= setting
+	} else {
+		w.taint |= delay.taint
+	}
 	w.Low, w.High, w.Sometimes, w.Deaf = w.Low+low, w.High+high, false, w.Deaf || deaf
 }
 

@@ -126,11 +126,11 @@ func (c *Callee) Opaque() bool {
 }
 
 // Listens reports whether a call of c waits for something from afar, and fails for good once the other side has gone.
-// The readers of io and bufio may as well read a file, and a datagram's error is about that datagram.
+// The readers of io and bufio may as well read a file, and an error of ReadFrom or Accept is about one peer.
 func (c *Callee) Listens() bool {
 	_, row := c.Row()
 	network := !c.Is(Std) || c.Pkg == "net" && !strings.Contains(c.Name, "ReadFrom")
-	return c.Fails() && network && (row.Role == catalog.Receive || c.Is(Reads) && !strings.HasSuffix(c.Name, ".Read"))
+	return c.Fails() && network && !strings.Contains(c.Name, ".Accept") && (row.Role == catalog.Receive || c.Is(Reads) && !strings.HasSuffix(c.Name, ".Read"))
 }
 
 // keyTag returns the JSON name of a field of owner if only that is named like an idempotency key, or "".

@@ -40,6 +40,12 @@ func (m *Model) attempt(s *classification, o ownership) *Attempt {
 	}
 	a.OwnsTimeout = o.timeout && beneath.Empty()
 
+	// The statuses of an unseen operation are unknown, other than one that the code itself looks for.
+	throttled := s.Throttled && s.op.Protocol != catalog.HTTP && s.op.Protocol != catalog.GRPC &&
+		!slices.ContainsFunc(s.failures, func(p flow.RetryPath) bool { return p.Wait.Answered() })
+	if throttled {
+		a.Repeats = a.Repeats.Union(outcome.Of(429))
+	}
 	var closed, unnamed, labelled outcome.Set
 	for _, path := range s.failures {
 		if !path.Named {
@@ -54,7 +60,7 @@ func (m *Model) attempt(s *classification, o ownership) *Attempt {
 		if path.Writes || path.AnyMethod && s.cycle.Transport.Known() {
 			a.Writes, a.AnyMethod = a.Writes.Union(path.Outcomes.Intersect(s.Repeats)), path.AnyMethod
 		}
-		if path.Outcomes.Meets(outcome.Of(429)) {
+		if path.Outcomes.Meets(outcome.Of(429)) || throttled && path.Outcomes.Meets(outcome.Error) {
 			hidden := path.Wait.Answered() || path.Wait.Perhaps && !path.Wait.Seen() || path.Has(flow.Shown|flow.Layered)
 			a.RetryAfter = max(a.RetryAfter, answer(path.Has(flow.AskedServer), !hidden))
 		}
@@ -72,8 +78,8 @@ func (m *Model) attempt(s *classification, o ownership) *Attempt {
 		a.Unclosed = a.MayRepeat.Intersect(outcome.Statuses).Without(closed).Without(beneath)
 	}
 	// A request that a caller built may have no body, unless all requests pass this way.
-	if a.Resent && s.op.Body == s.op.Request && !s.cycle.Transport.Known() && !m.keptWithBody(a.Call) {
-		a.Resent = false
+	if s.op.Body == s.op.Request && !s.cycle.Transport.Known() {
+		a.Resent, a.resentIfAny = false, a.Resent
 	}
 	return a
 }
@@ -118,19 +124,21 @@ func (s *Site) addAttempt(a *Attempt) {
 // layers returns the retries beneath the function that the studied one runs, if they repeat the same failures.
 func (m *Model) layers(outer *classification, function flow.StackPos) []Layer {
 	var layers []Layer
+	// An error that is singled out, such as redis.Nil, is not one that a client repeats.
+	singledOut := all(outer.failures, func(l flow.RetryPath) bool { return l.Named })
 	for _, c := range outer.op.Within(outer.cycle) {
 		if !c.At.LeadingFrom(function).Known() {
 			continue // the helper itself has two layers
 		}
-		if c.Form == flow.Client && outer.op.Protocol == catalog.Remote && all(outer.failures, func(l flow.RetryPath) bool { return l.Named }) {
-			continue // an error that is singled out, such as redis.Nil, is not one that the client repeats
+		if c.Form == flow.Client && outer.op.Protocol == catalog.Remote && singledOut {
+			continue
 		}
 		if layer := m.layer(c, outer.op); layer.Repeats.Meets(outer.Repeats) {
 			layer.Repeats = layer.Repeats.Intersect(outer.Repeats)
 			layers = append(layers, layer)
 		}
 	}
-	if op := outer.op; op.Retries > 0 {
+	if op := outer.op; op.Retries > 0 && !(op.Derived && singledOut) {
 		layers = append(layers, declaredLayer(op))
 	}
 	return layers

@@ -182,7 +182,8 @@ type Attempt struct {
 	// Unclosed holds the repeated statuses whose response nothing closes.
 	Unclosed outcome.Set
 	// Resent reports that the next attempt sends the body that this one consumed.
-	Resent bool
+	Resent      bool
+	resentIfAny bool // it would, should the request have a body
 	// AnyMethod reports that the method is the caller's, and that nothing checks it.
 	AnyMethod bool
 	// OwnsMethod and OwnsBody report that the method's constant, or the body,

@@ -41,13 +41,13 @@ func (s *classification) maySpin() bool {
 
 // withSpin adds to the site of a loop, which may be nil, the failures on which it spins.
 func (m *Model) withSpin(site *Site, c *flow.Cycle) *Site {
-	if c.Form != flow.Loop || !c.At.Own() || site != nil && (!site.Supervisor || site.NoDelay()) || m.endsInOutage(c) {
+	if c.Form != flow.Loop || !c.At.Own() || site != nil && (!site.Supervisor || site.NoDelay()) {
 		return site
 	}
 	ops := slices.DeleteFunc(candidates(c), func(op *flow.Op) bool { return !m.classify(c, op).maySpin() })
 	for _, op := range slices.Concat(c.Reads, ops) {
 		spin := spin(c, op)
-		if spin.Outcomes.Empty() {
+		if spin.Outcomes.Empty() || m.endsInOutage(c) {
 			continue
 		}
 		if site == nil {

@@ -18,3 +18,15 @@ const (
 	ConnectEnds      Code = "connect-ends"       // a failure to connect ends it
 	NeverSucceeds    Code = "never-succeeds"     // no success was seen to end it or to go round
 )
+
+// Why something about a retry is unknown.
+const (
+	UnclearExit   Code = "unclear-exit"   // a way out depends on what cannot be seen
+	QueueDecides  Code = "queue-decides"  // a queue's or broker's own settings do
+	HiddenPolicy  Code = "hidden-policy"  // a library's policy is made out of sight
+	ServerWait    Code = "server-wait"    // the wait is taken from the answer
+	ComputedWait  Code = "computed-wait"  // or from the clock, an unseen call or a library's default
+	UnseenWait    Code = "unseen-wait"    // something else may take time
+	UnknownCallee Code = "unknown-callee" // what is repeated cannot be seen into
+	UndecidedTest Code = "undecided-test" // a test of the failure could not be decided
+)

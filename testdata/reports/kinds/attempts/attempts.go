@@ -2,6 +2,7 @@ package attempts
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"math/rand/v2"
@@ -160,4 +161,62 @@ func (c *Client) DefaultHook(do func() error) error {
 		}
 		time.Sleep(rand.N(time.Second))
 	}
+}
+
+func WaitsFromTheSecond(ctx context.Context, do func() error) error {
+	for attempt := 0; ; attempt++ { // want "cancel-only"
+		if attempt > 0 {
+			select {
+			case <-ctx.Done():
+				return ctx.Err()
+			case <-time.After(rand.N(time.Second)):
+			}
+		}
+		if do() == nil {
+			return nil
+		}
+	}
+}
+
+type APIError struct {
+	Status int
+	Wait   time.Duration
+}
+
+func (*APIError) Error() string { return "refused" }
+
+func hasStatus(err error, status int) bool {
+	var refusal *APIError
+	return errors.As(err, &refusal) && refusal.Status == status
+}
+
+func Names429(do func() error) (err error) {
+	for range 3 {
+		if err = do(); !hasStatus(err, 429) && !hasStatus(err, 503) { // want "ignored"
+			break
+		}
+		time.Sleep(rand.N(time.Second))
+	}
+	return err
+}
+
+func StopsOn429(do func() error) (err error) {
+	for range 3 {
+		if err = do(); err == nil || hasStatus(err, 429) {
+			break
+		}
+		time.Sleep(rand.N(time.Second))
+	}
+	return err
+}
+
+func WaitsAsTold(do func() error) (err error) {
+	for range 3 {
+		var refusal *APIError
+		if err = do(); !errors.As(err, &refusal) || refusal.Status != 429 {
+			break
+		}
+		time.Sleep(refusal.Wait)
+	}
+	return err
 }

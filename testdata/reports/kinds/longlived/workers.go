@@ -17,6 +17,7 @@ var client = &http.Client{Timeout: time.Minute}
 type Queue interface {
 	Next(context.Context) (string, error)
 	Step() error
+	Consume(context.Context) error
 	Reset()
 	Down() bool
 	Paused() bool
@@ -152,7 +153,7 @@ func StatusFirst(url string, out chan<- int) {
 }
 
 func Accepts(l net.Listener, serve func(net.Conn)) {
-	for { // want "no-delay"
+	for {
 		conn, err := l.Accept()
 		if err != nil {
 			log.Print(err)
@@ -220,5 +221,32 @@ func reconnect(addr string, done chan struct{}) net.Conn {
 			return nil
 		case <-time.After(time.Second): // want "no-jitter"
 		}
+	}
+}
+
+func Consumes(ctx context.Context, q Queue) {
+	for ctx.Err() == nil { // want "no-delay"
+		if err := q.Consume(ctx); err != nil {
+			log.Print(err)
+		}
+	}
+}
+
+func RestOfTheInterval(addr string) {
+	for {
+		start := time.Now()
+		if conn, err := net.DialTimeout("tcp", addr, time.Second); err == nil {
+			io.Copy(io.Discard, conn)
+		}
+		time.Sleep(5*time.Second - time.Since(start)) // want "no-jitter"
+	}
+}
+
+func JitterFromTheClock(addr string) {
+	for {
+		if conn, err := net.DialTimeout("tcp", addr, time.Second); err == nil {
+			io.Copy(io.Discard, conn)
+		}
+		time.Sleep(time.Second + time.Duration(time.Now().UnixNano()%1e9))
 	}
 }

@@ -86,3 +86,13 @@ func ReturnsIfConnectFails(addr string, serve func(net.Conn) error) error {
 		time.Sleep(time.Minute)
 	}
 }
+
+func Deterministic(x Index, runs int) error {
+	first, firstErr := x.Lookup()
+	for range runs {
+		if found, err := x.Lookup(); found != first || (err == nil) != (firstErr == nil) {
+			return errors.New("not deterministic")
+		}
+	}
+	return nil
+}
