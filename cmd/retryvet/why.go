@@ -182,21 +182,31 @@ func (q *question) conclusions(answer why.Answer, result *driver.Result) (all []
 	reports := about(answer, slices.Concat(result.Reports, result.Silenced))
 	for _, a := range analyzers.All() {
 		c := output.Conclusion{Analyzer: a.Name, Silence: strings.Join(answer.Silence[a.Name], "; ")}
-		if on := slices.ContainsFunc(checks.Of(a.Name).Checks, func(c checks.Check) bool { return q.settings.Enabled(c.Name) }); !on && c.Silence != "" {
+		if len(answer.Silence) > 0 && q.turnedOff(a.Name) {
 			c.Silence = "the settings turn it off"
 		}
 		for _, r := range reports {
-			if r.Analyzer != a.Name {
-				continue
-			}
-			c.Reports = append(c.Reports, r)
-			if !slices.ContainsFunc(fresh, func(f driver.Report) bool { return f.Posn == r.Posn && f.Check() == r.Check() }) {
+			switch {
+			case r.Analyzer != a.Name:
+			case r.Silenced:
+				c.Silenced = append(c.Silenced, r)
+			case slices.ContainsFunc(fresh, func(f driver.Report) bool { return f.Posn == r.Posn && f.Check() == r.Check() }):
+				c.Reports = append(c.Reports, r)
+			default:
 				c.Accepted = append(c.Accepted, r)
 			}
 		}
 		all = append(all, c)
 	}
 	return all, nil
+}
+
+// turnedOff reports whether the settings have turned off all of an analyzer that is on by default.
+func (q *question) turnedOff(analyzer string) bool {
+	runs := func(s settings.Settings) bool {
+		return slices.ContainsFunc(checks.Of(analyzer).Checks, func(c checks.Check) bool { return s.Enabled(c.Name) })
+	}
+	return runs(settings.Default()) && !runs(q.settings)
 }
 
 // tellOfChecksOff takes a run of its own, since the checks that are on bear on the fixes.

@@ -61,6 +61,8 @@ var gopls = Host{
 		{"internal/cache/analysis.go", "range settings.AllAnalyzers {", "range settings.WithRetryvet(s.projectDir()) {"},
 		// For the same reason, do not remember the cache keys of open packages.
 		{"internal/cache/analysis.go", "keys = s.fullAnalysisKeys", "keys = new(persistent.Map[PackageID, file.Hash])"},
+		// gopls gives all reports of an analyzer one severity.
+		{"internal/cache/errors.go", "Severity: srcAnalyzer.Severity(),", "Severity: srcAnalyzer.SeverityOf(gobDiag.Message),"},
 	},
 	variables: func(version, _ string) []string { return []string{"main.version=" + version} },
 }

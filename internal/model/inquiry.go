@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/outcome"
 )
 
 // Rules hear only of what a function answers for. A person who asks about it hears of all.
@@ -55,6 +56,47 @@ func (s *Site) OperationOf(a *Attempt) Operation {
 		}
 	}
 	return Operation{Call: a.Call}
+}
+
+// A Pause is what is known of the time between two attempts, where its length is not.
+type Pause uint8
+
+// The kinds of pause.
+const (
+	NoPause        Pause = iota // none is seen, or one whose length the code shows
+	PossiblePause               // a call that cannot be seen into, or a channel, may take time
+	PartialPause                // only some ways round wait
+	ServerPause                 // its length comes from the response
+	ForeignPause                // its length comes from a call that cannot be seen into
+	RepairingPause              // the code does something about the failure instead
+)
+
+// Pauses returns the repeated failures by the pause that follows them.
+func (s *Site) Pauses() map[Pause]outcome.Set {
+	pauses := make(map[Pause]outcome.Set)
+	for _, c := range s.classifications {
+		for _, path := range c.failures {
+			pause := pauseOf(path)
+			pauses[pause] = pauses[pause].Union(path.Outcomes)
+		}
+	}
+	return pauses
+}
+
+func pauseOf(path flow.RetryPath) Pause {
+	switch w := path.Wait; {
+	case !w.Seen() && w.Perhaps:
+		return PossiblePause
+	case !w.Seen() && repaired(path):
+		return RepairingPause
+	case w.Sometimes:
+		return PartialPause
+	case w.Answered():
+		return ServerPause
+	case w.Foreign():
+		return ForeignPause
+	}
+	return NoPause
 }
 
 // Figures returns the bound, the delay and where the cap comes from, even if they are judged elsewhere.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"go/token"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -17,9 +16,8 @@ import (
 // A Conclusion is what one analyzer makes of some code.
 type Conclusion struct {
 	Analyzer string
-	Reports  []driver.Report
-	// Accepted holds those that the baseline accepts.
-	Accepted []driver.Report
+	// Reports hold those that stand, Accepted those in the baseline, and Silenced those that a directive covers.
+	Reports, Accepted, Silenced []driver.Report
 	// Silence says why there are none.
 	Silence string
 }
@@ -52,32 +50,36 @@ func (p *Printer) line(at token.Position) string {
 // Conclusions prints the reports of each analyzer, and then why the others have none.
 func (p *Printer) Conclusions(all []Conclusion, result *driver.Result) {
 	for _, c := range all {
-		for _, r := range c.Reports {
-			state := string(r.Level)
-			if r.Silenced {
-				state += ", silenced by a comment"
-			} else if slices.ContainsFunc(c.Accepted, func(a driver.Report) bool { return a.Posn == r.Posn && a.Category == r.Category }) {
-				state += ", accepted by the baseline"
-			}
-			fmt.Fprintf(p.Out, "\n%s: %s (%s)\n", p.position(driver.Position{File: r.Posn.File, Line: r.Posn.Line}), p.paint(levelColours[r.Level], r.Check()), state)
-			if r.Advice != "" { // it gets a line of its own
-				r.Message = strings.Replace(r.Message, "; "+r.Advice, "", 1)
-			}
-			fmt.Fprintf(p.Out, "  %s\n", printable(r.Message))
-			if !r.Silenced {
-				fmt.Fprintf(p.Out, "  %s\n", printable(fixOf(r, result)))
-			}
-		}
+		p.conclude(c.Reports, "", result)
+		p.conclude(c.Accepted, ", accepted by the baseline", result)
+		p.conclude(c.Silenced, ", silenced by a comment", result)
 	}
 	table := tabwriter.NewWriter(p.Out, 0, 0, 2, ' ', 0)
 	heading := "\nNo report from:\n"
 	for _, c := range all {
-		if len(c.Reports) == 0 && c.Silence != "" {
+		if len(c.Reports)+len(c.Accepted)+len(c.Silenced) == 0 && c.Silence != "" {
 			fmt.Fprintf(table, "%s  %s\t%s\n", heading, c.Analyzer, printable(c.Silence))
 			heading = ""
 		}
 	}
 	table.Flush()
+}
+
+// conclude prints reports that are all in one state, one for each cause.
+func (p *Printer) conclude(reports []driver.Report, state string, result *driver.Result) {
+	these := *result
+	these.Reports = reports
+	for _, r := range these.Merged().Reports {
+		at := p.position(driver.Position{File: r.Posn.File, Line: r.Posn.Line})
+		fmt.Fprintf(p.Out, "\n%s: %s (%s%s)\n", at, p.paint(levelColours[r.Level], r.Check()), r.Level, state)
+		if r.Advice != "" { // it gets a line of its own
+			r.Message = strings.Replace(r.Message, "; "+r.Advice, "", 1)
+		}
+		fmt.Fprintf(p.Out, "  %s\n", printable(r.Message))
+		if !r.Silenced {
+			fmt.Fprintf(p.Out, "  %s\n", printable(fixOf(r, result)))
+		}
+	}
 }
 
 func fixOf(r driver.Report, result *driver.Result) string {

@@ -25,17 +25,51 @@ func because(verdict string, r *reason.Reason) string {
 func (q *inquiry) retry(s *model.Site) {
 	bound, delay, source := s.Figures()
 	facts := []Fact{q.attempts(s, bound, source), q.waits(s, delay)}
-	for _, a := range s.Attempts {
+	for _, clause := range pauses(s) {
+		facts = append(facts, q.fact("", clause, nil))
+	}
+	for _, a := range telling(s) {
 		facts = append(facts, q.attempt(s, a)...)
 	}
 	q.add(s.Node, q.verdict(s), facts...)
-	q.answer.Spans = append(q.answer.Spans, q.span(parts(s)[0]))
+	q.answer.Spans = append(q.answer.Spans, q.span(q.extent(s.Node)))
 	for _, a := range s.Attempts {
 		if call := a.Innermost(); call != nil {
 			q.answer.Spans = append(q.answer.Spans, q.span(rule.Head(call)))
 		}
 	}
 	q.explainSilence(s)
+}
+
+// telling returns the attempts that are worth a reader's time. Beside one
+// that is seen to send, a call that cannot be seen into is a detail.
+func telling(s *model.Site) []*model.Attempt {
+	seen := slices.DeleteFunc(slices.Clone(s.Attempts), func(a *model.Attempt) bool { return unseen(s.OperationOf(a)) })
+	if len(seen) == 0 {
+		return s.Attempts
+	}
+	return seen
+}
+
+func unseen(op model.Operation) bool { return op.Protocol == catalog.Opaque || op.Unfollowed }
+
+var pauseWords = []string{
+	model.PossiblePause:  "no wait is seen, but a call or a channel on the way round may take time",
+	model.PartialPause:   "only some ways round wait",
+	model.ServerPause:    "the wait comes from the response",
+	model.ForeignPause:   "the wait comes from the clock, or from code that is not in sight",
+	model.RepairingPause: "it needs no wait, since it renews something first",
+}
+
+// pauses says what keeps the waits from being known.
+func pauses(s *model.Site) (clauses []string) {
+	byPause := s.Pauses()
+	for pause, words := range pauseWords {
+		if failures := byPause[model.Pause(pause)]; words != "" && !failures.Empty() {
+			clauses = append(clauses, "after "+rule.Failures(failures)+", "+words)
+		}
+	}
+	return clauses
 }
 
 func (q *inquiry) verdict(s *model.Site) string {
@@ -81,7 +115,7 @@ func (q *inquiry) attempts(s *model.Site, b model.Bound, source model.Source) Fa
 	case b.Limit == model.UnknownLimit:
 		text = "unknown: one way out depends on something that the code does not show"
 	case !b.Skips.Empty():
-		text = "counted, except after " + rule.Failures(b.Skips)
+		text = "counted, but not on every way round after " + rule.Failures(b.Skips)
 	case b.Limit == model.CancelOnly:
 		text = "no limit, until a context or a stop channel ends it"
 	default:
@@ -161,7 +195,7 @@ func (q *inquiry) waits(s *model.Site, d model.Delay) Fact {
 		at = cmp.Or(s.Library.Options[catalog.DelayFunc], s.Library.Options[catalog.Base])
 	}
 	if d.First > 0 {
-		known = append(known, fmt.Sprint("up to ", d.First, " at first"))
+		known = append(known, fmt.Sprint("at most ", d.First, " at first"))
 	} else {
 		unknown = append(unknown, "how long")
 	}

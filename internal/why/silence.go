@@ -2,6 +2,7 @@ package why
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
@@ -31,7 +32,7 @@ var byAttempt = map[string]func(*inquiry, *model.Site, *model.Attempt) string{
 func (q *inquiry) explainSilence(s *model.Site) {
 	q.silent("unboundedretry", q.bounded(s))
 	q.silent("missingbackoff", q.patient(s))
-	for _, a := range s.Attempts {
+	for _, a := range telling(s) {
 		op := s.OperationOf(a)
 		q.answer.Open = q.answer.Open || a.Protocol == catalog.Opaque || s.Transport
 		q.silent("missingtimeout", limited(op, a.OwnsTimeout || q.Model.Judges(a.Call), !s.Supervisor))
@@ -39,7 +40,7 @@ func (q *inquiry) explainSilence(s *model.Site) {
 			switch {
 			case s.Supervisor:
 				q.silent(analyzer, "it applies only to retries")
-			case a.Protocol == catalog.Opaque || op.Unfollowed:
+			case unseen(op):
 				q.silent(analyzer, "what it repeats is unknown here")
 			default:
 				q.silent(analyzer, cause(q, s, a))
@@ -82,8 +83,12 @@ func (q *inquiry) patient(s *model.Site) string {
 		return "no lasting failure sends it round without a wait"
 	case s.Delay.Jitter == model.Yes:
 		return "it waits, with jitter"
+	case s.Delay.Jitter == model.Unknown && len(pauses(s)) > 0:
+		return strings.Join(pauses(s), "; ")
+	case s.Delay.Jitter == model.Unknown && s.Library != nil:
+		return "the waits are those of " + s.Library.Name + ", or are set where they cannot be seen"
 	case s.Delay.Jitter == model.Unknown:
-		return "its waits are a library's default, the server's, or unknown"
+		return "whether its waits have jitter is unknown"
 	case !slices.ContainsFunc(s.Attempts, func(a *model.Attempt) bool { return !a.Loopback }):
 		return "calls to this machine form no herd"
 	}
@@ -93,7 +98,7 @@ func (q *inquiry) patient(s *model.Site) string {
 // limited is for the timeout of a call, which this function may not answer for.
 func limited(op model.Operation, judged, retried bool) string {
 	switch {
-	case op.Protocol == catalog.Opaque || op.Unfollowed:
+	case unseen(op):
 		return "whether the call has a timeout is unknown here"
 	case op.Timeout == model.Yes:
 		return "the client has a timeout"
@@ -153,8 +158,10 @@ func (q *inquiry) idempotent(_ *model.Site, a *model.Attempt) string {
 		return "a directive, or all its callers, show that it is safe to repeat"
 	case a.OnlyReads():
 		return "its path or function is named like one that only reads"
+	case a.Repeats.Empty():
+		return "whether it repeats the " + a.Method + " is unknown"
 	case a.Writes.Without(outcome.Dial).Without(outcome.Range(400, 499).Without(outcome.Of(408))).Empty():
-		return "it is not seen to repeat a write that may have been processed"
+		return "it repeats the write only when it was not processed"
 	case !a.OwnsMethod && !a.AnyMethod:
 		return "that is judged where the method is chosen"
 	case slices.ContainsFunc(a.Keys, isKey):

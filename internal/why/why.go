@@ -115,7 +115,7 @@ func docOf(decl ast.Decl) ast.Node {
 func (q *inquiry) gather(decl ast.Decl) {
 	var told []*ast.CallExpr // the calls that a retry has described
 	for _, s := range q.Model.Sites() {
-		if slices.ContainsFunc(parts(s), q.meets) {
+		if slices.ContainsFunc(q.parts(s), q.meets) {
 			q.retry(s)
 			for _, a := range s.Attempts {
 				told = append(told, a.Path...)
@@ -123,7 +123,7 @@ func (q *inquiry) gather(decl ast.Decl) {
 		}
 	}
 	for _, n := range q.Model.NonRetries(decl) {
-		if q.meets(n.Node) {
+		if q.meets(q.extent(n.Node)) {
 			q.add(n.Node, because("this is no retry", n.Reason))
 		}
 	}
@@ -144,14 +144,24 @@ func (q *inquiry) gather(decl ast.Decl) {
 	}
 }
 
-// parts returns the code of a retry: itself, and what it runs that is written elsewhere.
-func parts(s *model.Site) []ast.Node {
-	nodes := []ast.Node{s.Node}
-	for _, jump := range s.Reentries {
-		if s.Form == model.Goto { // its label covers only one statement
-			nodes[0] = &ast.BadStmt{From: s.Node.Pos(), To: max(nodes[0].End(), jump.End())}
+// extent returns a loop as it is, and the code from a label to the last goto for it.
+func (q *inquiry) extent(loop ast.Node) ast.Node {
+	labeled, ok := loop.(*ast.LabeledStmt)
+	if !ok {
+		return loop
+	}
+	whole := &ast.BadStmt{From: loop.Pos(), To: loop.End()}
+	for id, label := range q.TypesInfo.Uses {
+		if label.Pos() == labeled.Label.Pos() {
+			whole.To = max(whole.To, id.End())
 		}
 	}
+	return whole
+}
+
+// parts returns the code of a retry: itself, and what it runs that is written elsewhere.
+func (q *inquiry) parts(s *model.Site) []ast.Node {
+	nodes := []ast.Node{q.extent(s.Node)}
 	if s.Requeue != nil {
 		nodes = append(nodes, s.Requeue.Scope)
 	}
