@@ -8,6 +8,8 @@ on:
 
 permissions:
   contents: read
+  security-events: write # to upload SARIF
+  pull-requests: write # to comment
 
 jobs:
   retryvet:
@@ -17,12 +19,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version: stable
-      - uses: actions/cache@v4
+      # Name a tag or a commit in place of main, so that a new check never fails an unrelated change.
+      - uses: retryvet/retryvet@main
         with:
-          path: ~/.cache/retryvet
-          key: retryvet-${{ github.sha }}
-          restore-keys: retryvet-
-      # Name a version in place of latest, so that a new check never fails an unrelated change.
-      - run: go install github.com/retryvet/retryvet/cmd/retryvet@latest
-      # Leave out -baseline once the file is empty.
-      - run: retryvet -baseline .retryvet-baseline -format github ./...
+          comment: true
