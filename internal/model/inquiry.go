@@ -28,8 +28,6 @@ func newOperation(c *Call, op *flow.Op) Operation {
 // Operations returns those that a declaration makes, or leads to.
 func (m *Model) Operations(decl ast.Node) (found []Operation) {
 	m.once.Do(m.build)
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	fn := m.holder(decl)
 	if fn == nil {
 		return nil
@@ -74,7 +72,7 @@ const (
 // Pauses returns the repeated failures by the pause that follows them.
 func (s *Site) Pauses() map[Pause]outcome.Set {
 	pauses := make(map[Pause]outcome.Set)
-	for _, c := range s.classifications {
+	for _, c := range s.classifications() {
 		for _, path := range c.failures {
 			pause := pauseOf(path)
 			pauses[pause] = pauses[pause].Union(path.Outcomes)
@@ -104,8 +102,6 @@ func (s *Site) Figures() (Bound, Delay, Source) {
 	if len(s.classifications()) == 0 {
 		return s.Bound, s.Delay, Source{}
 	}
-	s.model.mu.Lock()
-	defer s.model.mu.Unlock()
 	b, d := s.Bound, s.Delay
 	if !s.OwnsSchedule {
 		b, d = bound(s.model.paced(s.classifications())), delay(s.model.paced(s.classifications()))

@@ -117,6 +117,8 @@ func (q *inquiry) gather(decl ast.Decl) {
 	for _, s := range q.Model.Sites() {
 		if slices.ContainsFunc(q.parts(s), q.meets) {
 			q.retry(s)
+			// Reports in other packages know a helper only by its declaration.
+			q.answer.Spans = append(q.answer.Spans, q.span(rule.At(decl.Pos())))
 			for _, a := range s.Attempts {
 				told = append(told, a.Path...)
 			}
