@@ -22,6 +22,10 @@ linters:
           # enable: [retryafter]
           # disable: [missingbackoff/no-jitter]
 
+          # Notes are left out, unless these ask for them or raise their level.
+          # notes: false
+          # levels: {missingbackoff/no-jitter: warning}
+
           # Where they report. Paths are relative to the module's root.
           # exclude: [internal/legacy, "**/*_mock.go"]
           # include-tests: false
@@ -30,13 +34,16 @@ linters:
           # idempotency-headers: [X-Dedupe-Token]
           # retryable-statuses: [409]
 
-          # What --fix writes: "all" fixes or only the "safe" ones, and their figures.
-          # fixes: all
+          # What --fix writes: only "safe" fixes or "all", what they call, and their figures.
+          # fixes: safe
+          # retry-helper: example.com/shop/retry.Do
+          # retry-owner: example.com/shop/retry
           # max-attempts: 4
           # base-delay: 250ms
           # max-delay: 8s
           # attempt-timeout: 10s
           # total-budget: 30s
+          # startup-budget: 5m
           # max-fan-out: 8
           # max-in-flight: 256
 

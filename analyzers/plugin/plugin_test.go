@@ -98,7 +98,7 @@ func TestExampleShowsEverySetting(t *testing.T) {
 }
 
 // commandOnly are the settings that have no effect in golangci-lint.
-var commandOnly = []string{"levels", "fail-on", "inbound-retries", "outbound-retries"}
+var commandOnly = []string{"fail-on", "baseline", "inbound-retries", "outbound-retries", "max-requests", "mesh", "set", "services", "stored-map"}
 
 func TestCustomBuildUsesTheTestedRelease(t *testing.T) {
 	got := readYAML[struct{ Version string }](t, "../../.custom-gcl.yml", slices.Clone).Version

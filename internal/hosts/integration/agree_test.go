@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 // faults are the checks that must report on each file of the shop, sorted.
 var faults = []string{
+	"app/main.go layeredretry/nested",
 	"billing/billing.go missingbackoff/no-jitter",
 	"billing/billing.go nonidempotent/no-key",
 	"billing/billing.go nontransient/status",
@@ -32,13 +34,20 @@ func faultsBut(words ...string) []string {
 func (m *module) expect(reports []report, want []string) {
 	m.Helper()
 	var got []string
-	for _, r := range reports {
+	for _, r := range withoutNotes(reports) {
 		got = append(got, r.file()+" "+r.check())
 	}
 	if slices.Sort(got); !slices.Equal(got, want) {
 		m.Errorf("got:%s\nwant:%s", lines(reports), lines(want))
 	}
 }
+
+func withoutNotes(reports []report) []report { return slices.DeleteFunc(reports, report.isNote) }
+
+// fault leaves out the advice that ends a message, since hosts differ in what they can fix.
+func (r report) fault() string { return strings.SplitN(string(r), "; ", 2)[0] }
+
+func sameFault(a, b report) bool { return a.fault() == b.fault() }
 
 func lines[S ~string](items []S) (text string) {
 	for _, item := range items {
@@ -56,9 +65,9 @@ func TestHostsAgree(t *testing.T) {
 	}
 	agreed := func(step string) []report {
 		t.Helper()
-		first := opened[0].reports()
+		first := withoutNotes(opened[0].reports())
 		for i, h := range opened[1:] {
-			if got := h.reports(); !slices.Equal(got, first) {
+			if got := withoutNotes(h.reports()); !slices.EqualFunc(got, first, sameFault) {
 				t.Errorf("%s: %s reports:%s\nbut %s:%s", step, hosts[i+1].name, lines(got), hosts[0].name, lines(first))
 			}
 		}
@@ -88,11 +97,66 @@ func TestHostsAgree(t *testing.T) {
 	agreed("strict")
 }
 
+func TestNotes(t *testing.T) {
+	const note = "examples/demo/demo.go:5:"
+	for _, h := range hosts {
+		t.Run(h.name, func(t *testing.T) {
+			m := newModule(t)
+			opened := h.open(m)
+			shown := func() bool {
+				return slices.ContainsFunc(opened.reports(), func(r report) bool { return r.isNote() && strings.HasPrefix(string(r), note) })
+			}
+			// JSON and an editor have a way to show that a note fails nothing.
+			if got, want := shown(), h.name == "retryvet" || h.name == "gopls"; got != want {
+				t.Errorf("the note is shown: %t, want %t", got, want)
+			}
+			if m.write(".retryvet.yml", "notes: true\n"); !shown() {
+				t.Error("the note is not shown when asked for")
+			}
+		})
+	}
+}
+
+func TestIncomplete(t *testing.T) {
+	const calls = 150
+	text := "package deep\n\nimport \"net\"\n\nfunc Connect(addr string) {\n\tfor f0(addr) != nil {\n\t}\n}\n"
+	for i := range calls {
+		text += fmt.Sprintf("\nfunc f%d(addr string) error { return f%d(addr) }\n", i, i+1)
+	}
+	text += fmt.Sprintf("\nfunc f%d(addr string) error {\n\t_, err := net.Dial(\"tcp\", addr)\n\treturn err\n}\n", calls)
+	for _, h := range hosts {
+		t.Run(h.name, func(t *testing.T) {
+			m := newModule(t)
+			m.write("deep/deep.go", text)
+			m.sources = append(m.sources, "deep/deep.go")
+			reports := withoutNotes(h.open(m).reports())
+			if !slices.ContainsFunc(reports, func(r report) bool { return r.file() == "deep/deep.go" && r.check() == "retryvet/incomplete" }) {
+				t.Errorf("nothing says that Connect was cut short:%s", lines(reports))
+			}
+		})
+	}
+}
+
+func TestBulkFixesAreSafe(t *testing.T) {
+	for _, h := range hosts {
+		if h.name == "gopls" { // where a person chooses each fix
+			continue
+		}
+		t.Run(h.name, func(t *testing.T) {
+			m := newModule(t)
+			h := h.open(m)
+			h.fix()
+			m.run(exits(0), "go", "vet", "./...")
+			m.expect(h.reports(), faultsBut("spentbody", "missingbackoff"))
+		})
+	}
+}
+
 func TestFixesBuildAndAreClean(t *testing.T) {
 	for _, h := range hosts {
 		t.Run(h.name, func(t *testing.T) {
 			m := newModule(t)
-			m.write(".retryvet.yml", "attempt-timeout: 7s\n")
+			m.write(".retryvet.yml", "fixes: all\nattempt-timeout: 7s\nexclude: [app]\n")
 			h := h.open(m)
 			h.fix()
 			m.run(exits(0), "go", "vet", "./...")

@@ -23,6 +23,13 @@ func TestGoplsLinksAndFixesEveryReport(t *testing.T) {
 			if page := "/docs/checks/" + d.Source + ".md#" + d.Code; !strings.HasSuffix(d.CodeDescription.Href, page) {
 				t.Errorf("%s links to %q, want %s", d.Source, d.CodeDescription.Href, page)
 			}
+			const warning, hint = 2, 4
+			if isNote := strings.HasPrefix(d.Message, notePrefix); isNote && d.Severity != hint || !isNote && d.Severity != warning {
+				t.Errorf("%q has severity %d", d.Message, d.Severity)
+			}
+			if name == "app/main.go" { // its fix would be in another package
+				continue
+			}
 			if action := e.quickFix(name, d); len(action.Edit.DocumentChanges) == 0 {
 				t.Errorf("%q edits nothing", action.Title)
 			}

@@ -14,11 +14,18 @@ func (r report) file() string { return strings.SplitN(string(r), ":", 2)[0] }
 
 func (r report) check() string { return strings.SplitN(string(r), ": ", 3)[1] }
 
+// notePrefix begins the message of a note.
+const notePrefix = "note: "
+
+func (r report) isNote() bool {
+	return strings.HasPrefix(strings.SplitN(string(r), ": ", 3)[2], notePrefix)
+}
+
 // A host is one way to run retryvet on a module.
 type host interface {
-	// reports returns the reports on the module as it is on disk, sorted.
+	// reports returns the reports on the module as it is on disk, sorted. They include any notes that the host shows.
 	reports() []report
-	// fix applies every fix as the host's users would.
+	// fix applies the fixes as the host's users would.
 	fix()
 }
 
@@ -39,7 +46,7 @@ func (h standalone) reports() []report {
 	return h.parseTrees(out)
 }
 
-func (h standalone) fix() { h.run(exits(0), program("retryvet"), "-fix", "./...") }
+func (h standalone) fix() { h.run(exits(0, 1), program("retryvet"), "-fix", "./...") }
 
 type goCommand struct{ *module }
 
@@ -53,11 +60,14 @@ func (h goCommand) fix() { h.run(exits(0), "go", "fix", "-fixtool="+program("ret
 // parseTrees reads the JSON of go/analysis: reports by package, then by analyzer.
 func (m *module) parseTrees(text string) (reports []report) {
 	for decoder := json.NewDecoder(strings.NewReader(text)); decoder.More(); {
-		var tree map[string]map[string][]struct{ Posn, Category, Message string }
+		var tree map[string]map[string][]struct{ Posn, Category, Message, Level string }
 		m.check(decoder.Decode(&tree))
 		for _, analyzers := range tree {
 			for analyzer, found := range analyzers {
 				for _, d := range found {
+					if d.Level == "note" {
+						d.Message = notePrefix + d.Message
+					}
 					reports = append(reports, report(fmt.Sprintf("%s: %s/%s: %s", m.name(d.Posn), analyzer, d.Category, d.Message)))
 				}
 			}
@@ -96,4 +106,4 @@ func (h golangciLint) reports() (reports []report) {
 	return reports
 }
 
-func (h golangciLint) fix() { h.lint(exits(0), "--fix") }
+func (h golangciLint) fix() { h.lint(exits(0, 1), "--fix") }
