@@ -79,7 +79,9 @@ func run(pass *analysis.Pass) (any, error) {
 		return nil, err
 	}
 	m.pkg = ir.NewPackage(pass.Fset, pass.Pkg, pass.TypesInfo, pass.Files, module.Path, imports)
-	return m, exportSummary(pass, m.pkg.Export(dependency))
+	// A module that is replaced by a folder is being worked on, whatever version is required of it.
+	inFolder := module.Replace != nil && module.Replace.Version == ""
+	return m, exportSummary(pass, m.pkg.Export(dependency && !inFolder))
 }
 
 // Exclusively wraps the Run function of an analyzer that asks the model. Analyzers run
