@@ -50,7 +50,7 @@ func checkValue(f *flag.Flag, value string, joined bool) error {
 		return nil
 	case isPackages:
 		return fmt.Errorf("-%s needs its %s, and %s names packages; write -%[1]s %[4]s %[3]s", f.Name, kind, value, strings.ToUpper(kind))
-	case !joined && strings.HasPrefix(value, "-"):
+	case !joined && strings.HasPrefix(value, "-") && value != "-": // which is standard input
 		return fmt.Errorf("-%s needs its %s, and %s is another flag", f.Name, kind, value)
 	}
 	return nil
