@@ -70,8 +70,11 @@ func reportNoDelay(p *rule.Pass, r rule.Retry) {
 
 func reportNoJitter(p *rule.Pass, r rule.Retry) {
 	f := rule.Fault{
-		Category: "no-jitter", How: rule.KnownTimes(r.Site) + " with " + waits(r.Site), Harm: "clients that failed together return together",
+		Category: "no-jitter", How: "with " + waits(r.Site), Harm: "clients that failed together return together",
 		Advice: "add a random part to the wait", Note: r.StartNote(), Plan: schedule(p, r),
+	}
+	if times := rule.KnownTimes(r.Site); times != "" {
+		f.How = times + ", " + f.How
 	}
 	if f.Note == "" && !r.FormsHerd() {
 		f.Note = "a short retry of one operation forms no herd"

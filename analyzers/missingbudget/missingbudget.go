@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"go/ast"
 
-	"honnef.co/go/tools/analysis/code"
-
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rule"
@@ -42,13 +40,21 @@ func run(p *rule.Pass) {
 			})
 		}
 		if r.Exceeds(most) {
-			report(tooMany(r.Bound.Attempts, most, count(r.Site)))
-		} else if p.Enabled("attempts") {
-			checkGivenCap(p, r)
+			report(rule.Fault{
+				Category: "attempts", Evidence: []ast.Node{count(r.Site)},
+				How: "and makes " + attempts(r.Bound) + " attempts", Harm: fmt.Sprint(multiplies, most), Advice: lowerCap,
+			})
 		}
 		for _, a := range r.Attempts {
 			if p.Enabled("starved") && r.Starved(a) {
 				reportStarved(p, r, a)
+			}
+		}
+	}
+	if p.Enabled("attempts") {
+		for _, c := range p.Model.WiredCaps() {
+			if c.Attempts > most {
+				reportWiredCap(p, c, most)
 			}
 		}
 	}
@@ -57,51 +63,34 @@ func run(p *rule.Pass) {
 	}
 }
 
-func tooMany(attempts, most int, count ast.Node) rule.Fault {
-	made := "a great many"
-	if attempts > 0 {
-		made = fmt.Sprint("up to ", attempts)
+const (
+	multiplies = "an outage multiplies its load by more than "
+	lowerCap   = "lower the cap, or raise max-attempts"
+)
+
+func attempts(b model.Bound) string {
+	if b.Attempts == 0 {
+		return "a great many"
 	}
-	return rule.Fault{
-		Category: "attempts", Evidence: []ast.Node{count},
-		How: "and makes " + made + " attempts", Harm: fmt.Sprint("an outage multiplies its load by more than ", most),
-		Advice: "lower the cap, or raise max-attempts",
-	}
+	return fmt.Sprint("up to ", b.Attempts)
 }
 
-// checkGivenCap reports a call that has a helper make too many attempts.
-func checkGivenCap(p *rule.Pass, r rule.Retry) {
-	given, most := r.GivenCap(), p.Settings.Policy.MaxAttempts
-	if given <= most {
-		return
+func reportWiredCap(p *rule.Pass, c model.WiredCap, most int) {
+	how := "as it is set here"
+	if c.Default != "" {
+		how = "going by the " + c.Default
 	}
-	literal := argument(p, r.Node, given)
-	fault := tooMany(given, most, literal)
-	f := r.Finding(fault)
-	if literal == nil { // a default or a named figure, which other callers share
-		key, _ := p.Locate(r.Holder())
-		f.Cause = &rule.Cause{
-			Key: fmt.Sprint("attempts ", given, " ", key), Place: p.Function(f.At),
-			Fault: fmt.Sprintf("%s is set to make up to %d attempts, so %s", r.Repeater(), given, fault.Harm),
-		}
-	} else {
-		f.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.LowerCap(literal.(*ast.BasicLit), given) }
+	f := rule.Finding{
+		Category: "attempts", At: rule.Head(c.At), Operation: c.Retry, Advice: lowerCap,
+		Message: fmt.Sprintf("%s makes up to %d attempts, %s, so %s%d", p.Local(c.Retry), c.Attempts, how, multiplies, most),
+	}
+	if c.Default != "" {
+		f.Cause = &rule.Cause{Key: fmt.Sprint(c.Attempts, " ", c.Default), Fault: f.Message, Place: p.Function(c.At)}
+	}
+	if literal, ok := c.At.(*ast.BasicLit); ok {
+		f.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.LowerCap(literal, c.Attempts) }
 	}
 	p.Report(f)
-}
-
-// argument returns the literal in a call that counts so many attempts, or the retries among them. It may be nil.
-func argument(p *rule.Pass, call ast.Node, attempts int) (found ast.Node) {
-	ast.Inspect(call, func(n ast.Node) bool {
-		if literal, ok := n.(*ast.BasicLit); ok && found == nil {
-			if value, ok := code.ExprToInt(p.Pass, literal); ok && (int(value) == attempts || int(value) == attempts-1) {
-				found = literal
-			}
-		}
-		_, isFunc := n.(*ast.FuncLit)
-		return !isFunc
-	})
-	return found
 }
 
 func reportStarved(p *rule.Pass, r rule.Retry, a *model.Attempt) {

@@ -3,7 +3,6 @@ package rule
 import (
 	"cmp"
 	"go/ast"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -62,7 +61,7 @@ func (r Retry) Finding(f Fault) Finding {
 	if a == nil && len(r.Attempts) > 0 {
 		a = r.Attempts[0]
 	}
-	predicate := " " + strings.TrimSpace(f.How) + ", so " + f.Harm
+	predicate := " " + f.How + ", so " + f.Harm
 	found := Finding{
 		Category: f.Category, At: r.evidence(f.Evidence), Operation: r.Name, Message: r.subject(a) + predicate,
 		Advice: f.Advice, Note: f.Note, Plan: f.Plan, Related: r.Related(),

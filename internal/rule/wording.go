@@ -35,6 +35,9 @@ func (p *Pass) CallName(c *model.Call, at *ast.CallExpr) string {
 	const longest = 40
 	text := types.ExprString(at.Fun)
 	if plain := !strings.ContainsAny(strings.ReplaceAll(text, "()", ""), "([{ "); plain && len(text) <= longest {
+		if !strings.Contains(text, ".") { // a bare name would read as a word of the sentence
+			text += "()"
+		}
 		return text
 	}
 	if method, ok := typeutil.Callee(p.TypesInfo, at).(*types.Func); ok && method.Signature().Recv() != nil {

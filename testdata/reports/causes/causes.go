@@ -79,7 +79,7 @@ func fetch(url string) error {
 
 func Index(url string) error {
 	for attempt := 1; ; attempt++ {
-		if err := fetch(url); err == nil || attempt == 3 { // want `^fetch is retried even after a 4xx answer .*: Index and Page`
+		if err := fetch(url); err == nil || attempt == 3 { // want `^fetch\(\) is retried even after a 4xx answer .*: Index and Page`
 			return err
 		}
 		time.Sleep(rand.N(time.Second))

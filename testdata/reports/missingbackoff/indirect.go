@@ -43,7 +43,7 @@ func doWithin(c *http.Client, req *http.Request, limit time.Duration) (resp *htt
 }
 
 func SentByGoroutine(c *http.Client, req *http.Request) *http.Response {
-	for range 5 { // want `retries doWithin at once`
+	for range 5 { // want `retries doWithin\(\) at once`
 		if resp, err := doWithin(c, req, time.Second); err == nil {
 			return resp
 		}
@@ -121,7 +121,7 @@ func RelaysAStream(addr string, out io.Writer) {
 			io.Copy(out, conn)
 			conn.Close()
 		}
-		time.Sleep(time.Second) // want `net.DialTimeout without end .* a fixed 1s`
+		time.Sleep(time.Second) // want `net.DialTimeout without end, with a fixed 1s`
 	}
 }
 

@@ -259,7 +259,7 @@ func Ceilings(op Op, longest time.Duration, attempts int) {
 func Supervises(op Op) {
 	for {
 		if op() != nil {
-			time.Sleep(time.Second) // want `without end .* a fixed 1s`
+			time.Sleep(time.Second) // want `without end, with a fixed 1s`
 		}
 	}
 }
@@ -278,6 +278,6 @@ func Reconnects(addr string, serve func(net.Conn)) {
 		if conn, err := net.Dial("tcp", addr); err == nil {
 			serve(conn)
 		}
-		time.Sleep(5 * time.Second) // want `net.Dial without end .* a fixed 5s`
+		time.Sleep(5 * time.Second) // want `net.Dial without end, with a fixed 5s`
 	}
 }

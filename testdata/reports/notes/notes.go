@@ -27,7 +27,7 @@ func Long(addr string) error {
 		if _, err := net.DialTimeout("tcp", addr, time.Second); err == nil || attempt == 11 {
 			return err
 		}
-		time.Sleep(time.Second) // want `^Long retries net.DialTimeout up to 11 times with a fixed 1s wait and no jitter`
+		time.Sleep(time.Second) // want `^Long retries net.DialTimeout up to 11 times, with a fixed 1s wait and no jitter`
 	}
 }
 
