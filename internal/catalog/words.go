@@ -93,7 +93,7 @@ func Serves(name string) bool { return beginsWith(name, serveWords) }
 var (
 	pickWords   = strings.Fields("next pick select choose rotate random switch another")
 	takeWords   = strings.Fields("get acquire borrow take next pick select choose")
-	serverWords = strings.Fields("server host node endpoint peer broker replica addr address backend upstream instance mirror leader conn connection")
+	serverWords = strings.Fields("server host node endpoint peer broker replica addr address backend upstream instance mirror leader conn connection partition shard queue")
 	balances    = regexp.MustCompile(`failover|loadbalanc|roundrobin`)
 	poolWords   = strings.Fields("pool balancer lb picker selector servers hosts nodes endpoints peers backends upstreams")
 )

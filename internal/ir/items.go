@@ -9,7 +9,8 @@ import (
 
 // selectsItems reports whether the count of a loop selects what each round is about.
 // That holds however the item then reaches a call, which the interpreter may lose sight of.
-func (p *Package) selectsItems(body *ast.BlockStmt, counter ast.Expr, limit ast.Expr) bool {
+// A count that strides, by more than one, selects an item wherever it serves as an offset.
+func (p *Package) selectsItems(body *ast.BlockStmt, counter, limit ast.Expr, strides bool) bool {
 	name, _ := counter.(*ast.Ident)
 	count := p.info.ObjectOf(name)
 	if count == nil {
@@ -44,12 +45,22 @@ func (p *Package) selectsItems(body *ast.BlockStmt, counter ast.Expr, limit ast.
 			// A number may be a delay, and a list that does not set the end may be of servers to take turns with.
 			class := p.classes.of(p.info.TypeOf(n))
 			selects = selects || counts(n.Index) && !written[n] && !class.Numeric() && class != Error && measures(limit, n.X)
-		case *ast.CallExpr: // such as flag.Arg(i), up to flag.NArg()
+		case *ast.CallExpr: // such as flag.Arg(i) up to flag.NArg(), or hosts.Next() up to hosts.Len()
 			getter, ok := n.Fun.(*ast.SelectorExpr)
-			selects = selects || ok && len(n.Args) == 1 && counts(n.Args[0]) && p.yieldsItem(n) && measures(limit, getter.X)
+			takes := len(n.Args) == 0 || len(n.Args) == 1 && counts(n.Args[0])
+			selects = selects || ok && takes && p.yieldsItem(n) && measures(limit, getter.X) || strides && p.takesOffset(n, counts)
+		case *ast.KeyValueExpr:
+			selects = selects || strides && counts(n.Value) && p.classes.of(p.info.TypeOf(n.Value)) == Int
 		}
 	}
 	return selects
+}
+
+// takesOffset reports whether a call is given the count, other than to log it or to wait.
+func (p *Package) takesOffset(call *ast.CallExpr, counts func(ast.Expr) bool) bool {
+	sig, ok := p.info.TypeOf(call.Fun).(*types.Signature)
+	return ok && !sig.Variadic() && sig.Results().Len() > 0 && p.classes.of(sig.Results().At(0).Type()) != Duration &&
+		slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return counts(arg) && p.classes.of(p.info.TypeOf(arg)) == Int })
 }
 
 func (p *Package) yieldsItem(call *ast.CallExpr) bool {
@@ -82,11 +93,13 @@ func measures(limit, collection ast.Expr) bool {
 // stepsThroughItems reports whether a for statement steps a count that selects an item.
 func (p *Package) stepsThroughItems(s *ast.ForStmt) bool {
 	var counter ast.Expr
+	strides := false
 	switch post := s.Post.(type) {
 	case *ast.IncDecStmt:
 		counter = post.X
 	case *ast.AssignStmt:
-		counter = post.Lhs[0]
+		step := p.info.Types[post.Rhs[0]].Value
+		counter, strides = post.Lhs[0], post.Tok == token.ADD_ASSIGN && (step == nil || step.String() != "1")
 	}
-	return s.Cond != nil && counter != nil && p.selectsItems(s.Body, counter, s.Cond)
+	return s.Cond != nil && counter != nil && p.selectsItems(s.Body, counter, s.Cond, strides)
 }

@@ -101,7 +101,7 @@ func (p *Package) overItems(s *ast.RangeStmt) bool {
 		return false
 	} else if class == Map || class == Channel || class == Signal || class == Slice && p.listsItems(s.X) {
 		return true
-	} else if class.Numeric() && p.selectsItems(s.Body, s.Key, s.X) {
+	} else if class.Numeric() && p.selectsItems(s.Body, s.Key, s.X, false) {
 		return true
 	}
 	for _, e := range []ast.Expr{s.Key, s.Value} {

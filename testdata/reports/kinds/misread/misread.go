@@ -96,3 +96,39 @@ func Deterministic(x Index, runs int) error {
 	}
 	return nil
 }
+
+type Hosts interface {
+	Len() int
+	Next() string
+}
+
+func EachHost(hosts Hosts, ask func(host string) error) (err error) {
+	for i := 0; i < hosts.Len(); i++ {
+		if err = ask(hosts.Next()); err == nil {
+			break
+		}
+	}
+	return err
+}
+
+func Chunks(x Index, seek func(offset int64) bool, size, step int64) bool {
+	for offset := int64(0); offset < size; offset += step {
+		if !seek(offset) {
+			break
+		}
+		if found, err := x.Lookup(); err == nil && found {
+			return true
+		}
+	}
+	return false
+}
+
+func CountsSeconds(x Index) (err error) {
+	for waited := 0; waited < 60; waited += 5 { // want "no-delay"
+		if _, err = x.Lookup(); err == nil {
+			break
+		}
+		log.Print(waited, err)
+	}
+	return err
+}
