@@ -49,7 +49,7 @@ func check(p *rule.Pass, r rule.Retry, a *model.Attempt) {
 	}
 
 	f := r.Finding(fault)
-	if r.Wired != nil && fault.Category == "no-key" {
+	if r.Wired != nil {
 		f.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.WiredKey(r.Wired) }
 	}
 	f.Related = append(f.Related, rule.Related{Node: a.Closure, Message: "the function that is repeated"})

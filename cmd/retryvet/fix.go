@@ -20,6 +20,7 @@ var fixData = []*analysis.Analyzer{rewrite.NewAnswerer(&rule.Settings)}
 // applyFixes writes or prints the fixes, then reports what they leave.
 func (l *linter) applyFixes(ctx context.Context, req driver.Request) (s status, err error) {
 	modules := fix.Survey(ctx, l.print.Dir, l.settings)
+	l.modules = modules
 	if l.settings.Fixes == settings.AllFixes { // no safe fix calls a team's helper
 		if err := modules.FindTargets(ctx, l.ask); err != nil {
 			return failed, err
@@ -27,7 +28,7 @@ func (l *linter) applyFixes(ctx context.Context, req driver.Request) (s status, 
 	}
 	l.settings.Host.Env = modules.Env()
 	l.driver.Settings = forWorkers(l.settings)
-	plan, err := fix.Prepare(ctx, modules.Completing(l.analyze, l.ask), req, modules)
+	plan, err := fix.Prepare(ctx, l.analyzeWhole, req, modules)
 	if err != nil {
 		return failed, err
 	}
@@ -62,10 +63,22 @@ func (l *linter) applyFixes(ctx context.Context, req driver.Request) (s status, 
 	return max(s, left), err
 }
 
+// analyzeWhole is [linter.analyze], with the edits that fixes need in other packages.
+func (l *linter) analyzeWhole(ctx context.Context, req driver.Request) (*driver.Result, error) {
+	result, err := l.analyze(ctx, req)
+	if err != nil || !slices.ContainsFunc(result.Reports, func(r driver.Report) bool { return len(r.Elsewhere) > 0 }) {
+		return result, err
+	}
+	if l.modules == nil {
+		l.modules = fix.Survey(ctx, l.print.Dir, l.settings)
+	}
+	return result, l.modules.Complete(ctx, l.ask, req, l.settings.Host.Env, result)
+}
+
 // ask is the command's [fix.Ask].
 func (l *linter) ask(ctx context.Context, req driver.Request, env settings.Env) ([]rewrite.Answer, *driver.Result, error) {
 	defer func(usual []byte) { l.driver.Settings = usual }(l.driver.Settings)
-	s := l.settings
+	s := l.settings.OfferingAll()
 	s.Host.Env = env
 	l.driver.Settings = forWorkers(s)
 	result, err := l.driver.Analyze(ctx, req)

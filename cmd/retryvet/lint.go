@@ -15,6 +15,7 @@ import (
 
 	"github.com/retryvet/retryvet/internal/baseline"
 	"github.com/retryvet/retryvet/internal/driver"
+	"github.com/retryvet/retryvet/internal/fix"
 	"github.com/retryvet/retryvet/internal/output"
 	"github.com/retryvet/retryvet/internal/settings"
 )
@@ -24,6 +25,7 @@ type linter struct {
 	*options
 	print    *output.Printer
 	driver   *driver.Driver
+	modules  *fix.Modules // nil until a fix needs them
 	accepted baseline.Baseline
 	// verdict is the baseline's, on the latest analysis.
 	verdict baseline.Verdict
@@ -64,7 +66,7 @@ func newDriver(printer *output.Printer, tags string) *driver.Driver {
 
 // forWorkers returns the settings as the command's workers get them.
 func forWorkers(s settings.Settings) []byte {
-	s.Host.ReadsDetails, s.Host.EditsAcrossFiles = true, true
+	s.Host.ReadsDetails, s.Host.EditsAcrossFiles, s.Host.Env.TakesRequests = true, true, true
 	return s.JSON()
 }
 
@@ -91,7 +93,7 @@ func (l *linter) run(ctx context.Context, req driver.Request) (_ status, err err
 	if l.fix || l.diff {
 		return l.applyFixes(ctx, req)
 	}
-	result, err := l.analyze(ctx, req)
+	result, err := l.analyzeWhole(ctx, req)
 	if err != nil {
 		return failed, err
 	}

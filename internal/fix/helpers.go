@@ -50,7 +50,7 @@ func (m *Modules) helperFiles(changes map[string]*Change) (files []*Change, err 
 		if len(members) == 0 {
 			continue
 		}
-		file := Change{File: mod.helperFile}
+		file := Change{File: mod.helperFile, Helpers: true}
 		if changed := changes[file.File]; changed != nil {
 			file = *changed
 		} else if file.Old, err = os.ReadFile(file.File); err == nil {

@@ -149,7 +149,7 @@ func (mod *module) importPath(dir string) string {
 
 // Env returns what the analyzers are to know.
 func (m *Modules) Env() settings.Env {
-	env := settings.Env{Targets: m.targets, TakesRequests: true}
+	env := settings.Env{Targets: m.targets}
 	for _, mod := range m.all {
 		described := settings.Module{Path: mod.path, Barred: make(map[string][]string)}
 		if mod.helperFile != "" {
@@ -195,4 +195,9 @@ func (m *Modules) reached(pkg string) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(seen))
+}
+
+// holds reports whether a package is, or would be, in one of the modules.
+func (m *Modules) holds(pkg string) bool {
+	return slices.ContainsFunc(m.all, func(mod *module) bool { return strings.HasPrefix(pkg+"/", mod.path+"/") })
 }

@@ -27,6 +27,8 @@ type Change struct {
 	Old, New []byte
 	// Fixed holds the reports whose fixes were applied, with Posn moved to their lines in New.
 	Fixed []driver.Report
+	// Helpers reports that the file only gains what the fixes in others call.
+	Helpers bool
 
 	pkg []string
 }

@@ -171,6 +171,9 @@ func (p *Plan) fixFile(name string, edits patch, reports []driver.Report) (edite
 	if err == nil {
 		src, err = tidy(name, src, file.ImportNames)
 	}
+	if err == nil {
+		src, err = regroup(change.New, src, p.modules.holds)
+	}
 	if err != nil {
 		return false, err
 	}

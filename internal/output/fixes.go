@@ -60,8 +60,13 @@ func (p *Printer) Refusals(refusals []fix.Refusal) {
 // Summary says what was fixed, or would be, which of it needs review, and how many reports remain.
 func (p *Printer) Summary(changes []*fix.Change, remaining int, written bool) {
 	var review []string
-	fixed := 0
+	fixed, files := 0, 0
 	for _, c := range changes {
+		if c.Helpers {
+			fmt.Fprintf(p.Err, "The fixes call helpers in %s.\n", printable(p.shorten(c.File)))
+		} else {
+			files++
+		}
 		fixed += len(c.Fixed)
 		listed := make(map[string]bool) // several reports can share one fix
 		for _, r := range c.Fixed {
@@ -78,7 +83,7 @@ func (p *Printer) Summary(changes []*fix.Change, remaining int, written bool) {
 	if !written {
 		verb, left = "Would fix", count(remaining, "report", "reports")+" would remain"
 	}
-	fmt.Fprintf(p.Err, "%s %s in %s; %s.\n", verb, count(fixed, "report", "reports"), count(len(changes), "file", "files"), left)
+	fmt.Fprintf(p.Err, "%s %s in %s; %s.\n", verb, count(fixed, "report", "reports"), count(files, "file", "files"), left)
 }
 
 // HeldBack says how many fixes were not applied because they need review.

@@ -63,10 +63,11 @@ var writeOnceFix = Fix{
 
 // writeOnce gives up on a write after a failure that leaves it open whether it happened. It returns nil if it cannot.
 func (f *Fixer) writeOnce(s *model.Site) *Fix {
-	if s.Form > model.Library {
+	if s.Form > model.Library || len(s.Attempts) == 0 {
 		return nil
 	}
 	spell := func(at source.Scope, resp, err string) string {
+		resp, err = results(at, s.Attempts[0].Entry, resp, err)
 		applied := helper.Call(at, f.settings, "MayHaveApplied", resp, err)
 		if req := at.Local(at.Pos(), func(v *types.Var) bool { return source.Is(v.Type(), "*net/http.Request") }); req != nil {
 			return helper.Call(at, f.settings, "MayHaveWritten", req.Name(), resp, err)
@@ -87,6 +88,23 @@ func (f *Fixer) writeOnce(s *model.Site) *Fix {
 		fix.Title, fix.Review = writeOnceFix.Title, writeOnceFix.Review
 	}
 	return fix
+}
+
+// results names the response and the error of a call where either may tell of its failure, and so neither is sure to.
+func results(at source.Scope, call *ast.CallExpr, resp, err string) (string, string) {
+	if call == nil || !at.Holds(call) {
+		return resp, err
+	}
+	for _, v := range at.Assigned(at.Parent(call)) {
+		switch {
+		case !at.Sees(v):
+		case resp == "nil" && source.Is(v.Type(), "*net/http.Response"):
+			resp = v.Name()
+		case err == "nil" && source.Is(v.Type(), "error"):
+			err = v.Name()
+		}
+	}
+	return resp, err
 }
 
 // HoistKey makes a key once, before the first attempt.

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/reason"
 	"github.com/retryvet/retryvet/internal/rewrite/change"
@@ -31,7 +32,7 @@ func request(d model.Declaration, edit string) settings.Request {
 // elsewhere returns a fix whose edits are all in other packages, if the host can make them.
 func (f *Fixer) elsewhere(at ast.Node, fix Fix, requests ...settings.Request) (*Fix, *reason.Reason) {
 	if !f.settings.Host.Env.TakesRequests {
-		return nil, reason.New(reason.NotEditable, at, "the edit is in package %s, which only retryvet -fix -fixes=all can reach from here", path.Base(requests[0].Package))
+		return nil, reason.New(reason.NotEditable, at, "the edit is in package %s, which only the retryvet command can reach from here", path.Base(requests[0].Package))
 	}
 	fix.Elsewhere = requests
 	return &fix, nil
@@ -41,6 +42,9 @@ func (f *Fixer) elsewhere(at ast.Node, fix Fix, requests ...settings.Request) (*
 func (f *Fixer) WiredKey(w *model.Wired) (*Fix, *reason.Reason) {
 	fix := Fix{Title: "Send one Idempotency-Key with all attempts", Review: "check that the server honours it", Effects: change.NewHeader}
 	if w.Site.Transport || w.Site.Form == model.Client { // the request is made above the only retry
+		if slices.ContainsFunc(w.Attempt.Keys, func(k model.Key) bool { return k.Fresh && catalog.IsKey(k.Name) }) {
+			return nil, reason.New(reason.SharedClient, w.At, "a transport makes the key beneath the retry; have it keep a key that the request has")
+		}
 		return f.elsewhere(w.At, fix, request(w.Sender, makeKey))
 	}
 	return f.elsewhere(w.At, fix, request(w.Layers[0].Func, nameOperation), request(w.Sender, takeKey))

@@ -66,16 +66,24 @@ func (r retry) replaceKey(header string) {
 		if r.start == nil || !r.Holds(step) {
 			return
 		}
-		for call := range source.All[*ast.CallExpr](r.Func(step).Body) {
-			sets := r.Callee(call) == "(net/http.Header).Set" || r.Callee(call) == "(net/http.Header).Add"
-			if sets && len(call.Args) == 2 && r.String(call.Args[0]) == header && (i > 0 || source.Within(call, r.region)) {
-				key, _ := r.thread(r.declareKey(nil), "", r.path[:i], call)
-				r.Replace(call.Args[1], key)
-				r.DropUnused(r.Func(call))
-				return
-			}
+		if call := r.setting(r.Func(step).Body, header); call != nil && (i > 0 || source.Within(call, r.region)) {
+			key, _ := r.thread(r.declareKey(nil), "", r.path[:i], call)
+			r.Replace(call.Args[1], key)
+			r.DropUnused(r.Func(call))
+			return
 		}
 	}
+}
+
+// setting returns the call in n that sets a header, or nil.
+func (e editor) setting(n ast.Node, header string) *ast.CallExpr {
+	for call := range source.All[*ast.CallExpr](n) {
+		sets := e.Callee(call) == "(net/http.Header).Set" || e.Callee(call) == "(net/http.Header).Add"
+		if sets && len(call.Args) == 2 && e.String(call.Args[0]) == header {
+			return call
+		}
+	}
+	return nil
 }
 
 // withKey returns the plan that applies another to the expression that makes a key.

@@ -193,7 +193,7 @@ func (r retry) renewals() (ends []ast.Stmt) {
 		var states []model.State
 		if source.IsBranch(stmt, token.CONTINUE) {
 			states = r.site.StatesBefore(stmt)
-		} else if stmt == body.List[len(body.List)-1] {
+		} else if stmt != body && stmt == body.List[len(body.List)-1] {
 			states = r.site.StatesAfter(stmt)
 		}
 		var succeeded, failed bool

@@ -100,10 +100,17 @@ func (f Fixer) SendKey(decl *ast.FuncDecl, fromContext bool) (*change.Fix, *reas
 		sends := slices.DeleteFunc(slices.Collect(source.All[*ast.CallExpr](decl.Body)), func(call *ast.CallExpr) bool {
 			return !e.takesHeaders(call) || !slices.ContainsFunc(source.Results(e.Info, call), source.IsError)
 		})
-		if len(sends) == 1 && fromContext {
-			e.takeKey(sends[0])
-		} else if len(sends) == 1 {
+		switch own := e.setting(decl.Body, keyHeader); {
+		case len(sends) != 1:
+		case !fromContext:
 			e.setNewKey(sends[0])
+		case own == nil:
+			e.takeKey(sends[0])
+		case e.request(sends[0]) != nil && source.Is(e.Info.TypeOf(e.request(sends[0])), "*net/http.Request"):
+			// Its own key still serves the callers that name no operation.
+			req := e.Text(e.request(sends[0]))
+			named := e.helper(own, "WithKey", req+".Context()", e.Text(own.Args[1]))
+			e.Replace(own, req+" = "+req+".WithContext("+named+")\n"+e.helper(own, "SetKey", req))
 		}
 	})
 }
@@ -113,10 +120,15 @@ func (f Fixer) WiredTimeout(w *model.Wired) (*change.Fix, *reason.Reason) {
 	// The client may serve transfers too, so only the wait for an answer is limited.
 	return f.try(answerFix, w.At, "no *http.Client is passed here", func(e editor) {
 		for n := range e.Enclosing(w.At) {
-			if x, ok := n.(ast.Expr); ok && source.Is(e.Info.TypeOf(x), "*net/http.Client") {
-				e.wrap(x, "WithAnswerTimeout", asArgument(e.At(x.Pos()).Duration(f.Settings.Policy.TotalBudget)))
-				return
+			client, ok := n.(ast.Expr)
+			if !ok || !source.Is(e.Info.TypeOf(client), "*net/http.Client") {
+				continue
 			}
+			if made := e.definition(client); made != nil && source.Is(e.Info.TypeOf(made), "*net/http.Client") && len(e.Uses(e.Syntax, e.Var(client))) == 1+len(w.Also) {
+				client = made // all its uses lack a timeout
+			}
+			e.wrap(client, "WithAnswerTimeout", asArgument(e.At(client.Pos()).Duration(f.Settings.Policy.TotalBudget)))
+			return
 		}
 	})
 }

@@ -3,6 +3,7 @@ package helper
 import (
 	"go/ast"
 	"go/types"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,15 +38,18 @@ func Targets(pass *analysis.Pass, s settings.Settings) []settings.Target {
 
 // Exported returns the targets that the package of a pass offers to others.
 func Exported(pass *analysis.Pass, s settings.Settings) []settings.Target {
+	// A fix names an import only if the path shows that it must.
+	name := source.ImportName(pass.Pkg.Path())
+	misleading := name == path.Base(pass.Pkg.Path()) && name != pass.Pkg.Name()
 	return slices.DeleteFunc(inSight(pass, s), func(t settings.Target) bool {
-		return t.Package() != pass.Pkg.Path() || !ast.IsExported(strings.TrimPrefix(t.Func, t.Package()+"."))
+		return misleading || t.Package() != pass.Pkg.Path() || !ast.IsExported(strings.TrimPrefix(t.Func, t.Package()+"."))
 	})
 }
 
 // mayImport applies the go command's rule for internal packages.
-func mayImport(importer, path string) bool {
-	i := strings.LastIndex(path+"/", "/internal/")
-	return i < 0 || strings.HasPrefix(importer+"/", path[:i+1])
+func mayImport(importer, imported string) bool {
+	i := strings.LastIndex(imported+"/", "/internal/")
+	return i < 0 || strings.HasPrefix(importer+"/", imported[:i+1])
 }
 
 // inSight returns the targets that one pass shows. The one in the settings is taken on trust.

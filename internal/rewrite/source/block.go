@@ -20,13 +20,6 @@ func Format(code string) string {
 	return strings.TrimSpace(string(formatted))
 }
 
-// Declares reports whether formatted statements declare a variable in the block that they are put in.
-func Declares(code string) bool {
-	return slices.ContainsFunc(strings.Split(code, "\n"), func(line string) bool {
-		return strings.HasPrefix(line, "var ") || strings.Contains(line, " := ") && !strings.HasPrefix(line, "\t") && !strings.HasSuffix(line, "{")
-	})
-}
-
 // Else gives an if statement an else branch, or a switch a default case.
 func (p *Patch) Else(stmt ast.Node, code string) {
 	if _, ok := stmt.(*ast.IfStmt); !ok {
@@ -141,10 +134,4 @@ func (p *Patch) Shift(r analysis.Range, tabs int) {
 			p.put(indent, strings.Repeat("\t", max(-tabs, 0)))
 		}
 	}
-}
-
-// Line puts a line, with its own indentation, after that of pos.
-func (p *Patch) Line(pos token.Pos, line string) {
-	next := p.nextLine(pos)
-	p.put(Span(next, next), line+"\n")
 }

@@ -145,13 +145,6 @@ func (s Scope) Fail(fn *Func, f Failure) string {
 	return returns
 }
 
-// CanFail reports whether [Scope.Fail] has a way for fn.
-func (f *File) CanFail(fn *Func) bool {
-	p := f.Patch()
-	p.At(fn.Body.Rbrace).Fail(fn, Because("err"))
-	return !p.abandoned
-}
-
 // Log spells a statement that logs a failure, with slog if that is what the file uses.
 func (s Scope) Log(f Failure) string {
 	if s.Imports("log/slog") && !s.Imports("log") {

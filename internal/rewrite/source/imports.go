@@ -85,7 +85,7 @@ func (p *Patch) makeRoom(decl *ast.GenDecl, path string, orphans []*ast.ImportSp
 	var last *ast.ImportSpec
 	for _, spec := range decl.Specs {
 		spec := spec.(*ast.ImportSpec)
-		if isStandard(pathOf(spec)) != isStandard(path) || !p.startsLine(spec.Pos()) || !p.endsLine(spec.End()) {
+		if p.isStandard(pathOf(spec)) != p.isStandard(path) || !p.startsLine(spec.Pos()) || !p.endsLine(spec.End()) {
 			continue
 		}
 		if pathOf(spec) > path {
@@ -96,7 +96,7 @@ func (p *Patch) makeRoom(decl *ast.GenDecl, path string, orphans []*ast.ImportSp
 	if last != nil {
 		return p.nextLine(last.End())
 	}
-	if !isStandard(path) {
+	if !p.isStandard(path) {
 		return p.LineStart(decl.Rparen)
 	}
 	start := p.LineStart(p.commentAbove(first))
@@ -113,13 +113,13 @@ func (p *Patch) parenthesize(decl *ast.GenDecl, path string, orphaned bool) toke
 	line := "\t" + p.Text(old) + "\n"
 	if orphaned {
 		line = ""
-	} else if !isStandard(pathOf(spec)) {
+	} else if !p.isStandard(pathOf(spec)) {
 		line = "\n" + line
 	}
 	p.put(Span(decl.Pos(), old.Pos()), "import (\n")
 	p.put(old, line)
 	p.closeGroup(old.End())
-	if isStandard(path) && (!isStandard(pathOf(spec)) || path < pathOf(spec)) {
+	if p.isStandard(path) && (!p.isStandard(pathOf(spec)) || path < pathOf(spec)) {
 		return old.Pos()
 	}
 	return old.End()
@@ -146,9 +146,10 @@ func pathOf(spec *ast.ImportSpec) string {
 	return path
 }
 
-func isStandard(path string) bool {
+func (f *File) isStandard(path string) bool {
 	first, _, _ := strings.Cut(path, "/")
-	return !strings.Contains(first, ".")
+	own := f.Pass.Module != nil && strings.HasPrefix(f.Pass.Module.Path+"/", first+"/")
+	return !strings.Contains(first, ".") && !own
 }
 
 // baseName returns the name that a package has by convention: "rand" for "math/rand/v2".

@@ -125,43 +125,6 @@ func (p *Patch) Append(block ast.Node, code string) {
 	}
 }
 
-// AtEnd puts a declaration at the end of the file. Drivers repeat an edit that
-// several fixes share if another lies at the same place, so each kind of
-// declaration has one of four slots, in and around the last two characters.
-// Two more are just before the last declaration.
-func (p *Patch) AtEnd(slot int, code string) {
-	end := p.Syntax.FileEnd
-	last := p.LineEnd(p.LineStart(end - 1))
-	switch {
-	case slot == 4:
-		start := p.LineStart(p.commentAbove(p.Syntax.Decls[len(p.Syntax.Decls)-1]))
-		p.put(Span(p.endOfLineAbove(start), start), "\n"+code+"\n\n")
-	case slot == 5:
-		start := p.commentAbove(p.Syntax.Decls[len(p.Syntax.Decls)-1])
-		p.put(Span(start, start), code+"\n\n")
-	case slot == 0 && last != end:
-		p.put(Span(end, end), "\n"+code+"\n")
-	case slot == 1 && last != end:
-		p.put(Span(last, end), "\n\n"+code+"\n")
-	case slot == 2 && last > p.LineStart(last):
-		p.put(Span(last-1, last), p.Text(Span(last-1, last))+"\n\n"+code)
-	default:
-		p.put(Span(last, last), "\n\n"+code)
-	}
-}
-
-// AddField adds a field to a struct type.
-func (p *Patch) AddField(t *ast.StructType, field string) {
-	if fields := t.Fields; p.startsLine(fields.Closing) {
-		p.putLines(p.LineStart(fields.Closing), p.Indent(fields.Closing)+"\t", field)
-	} else if n := len(fields.List); n > 0 {
-		p.Replace(Span(t.Pos(), fields.List[0].Pos()), "struct {\n\t")
-		p.Replace(Span(fields.List[n-1].End(), t.End()), "\n\t"+field+"\n}")
-	} else {
-		p.Replace(t, "struct{ "+field+" }")
-	}
-}
-
 // AddElement adds an element to a literal that has some.
 func (p *Patch) AddElement(lit *ast.CompositeLit, element string) {
 	if p.startsLine(lit.Rbrace) {

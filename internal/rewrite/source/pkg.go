@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"unicode"
 )
 
 // FreshInPackage returns the first of the wanted names that no file of the
@@ -33,4 +34,16 @@ func (f *File) JumpsOver(stmt ast.Stmt) bool {
 		}
 	}
 	return false
+}
+
+// Unexported returns a name with its first word in lower case: "urlFor" for "URLFor".
+func Unexported(name string) string {
+	letters := []rune(name)
+	for i := 0; i < len(letters) && unicode.IsUpper(letters[i]); i++ {
+		if i > 0 && i+1 < len(letters) && unicode.IsLower(letters[i+1]) {
+			break
+		}
+		letters[i] = unicode.ToLower(letters[i])
+	}
+	return string(letters)
 }

@@ -173,12 +173,12 @@ func importNames(path string) []string {
 		return []string{"rand", "mathrand"}
 	}
 	name := strings.Map(func(r rune) rune {
-		if r == '-' || r == '.' {
+		if r == '-' || r == '.' || r == '_' {
 			return -1
 		}
 		return r
 	}, strings.TrimPrefix(baseName(path), "go-"))
-	if isStandard(path) {
+	if !strings.Contains(path, ".") {
 		return []string{name, "std" + name}
 	}
 	return []string{name, name + "pkg"}

@@ -137,14 +137,6 @@ func TestEdits(t *testing.T) {
 		{"a fresh name hides nothing", "println()\n\twait := 1\n\tprint(wait)", func(at source.Scope, mark ast.Stmt) {
 			at.Replace(mark, "print(`"+at.Fresh(mark, "wait", "f")+"`)")
 		}, "`wait2`"},
-		{"each slot has its own place", "println()", func(at source.Scope, _ ast.Stmt) {
-			for slot, name := range []string{"a", "b", "c", "d"} {
-				at.AtEnd(slot, "var "+name+" int")
-			}
-		}, "}\n\nvar c int\n\nvar d int\n\nvar b int\n\nvar a int\n"},
-		{"callers of a split function see no change", "println()", func(at source.Scope, mark ast.Stmt) {
-			at.Split(at.Func(mark).Node.(*ast.FuncDecl), source.ScheduleSlot, "n int", "1")
-		}, "func f() {\n\tfAttempt(1)\n}\n\nfunc fAttempt(n int) {"},
 	} {
 		got := apply(t, "package p\n\nfunc f() {\n\t"+test.body+"\n}\n", test.edit)
 		if !strings.Contains(got, test.want) || test.want == "" && got != "" {

@@ -181,3 +181,21 @@ func (f *File) OnlyJumpedTo(label *ast.LabeledStmt) bool {
 	}
 	return true
 }
+
+// CalleeName returns the name in a call of a function, a method or a variable, or nil.
+func CalleeName(call *ast.CallExpr) *ast.Ident {
+	for fun := call.Fun; ; {
+		switch e := ast.Unparen(fun).(type) {
+		case *ast.Ident:
+			return e
+		case *ast.SelectorExpr:
+			return e.Sel
+		case *ast.IndexExpr:
+			fun = e.X
+		case *ast.IndexListExpr:
+			fun = e.X
+		default:
+			return nil
+		}
+	}
+}

@@ -63,3 +63,9 @@ func DeclarationOf(pass *analysis.Pass, callee types.Object) *ast.FuncDecl {
 	}
 	return nil
 }
+
+// IsTuple reports whether t is that of a call with several results.
+func IsTuple(t types.Type) bool {
+	_, ok := t.(*types.Tuple)
+	return ok
+}
