@@ -53,13 +53,17 @@ func check(p *rule.Pass, r rule.Retry, a *model.Attempt) {
 		f.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.WiredKey(r.Wired) }
 	}
 	f.Related = append(f.Related, rule.Related{Node: a.Closure, Message: "the function that is repeated"})
-	if c := f.Cause; c != nil {
-		c.Fault = r.Repeater() + " retries writes " + fault.How + ", so the server can apply each twice"
-		c.Place = p.Place(strings.TrimPrefix(write(a), "the "), f.At)
-		c.Weight = catalog.CostOfRepeat(a.Endpoint, p.Function(f.At)) * 2
-		if a.Method != "PATCH" { // which mostly sets a state, and so costs less
-			c.Weight++
-		}
+	repeater, sender := r.Repeater(), p.Function(f.At)
+	if r.Wired != nil {
+		repeater, sender = "as wired here, "+repeater, r.Wired.Sender.Name
+		f.Cause = &rule.Cause{Key: fault.Category + " " + p.Key(r.Wired.At)}
+	}
+	c := f.Cause
+	c.Fault = repeater + " retries writes " + fault.How + ", so the server can apply each twice"
+	c.Place = strings.TrimPrefix(write(a), "the ") + " in " + sender
+	c.Weight = catalog.CostOfRepeat(a.Endpoint, sender) * 2
+	if a.Method != "PATCH" && !a.AnyMethod { // a PATCH mostly sets a state, and so costs less
+		c.Weight++
 	}
 	p.Report(f)
 }

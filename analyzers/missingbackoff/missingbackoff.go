@@ -45,7 +45,7 @@ func run(p *rule.Pass) {
 func reportNoDelay(p *rule.Pass, r rule.Retry) {
 	f := rule.Fault{
 		Category: "no-delay", How: "at once after " + rule.Failures(r.Delay.Immediate), Harm: "it floods a dependency that is already failing",
-		Advice: "wait between attempts, longer each time and with jitter", Plan: schedule(p, r),
+		Advice: "wait between attempts, longer each time and with jitter", Note: r.FailoverNote(), Plan: schedule(p, r),
 	}
 	if r.Delay.Undecoded != nil {
 		f.How = "at once when " + types.ExprString(r.Delay.Undecoded.Fun) + " cannot read the reply"
@@ -55,9 +55,6 @@ func reportNoDelay(p *rule.Pass, r rule.Retry) {
 	}
 	if r.Delay.Unitless {
 		f.How, f.Advice = "at once, because its wait has no unit and counts nanoseconds", "multiply the wait by a unit such as time.Second"
-	}
-	if r.Failover() {
-		f.Note = "each try goes to another server or connection"
 	}
 	found := r.Finding(f)
 	if r.Worker && !r.Delay.Unitless {

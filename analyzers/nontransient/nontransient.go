@@ -1,6 +1,7 @@
 package nontransient
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 
@@ -28,7 +29,7 @@ func report(p *rule.Pass, r rule.Retry, a *model.Attempt, failures string) {
 	fault := rule.Fault{
 		Category: "status", Attempt: a, Evidence: []ast.Node{a.Entry},
 		How: "even after " + failures, Harm: "a request that cannot succeed is sent " + rule.Times(r.Site),
-		Advice: "keep the status in the error, and stop on it", Note: r.StartNote(),
+		Advice: "keep the status in the error, and stop on it", Note: cmp.Or(r.StartNote(), r.FailoverNote()),
 		Plan: func() (*rule.Fix, *rule.Refusal) { return p.Fixer.StopOnPermanent(r.Site) },
 	}
 	if fault.Note == "" && r.Bound.Attempts == 2 && len(a.Inner) == 0 {

@@ -1,6 +1,7 @@
 package retryafter
 
 import (
+	"cmp"
 	"go/ast"
 
 	"github.com/retryvet/retryvet/internal/rule"
@@ -19,7 +20,7 @@ func run(p *rule.Pass) {
 			r.Report(rule.Fault{
 				Category: "ignored", Attempt: a, Evidence: []ast.Node{a.Entry},
 				How: "after 429 without reading Retry-After", Harm: "it comes back while it is still rate-limited",
-				Advice: "bring the header to the retry, and wait at least that long", Note: r.StartNote(),
+				Advice: "bring the header to the retry, and wait at least that long", Note: cmp.Or(r.StartNote(), r.FailoverNote()),
 				Plan: func() (*rule.Fix, *rule.Refusal) { return p.Fixer.ObeyRetryAfter(r.Site) },
 			})
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/retryvet/retryvet/internal/checks"
 	"github.com/retryvet/retryvet/internal/detail"
 	"github.com/retryvet/retryvet/internal/directive"
+	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/reason"
 	"github.com/retryvet/retryvet/internal/rewrite"
 )
@@ -21,6 +22,7 @@ import (
 type place struct {
 	category string
 	pos      token.Pos
+	sender   model.Declaration
 }
 
 // A report is a finding that the host is to hear of.
@@ -34,7 +36,7 @@ type report struct {
 
 // Report records a finding, unless its check is off, it is a repeat, or its file is not reported on.
 func (p *Pass) Report(f Finding) {
-	check, at := p.name+"/"+f.Category, place{f.Category, f.At.Pos()}
+	check, at := p.name+"/"+f.Category, place{f.Category, f.At.Pos(), f.sender}
 	file := p.files.reportedAt(at.pos)
 	if file == nil || !p.Enabled(f.Category) || p.reported[at] {
 		return

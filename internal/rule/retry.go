@@ -72,7 +72,7 @@ func (r Retry) Finding(f Fault) Finding {
 	switch {
 	case r.Wired != nil:
 		r.pass.Wire(&found, r.Wired)
-	case r.Form != model.Helper && r.Form != model.Client && (f.Attempt == nil || len(r.Attempts) == 1):
+	case r.Form != model.Helper && r.Form != model.Client && (f.Attempt == nil || len(r.Attempts) == 1 && !r.Transport):
 		// A function that retries one call in several branches reads as one retry.
 		found.Cause = &Cause{Key: r.pass.Pkg.Path() + " " + found.Message, Fault: found.Message}
 	case f.Attempt != nil:
@@ -84,10 +84,11 @@ func (r Retry) Finding(f Fault) Finding {
 
 // Wire moves a finding to the argument that completes its fault.
 func (p *Pass) Wire(f *Finding, w *model.Wired) {
-	f.At, f.Message, f.Related, f.Cause = Head(w.At), "as wired here, "+f.Message, nil, nil
+	lead := "as wired here, "
 	if w.Default != "" {
-		f.Message += " (going by the " + w.Default + ")"
+		lead = "as wired here and with the " + w.Default + ", "
 	}
+	f.At, f.Message, f.Related, f.Cause, f.sender = Head(w.At), lead+f.Message, nil, nil, w.Sender
 	for _, layer := range w.Layers {
 		f.Related = append(f.Related, Related{At(layer.Pos), "the retry in " + p.Local(layer.Name)})
 	}
@@ -128,6 +129,8 @@ func (r Retry) cause(category string) *Cause {
 	case r.Form == model.Helper && !r.OwnsSchedule:
 		c.Key, _ = r.pass.Locate(r.Holder())
 		c.At = r.Written
+	case r.Transport && r.Form != model.Client && r.Form != model.Helper: // as the requests that pass through it know it
+		c.Key, _ = r.pass.Locate(r.Holder())
 	case r.Form == model.Client && r.Library.Made != nil:
 		c.Key, c.At = r.pass.Key(r.Library.Made), r.Library.Made
 	case r.Form == model.Client && r.Holder() != "":
@@ -202,6 +205,14 @@ func (r Retry) request(a *model.Attempt) string {
 func (r Retry) StartNote() string {
 	if r.AwaitsStart() {
 		return "it waits for something to start"
+	}
+	return ""
+}
+
+// FailoverNote is the note of the checks that presume that one server gets every try.
+func (r Retry) FailoverNote() string {
+	if r.Failover() {
+		return "each try goes to another server or connection"
 	}
 	return ""
 }

@@ -59,6 +59,8 @@ type Finding struct {
 	Cause   *Cause
 	// Plan returns the fix, or why there is none. It is called only if the finding is shown.
 	Plan func() (*Fix, *Refusal)
+
+	sender model.Declaration // tells apart the requests that one argument wires
 }
 
 // These are what a plan returns.

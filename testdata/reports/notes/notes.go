@@ -73,6 +73,21 @@ func Twice(url string) error {
 	return errors.New("failed")
 }
 
+type Cluster struct{ pool interface{ Next() string } }
+
+func (c *Cluster) Lookup() error {
+	for range 3 { // want `^note: .* at once .* each try goes to another server or connection$`
+		resp, err := client.Get(c.pool.Next()) // want `^note: .* even after a 4xx answer .* another server or connection$`
+		if err != nil {
+			continue
+		}
+		if resp.Body.Close(); resp.StatusCode == http.StatusOK {
+			return nil
+		}
+	}
+	return errors.New("failed")
+}
+
 func Dial(addr string) (net.Conn, error) {
 	return DialContext(context.Background(), addr) // want `^note: .* callers can pass a deadline to DialContext$`
 }
