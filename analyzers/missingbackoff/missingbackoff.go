@@ -30,7 +30,7 @@ func run(p *rule.Pass) {
 			reportNoCeiling(p, r)
 		}
 		if stale := r.StaleState(); stale != nil {
-			reportStale(r, stale)
+			reportStale(p, r, stale)
 		}
 		if p.Enabled("no-growth") && r.NoGrowth() {
 			reportWait(p, r, rule.Fault{
@@ -92,11 +92,12 @@ func reportNoCeiling(p *rule.Pass, r rule.Retry) {
 	reportWait(p, r, f)
 }
 
-func reportStale(r rule.Retry, stale *model.Stale) {
+func reportStale(p *rule.Pass, r rule.Retry, stale *model.Stale) {
 	f := rule.Fault{
 		Category: "stale-state", Evidence: []ast.Node{stale.At},
 		How: "but never resets " + stale.Name + " after a success", Advice: "reset it once the operation has succeeded",
 		Harm: "once it has run out, retries stop for good",
+		Plan: func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Refresh(r.Site, stale) },
 	}
 	if stale.AcrossCalls {
 		f.How, f.Advice = "with "+stale.Name+", which all calls share and nothing resets", "give each call its own"

@@ -25,4 +25,9 @@ func NamesRetry(function string) bool {
 	return strings.Contains(name, "retr") && !strings.Contains(name, "retriev") || strings.Contains(name, "backoff")
 }
 
+// CountOption tells whether a function is named like an option for a number of retries, or else of attempts.
+func CountOption(name string) (retries, attempts bool) {
+	return hasWord(name, []string{"retries", "retry"}) && !hasWord(name, []string{"attempts"}), hasWord(name, []string{"attempts", "tries"})
+}
+
 var majorVersion = regexp.MustCompile(`/v\d+\.`)

@@ -90,7 +90,8 @@ func Run(t *testing.T, dir string, analyzers []*analysis.Analyzer) {
 }
 
 // Settle proves the fixes of analyzers on generated cases, which have no want
-// section. Each report must carry a fix. The header line "report:" lists exactly
+// section. Each report must carry a fix, unless only safe ones are wanted.
+// The header line "report:" lists exactly
 // the checks that must report, each with a "!" after it if it can have no fix.
 func Settle(t *testing.T, archives map[string]*txtar.Archive, analyzers []*analysis.Analyzer) {
 	var cases []*testCase
@@ -105,7 +106,7 @@ func Settle(t *testing.T, archives map[string]*txtar.Archive, analyzers []*analy
 			c.fail(t)
 			if got := c.checks(); c.expected != nil && !slices.Equal(got, c.expected) {
 				t.Errorf("reported %v, want %v", got, c.expected)
-			} else if c.expected == nil && slices.ContainsFunc(c.reports, report.lacksFix) {
+			} else if c.expected == nil && !c.safe && slices.ContainsFunc(c.reports, report.lacksFix) {
 				t.Error("a report has no fix")
 			}
 			if t.Failed() {

@@ -98,8 +98,7 @@ func (m *module) configure(analyzers []*analysis.Analyzer) (configured []*analys
 			s.Register(flags)
 			s.Host.EditsAcrossFiles, s.RetryHelper = c.across, strings.Replace(c.helper, c.name, dir, 1)
 			if c.safe {
-				s = settings.Default()
-				s.Notes = true
+				s.Fixes, s.Host.OffersAll, s.Notes = settings.SafeFixes, false, true
 			}
 			if !c.alone {
 				s.Host.Env.Modules = []settings.Module{{Path: pass.Module.Path, Helpers: modulePath + "/" + helpers}}

@@ -12,6 +12,7 @@ import (
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/reason"
 	"github.com/retryvet/retryvet/internal/rewrite/helper"
+	"github.com/retryvet/retryvet/internal/rewrite/loop"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 	"github.com/retryvet/retryvet/internal/settings"
 )
@@ -38,11 +39,15 @@ type Edit struct {
 
 // requested holds the planner of each kind of [settings.Request].
 var requested = map[string]func(*Fixer, *ast.FuncDecl) (*Fix, *reason.Reason){
-	nameOperation: func(f *Fixer, decl *ast.FuncDecl) (*Fix, *reason.Reason) { return f.calls().NameOperation(decl) },
-	takeKey:       func(f *Fixer, decl *ast.FuncDecl) (*Fix, *reason.Reason) { return f.calls().SendKey(decl, true) },
-	makeKey:       func(f *Fixer, decl *ast.FuncDecl) (*Fix, *reason.Reason) { return f.calls().SendKey(decl, false) },
-	writeOnce:     (*Fixer).writeOnceIn,
-	limitCall:     (*Fixer).limitCallIn,
+	nameOperation:  func(f *Fixer, decl *ast.FuncDecl) (*Fix, *reason.Reason) { return f.calls().NameOperation(decl) },
+	takeKey:        func(f *Fixer, decl *ast.FuncDecl) (*Fix, *reason.Reason) { return f.calls().SendKey(decl, true) },
+	makeKey:        func(f *Fixer, decl *ast.FuncDecl) (*Fix, *reason.Reason) { return f.calls().SendKey(decl, false) },
+	writeOnce:      (*Fixer).writeOnceIn,
+	loop.CarryEdit: func(f *Fixer, decl *ast.FuncDecl) (*Fix, *reason.Reason) { return f.loops().Carry(decl) },
+	stopOnCarried:  (*Fixer).stopOnCarriedIn,
+	dropRetry:      (*Fixer).dropRetryIn,
+	switchOff:      (*Fixer).switchOffIn,
+	limitCall:      (*Fixer).limitCallIn,
 }
 
 // AnswerName is the name of the analyzer that answers.

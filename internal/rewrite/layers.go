@@ -20,6 +20,9 @@ func (f *Fixer) OneLayer(s *model.Site) (*Fix, *reason.Reason) {
 
 // RemoveRetry leaves one attempt of a retry.
 func (f *Fixer) RemoveRetry(s *model.Site) (*Fix, *reason.Reason) {
+	if s.Requeue != nil {
+		return nil, reason.New(reason.HoldsWork, s.Node, "an item that is not handed back is lost")
+	}
 	if s.Library != nil {
 		return f.libraries().SwitchOff(s.Library, s.Node)
 	}

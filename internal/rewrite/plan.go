@@ -30,6 +30,11 @@ func (f *Fixer) Schedule(s *model.Site) (*Fix, *reason.Reason) { return f.plan(s
 // Ceiling stops the waits of a retry from growing without end.
 func (f *Fixer) Ceiling(s *model.Site) (*Fix, *reason.Reason) { return f.plan(s, change.Ceiling) }
 
+// Refresh gives each call, or each connection, backoff state that has not been used up.
+func (f *Fixer) Refresh(s *model.Site, stale *model.Stale) (*Fix, *reason.Reason) {
+	return f.loops().Refresh(s, stale)
+}
+
 // StopOnPermanent ends a retry on the statuses that will not change.
 func (f *Fixer) StopOnPermanent(s *model.Site) (*Fix, *reason.Reason) {
 	if s.Readiness() {
@@ -57,8 +62,10 @@ func (f *Fixer) plan(s *model.Site, asked change.Parts) (*Fix, *reason.Reason) {
 		}
 	}
 	wanted := f.wanted(s, safe) | asked
-	if s.Requeue != nil {
+	if s.Requeue != nil && asked.Has(change.Pace|change.Backoff) {
 		return f.loops().Requeue(s)
+	} else if s.Requeue != nil {
+		return nil, reason.New(reason.HoldsWork, s.Node, "an item that is not handed back is lost; send those that cannot succeed to a dead-letter queue")
 	}
 	if s.Form <= model.Recursion {
 		return f.inLoop(s, asked, safe)

@@ -95,7 +95,7 @@ func (p *Pass) Wire(f *Finding, w *model.Wired) {
 	for _, arg := range w.Also {
 		f.Related = append(f.Related, Related{arg, "also wired here"})
 	}
-	f.Plan = nil
+	f.Plan = func() (*Fix, *Refusal) { return p.Fixer.Wired(w) }
 }
 
 // evidence returns the first of nodes that is in the file of the retry, where the fix will be, or else the retry itself.

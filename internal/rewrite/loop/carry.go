@@ -7,10 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/types/typeutil"
+
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/outcome"
+	"github.com/retryvet/retryvet/internal/reason"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/helper"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
+	"github.com/retryvet/retryvet/internal/settings"
 )
 
 // carry has the error of an attempt keep its response, on the way up to the retry.
@@ -37,7 +42,112 @@ func (r *retry) carry(s *model.Site, a *model.Attempt) {
 			r.passOn(p, fn, exit)
 		}
 	}
-	r.Refuse(statusLost(a.Innermost(), "another package turns the response into an error, and keeps too little of it"))
+	callee := typeutil.StaticCallee(r.Info, a.Innermost())
+	if callee == nil || !r.settings.Host.Env.TakesRequests || a.Direct || !slices.ContainsFunc(r.settings.Host.Env.Modules, func(m settings.Module) bool {
+		return strings.HasPrefix(callee.Pkg().Path()+"/", m.Path+"/")
+	}) {
+		r.Refuse(statusLost(a.Innermost(), "another package turns the response into an error, and keeps too little of it"))
+		return
+	}
+	name := callee.Name()
+	if recv := callee.Signature().Recv(); recv != nil {
+		owner := types.TypeString(recv.Type(), func(*types.Package) string { return "" })
+		name = strings.TrimPrefix(owner, "*") + "." + name
+	}
+	r.review = wrapsErrors
+	r.elsewhere = append(r.elsewhere, settings.Request{Package: callee.Pkg().Path(), Func: name, Edit: CarryEdit})
+}
+
+// CarryEdit is the request that [Fixer.Carry] answers.
+const CarryEdit = "carry-response"
+
+const wrapsErrors = "callers test the error with errors.Is or errors.As"
+
+// Carry returns the fix that has the errors which a function makes of a status keep the response, for a retry in another package.
+func (f Fixer) Carry(decl *ast.FuncDecl) (*change.Fix, *reason.Reason) {
+	r, why := f.open(Job{Site: &model.Site{Form: model.Helper, Node: decl}})
+	if why != nil {
+		return nil, why
+	}
+	if !r.carryFrom(decl, nil) {
+		r.Refuse(statusLost(decl, decl.Name.Name+" does not have the response where it makes an error of the status"))
+	}
+	return r.finish(new(change.Fix))
+}
+
+// carryFrom edits the function that has the response, or else those on the way to it, and reports whether there is one.
+// No retry is in sight to tell which exits matter, so it takes all those that depend on the status.
+func (r *retry) carryFrom(decl *ast.FuncDecl, seen []*ast.FuncDecl) (found bool) {
+	p := r.In(decl, r.settings)
+	if p == nil || slices.Contains(seen, decl) || p.Func(decl).ErrorResult() < 0 {
+		return false
+	}
+	fn := p.Func(decl)
+	for exit := range source.All[*ast.ReturnStmt](fn.Body) {
+		resp := p.Local(exit.Pos(), func(v *types.Var) bool { return source.Is(v.Type(), "*net/http.Response") })
+		if resp == nil || len(exit.Results) != fn.Signature.Results().Len() {
+			continue
+		}
+		if err := exit.Results[fn.ErrorResult()]; !p.Info.Types[err].IsNil() && madeOfStatus(p, fn, err, resp) {
+			r.wrapError(p, fn, err, resp)
+			found = true
+		}
+	}
+	if found {
+		return true
+	}
+	for call := range source.All[*ast.CallExpr](fn.Body) {
+		if callee := source.Declaration(r.Pass, call); callee == nil || !r.carryFrom(callee, append(seen, decl)) {
+			continue
+		}
+		found = true
+		for _, next := range append([]ast.Stmt{p.Stmt(call)}, source.List(p.Parent(p.Stmt(call)))...) {
+			test, ok := next.(*ast.IfStmt)
+			if ok && test.End() > call.End() && r.nonNil(test.Cond) != nil {
+				if exit, ok := last(test.Body).(*ast.ReturnStmt); ok {
+					r.passOn(p, fn, exit)
+				}
+				break
+			}
+		}
+	}
+	return found
+}
+
+// madeOfStatus reports whether an error is made from the status of a response, or because of it.
+func madeOfStatus(p *source.Patch, fn *source.Func, err ast.Expr, resp *types.Var) bool {
+	reads := func(n ast.Node) bool {
+		return n != nil && slices.ContainsFunc(p.Uses(n, resp), func(id *ast.Ident) bool {
+			selector, selects := p.Parent(id).(*ast.SelectorExpr)
+			_, passed := p.Parent(id).(*ast.CallExpr)
+			return passed || selects && strings.HasPrefix(selector.Sel.Name, "Status")
+		})
+	}
+	for id := range source.All[*ast.Ident](err) {
+		if v := p.Var(id); v != nil && source.IsError(v.Type()) && !p.IsSentinel(id) {
+			// The last write before it gives the error.
+			writes := slices.DeleteFunc(p.Writes(fn.Body, v), func(n ast.Node) bool { return n.Pos() > err.Pos() })
+			return reads(err) || len(writes) > 0 && reads(writes[len(writes)-1])
+		}
+	}
+	if call, ok := err.(*ast.CallExpr); reads(err) || ok && len(p.Uses(call, resp)) > 0 {
+		return reads(err) // and not of the body, as in decoding it
+	}
+	test, ok := p.Parent(p.Parent(p.Stmt(err))).(*ast.IfStmt)
+	_, inCase := p.Parent(p.Stmt(err)).(*ast.CaseClause)
+	return ok && reads(test.Cond) || inCase && reads(p.Stmt(p.Parent(p.Stmt(err)))) || p.Stmt(err) == last(fn.Body) && reads(fn.Body)
+}
+
+// wrapError adds the response to an error, unless an earlier fix has.
+func (r *retry) wrapError(p *source.Patch, fn *source.Func, err ast.Expr, resp *types.Var) {
+	before, after, _ := strings.Cut(helper.Call(p.At(err.Pos()), r.settings, "WithResponse", "\x00", resp.Name()), "\x00")
+	if strings.HasPrefix(p.Text(err), before) {
+		p.Replace(source.Span(err.Pos(), err.Pos()+1), before[:1]) // so that a request for it is still answered
+		return
+	}
+	r.checkIdentity(p, fn, err)
+	p.Insert(err.Pos(), before)
+	p.Insert(err.End(), after)
 }
 
 func badStatuses(s *model.Site, a *model.Attempt, stmt ast.Stmt) []model.State {
@@ -71,21 +181,14 @@ func (r *retry) attach(p *source.Patch, s *model.Site, a *model.Attempt, fn *sou
 	}
 	index := fn.ErrorResult()
 	for i, exit := range exits {
-		with := func(err string) string {
-			return helper.Call(p.At(exit.Pos()), r.settings, "WithResponse", err, responses[i].Name())
-		}
 		switch {
 		case index >= 0 && len(exit.Results) == 0:
 			name := fn.Signature.Results().At(index).Name()
-			p.Before(exit, name+" = "+with(name))
+			p.Before(exit, name+" = "+helper.Call(p.At(exit.Pos()), r.settings, "WithResponse", name, responses[i].Name()))
 		case index < 0 || len(exit.Results) != fn.Signature.Results().Len() || !isError(p, exit.Results[index], badStatuses(s, a, exit)):
 			r.Refuse(statusLost(exit, "the function that gets the response returns no error that could carry it"))
-		case strings.HasSuffix(p.Text(exit.Results[index]), ", "+responses[i].Name()+")") && strings.Contains(p.Callee(exit.Results[index]), "ithResponse"):
 		case !r.failedReading(p, exit, responses[i]) || len(exits) == 1:
-			r.checkIdentity(p, fn, exit.Results[index])
-			before, after, _ := strings.Cut(with("\x00"), "\x00")
-			p.Insert(exit.Results[index].Pos(), before)
-			p.Insert(exit.Results[index].End(), after)
+			r.wrapError(p, fn, exit.Results[index], responses[i])
 		}
 	}
 	return true
@@ -142,7 +245,7 @@ func (r *retry) checkIdentity(p *source.Patch, fn *source.Func, err ast.Expr) {
 		}
 	}
 	if slices.ContainsFunc(marks, types.Object.Exported) && p.Pass.Pkg.Name() != "main" {
-		r.review = "callers test the error with errors.Is or errors.As"
+		r.review = wrapsErrors
 	}
 }
 

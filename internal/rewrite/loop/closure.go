@@ -90,8 +90,8 @@ func (r *retry) editClosure(call *ast.CallExpr) {
 			continue
 		}
 		if len(ret.Results) != 1 || ret.Results[0] != entry {
-			r.Refuse(tangled(ret, "the closure's error has no name"))
-			return
+			r.hoistAttempt(ret, entry, results)
+			continue
 		}
 		results = r.resultNames(r.fn.Signature, r.fn.Node)
 		t = r.turnAfter(ret, entry, results)
@@ -99,6 +99,21 @@ func (r *retry) editClosure(call *ast.CallExpr) {
 			list := strings.Join(results, ", ")
 			r.Expand(ret, list+" := ", source.Format(lines(code, "return "+list)))
 		}
+	}
+}
+
+// hoistAttempt names the error of an attempt that a return statement wraps, or lists beside other results.
+func (r *retry) hoistAttempt(ret *ast.ReturnStmt, entry *ast.CallExpr, results []string) {
+	err, last := r.FreshIn(r.fn.Node, "err", "attemptErr"), len(results)-1
+	impure := slices.ContainsFunc(ret.Results[:last], func(e ast.Expr) bool { return !r.IsPure(e) })
+	if impure || !source.Is(r.Info.TypeOf(entry), "error") || !source.Within(entry, ret.Results[last]) {
+		r.Refuse(tangled(ret, "the closure's error has no name"))
+		return
+	}
+	results[last] = r.Text(source.Span(ret.Results[last].Pos(), entry.Pos())) + err + r.Text(source.Span(entry.End(), ret.End()))
+	if code := r.decide(r.turnAfter(ret, entry, []string{err}), results); code != "" {
+		r.Lead(source.LastLane, ret, source.Format(lines(err+" := "+r.Block(entry), code)))
+		r.Replace(entry, err)
 	}
 }
 
@@ -141,7 +156,7 @@ func (r *retry) turnAfter(stmt ast.Stmt, entry *ast.CallExpr, results []string) 
 
 // decide spells what a closure does about statuses before it returns some results.
 func (r *retry) decide(t *turn, results []string) string {
-	if !t.outcomes().Meets(outcome.Statuses.Union(outcome.Codes)) && r.When == nil {
+	if !t.outcomes().Meets(outcome.Statuses.Union(outcome.Codes)) && r.When == nil && (!r.Carried || len(t.failures) == 0) {
 		return ""
 	}
 	var stop, wait string
@@ -183,7 +198,7 @@ func (r *retry) final(t *turn, results []string) []string {
 			r.Refuse(tangled(t.stmt, "its error is marked as retryable somewhere else"))
 			return nil
 		}
-		if results[i] = r.Block(marked.Results[i].(*ast.CallExpr).Args[0]); mark != "" {
+		if _, results[i], _ = strings.Cut(strings.TrimSuffix(results[i], ")"), "("); mark != "" {
 			results[i] = at.Call(mark, results[i])
 		}
 	case mark != "":

@@ -22,14 +22,16 @@ var (
 )
 
 // TestGeneratedRetries checks that whatever is reported in a generated retry has
-// a fix that compiles and settles, and that the fixed code behaves.
+// a fix that compiles and settles, that the fixed code behaves, and that every way
+// out of it unlocks. Each third retry gets only its safe fixes, and must then
+// succeed wherever it did before.
 //
 // It draws all its examples first, since they share one build.
 func TestGeneratedRetries(t *testing.T) {
 	archives := make(map[string]*txtar.Archive)
 	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
 		name := fmt.Sprintf("seed%d", seed)
-		archives[name] = retries.Example(seed).archive(t, name)
+		archives[name] = retries.Example(seed).archive(t, name, seed%3 == 0)
 	}
 	fixtest.Settle(t, archives, analyzers.All())
 }
@@ -59,7 +61,7 @@ var retries = rapid.Custom(func(t *rapid.T) retry {
 		layout:  oneOf("layout", "success", "failure", "both"),
 		version: oneOf("version", "", "1.21", "1.18"),
 		clashes: rapid.SliceOfDistinct(rapid.SampledFrom(strings.Fields(
-			"attempt failures deadline wait asked backoff random statusErr rand min max retryAfter isPermanent strconv",
+			"attempt retries attempts final result rand min retryutil",
 		)), rapid.ID).Draw(t, "clashes"),
 	}
 	if r.form == "helper" {
@@ -71,6 +73,9 @@ var retries = rapid.Custom(func(t *rapid.T) retry {
 	if r.bound == "header" && r.form != "for" && r.form != "helper" {
 		r.bound = "body"
 	}
+	if r.result == "bool" && !r.capped() {
+		r.result = "error" // false might be an answer, so there would be no way to stop
+	}
 	if r.delay == "doubling" && r.form == "recursion" {
 		r.delay = "linear"
 	}
@@ -79,6 +84,8 @@ var retries = rapid.Custom(func(t *rapid.T) retry {
 	}
 	return r
 })
+
+func (r retry) capped() bool { return r.bound == "body" || r.bound == "header" }
 
 // results spells the result list of the function, and how it succeeds and fails.
 func (r retry) results() (list, succeed, fail string) {
@@ -146,6 +153,10 @@ func (r retry) function() string {
 	list, succeed, fail := r.results()
 	attempt, succeeded, failed := r.attempt()
 	succeed = "done()\n" + succeed
+	var body string
+	if r.form != "recursion" {
+		body, succeed, fail = "Mu.Lock()\n", "Mu.Unlock()\n"+succeed, "Mu.Unlock()\n"+fail
+	}
 	if r.request == "unclosed" {
 		succeed = "resp.Body.Close()\n" + succeed
 	}
@@ -171,7 +182,6 @@ func (r retry) function() string {
 	}
 	round = attempt + "\n" + strings.TrimSpace(round)
 
-	var body string
 	for _, name := range r.clashes {
 		body += name + " := url\nlog.Print(" + name + ")\n"
 	}
@@ -199,6 +209,8 @@ func (r retry) function() string {
 
 const declarations = `
 var errGaveUp = errors.New("gave up")
+
+var Mu sync.Mutex
 
 func get(client *http.Client, url string) error {
 	resp, err := %s
@@ -233,21 +245,78 @@ func TestProbe(t *testing.T) {
 			if done != (%s) {
 				panic("the result does not tell whether the operation was done")
 			}
+			if !p.Mu.TryLock() {
+				t.Error("the lock is still held")
+			}
+			p.Mu.Unlock()
 			if attempts := d.Attempts(); !done {
 				return nil, errors.Join(errors.New("not done"), attempts[len(attempts)-1].Err)
 			}
 			return nil, nil
 		},
 		Fails: []faults.Step{%s},
+		Flat:  %t,
 	}
 	%s
 }
 `
 
-func (r retry) archive(t *testing.T, name string) *txtar.Archive {
+// safeProbe runs the code as it was, which is in package old, and as it is, through the same outages.
+const safeProbe = `package p_test
+
+import (
+	"context"
+	"net/http"
+	"testing"
+	"time"
+
+	"cases/faults"
+	p "cases/%[1]s"
+	"cases/%[1]s/old"
+)
+
+// outage fails in one way until its time is up.
+type outage struct {
+	end        time.Time
+	down, well *faults.Dependency
+}
+
+func (o outage) now() *faults.Dependency {
+	if time.Now().Before(o.end) && len(o.down.Attempts()) < 100 {
+		return o.down
+	}
+	return o.well
+}
+
+func (o outage) RoundTrip(req *http.Request) (*http.Response, error) { return o.now().RoundTrip(req) }
+
+func TestProbe(t *testing.T) {
+	faults.Run(t, "succeeds as before", func(t *testing.T) {
+		for _, fail := range []faults.Step{%[2]s, {Status: 404}} {
+			for _, length := range []time.Duration{%[3]s} {
+				var done [2]bool
+				for i := range done {
+					o := outage{time.Now().Add(length), faults.New(t, fail), faults.New(t, faults.Step{})}
+					http.DefaultTransport = o
+					do := p.Do
+					if i == 0 {
+						do = old.Do
+					}
+					do(context.Background(), &http.Client{Transport: o}, "https://api.example/", func() error { return o.now().Do() }, func() { done[i] = true })
+				}
+				if done[0] && !done[1] {
+					t.Errorf("%%v for %%v no longer ends in a success", fail, length)
+				}
+			}
+		}
+	})
+}
+`
+
+func (r retry) archive(t *testing.T, name string, safe bool) *txtar.Archive {
 	code := r.function() + fmt.Sprintf(declarations, r.send())
 	var imports string
-	for _, path := range []string{"context", "errors", "log", "math/rand", "net/http", "time"} {
+	for _, path := range []string{"context", "errors", "log", "math/rand", "net/http", "sync", "time"} {
 		if regexp.MustCompile(`\b` + strings.TrimPrefix(strings.TrimPrefix(path, "math/"), "net/") + `\.[A-Z]`).MatchString(code) {
 			imports += fmt.Sprintf("%q\n", path)
 		}
@@ -261,22 +330,35 @@ func (r retry) archive(t *testing.T, name string) *txtar.Archive {
 		"error": {"err :=", "err == nil"}, "value": {"_, err :=", "err == nil"}, "named": {"_, err :=", "err == nil"},
 		"bool": {"ok :=", "ok"}, "nothing": {"", "done"},
 	}[r.result]
-	fails, checks := "faults.Down", "s.Recovers(t); s.GivesUp(t)"
+	// With nobody to tell of a failure, an endless retry stays so.
+	ends := r.capped() || r.result != "nothing"
+	fails, checks := "faults.Down", "s.Recovers(t)"
+	add := func(check string, wanted bool) {
+		if wanted {
+			checks += "; s." + check + "(t)"
+		}
+	}
 	if r.status != "opaque" {
-		fails, checks = "faults.Down, faults.Unavailable, faults.Throttled", checks+"; s.HonoursRetryAfter(t)"
+		fails = "faults.Down, faults.Unavailable, faults.Throttled"
 	}
-	if r.status == "any" || r.status == "flattened" {
-		checks += "; s.StopsOn(t)"
-	}
-	if r.delay != "jittered" {
-		checks += "; s.BacksOff(t)"
-	}
+	add("GivesUp", ends)
+	add("HonoursRetryAfter", ends && r.status != "opaque")
+	add("StopsOn", r.status == "any" || r.status == "flattened")
+	add("BacksOff", ends && r.delay != "jittered")
 	header := fmt.Sprintf("%+v\n", r)
 	if r.version != "" {
 		header += "go: " + r.version + "\n"
 	}
-	return &txtar.Archive{Comment: []byte(header), Files: []txtar.File{
-		{Name: "p.go", Data: source},
-		{Name: "probe_test.go", Data: fmt.Appendf(nil, probe, name, results[0], results[1], fails, checks)},
-	}}
+	flat := r.capped() && (r.delay == "fixed" || r.delay == "select" || r.delay == "none")
+	files := []txtar.File{{Name: "p.go", Data: source}, {Name: "probe_test.go", Data: fmt.Appendf(nil, probe, name, results[0], results[1], fails, flat, checks)}}
+	if safe {
+		lengths := "0, time.Millisecond, time.Second, 3900 * time.Millisecond, time.Minute"
+		if r.delay == "jittered" && r.capped() {
+			lengths = "0" // the two runs draw other waits
+		}
+		header += "fixes: safe\n"
+		files[1].Data = fmt.Appendf(nil, safeProbe, name, fails, lengths)
+		files = append(files, txtar.File{Name: "old/p.go", Data: append([]byte("// Code generated as a copy. DO NOT EDIT.\n\n"), source...)})
+	}
+	return &txtar.Archive{Comment: []byte(header), Files: files}
 }

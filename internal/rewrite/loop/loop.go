@@ -35,6 +35,8 @@ type Job struct {
 	Parts change.Parts
 	// Callers hand the retry a closure whose statuses it mishandles.
 	Callers []*model.Site
+	// Carried reports that the errors of its attempts may carry a response, though nothing here shows it.
+	Carried bool
 	// When, if set, is what the part Stop stops on.
 	When *Condition
 }
@@ -68,9 +70,10 @@ type retry struct {
 	delays   bool   // it sets the waits
 	exhausts bool   // it is asked whether to give up
 	// named holds the new variable for each call whose error had none.
-	named   map[*ast.CallExpr]string
-	carried []*model.Attempt // whose errors have been given their responses
-	review  string           // a further thing to check before merging
+	named     map[*ast.CallExpr]string
+	carried   []*model.Attempt // whose errors have been given their responses
+	elsewhere []settings.Request
+	review    string // a further thing to check before merging
 }
 
 func (f Fixer) open(job Job) (*retry, *reason.Reason) {
@@ -126,7 +129,7 @@ func (r *retry) finish(fix *change.Fix) (*change.Fix, *reason.Reason) {
 			a.NewText, fix.Edits = slices.Concat(a.NewText, b.NewText), slices.Delete(fix.Edits, i, i+1)
 		}
 	}
-	if r.review != "" {
+	if fix.Elsewhere = r.elsewhere; r.review != "" {
 		fix.Ask(r.review)
 	}
 	return fix, nil

@@ -4,8 +4,11 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -63,4 +66,41 @@ func (r *retry) passDown(typeName, value string) {
 			r.Insert(again.Rparen, r.retrier)
 		}
 	}
+}
+
+// limitHook caps a response hook of resty that sends its request again, and so runs itself. It cannot be
+// given a Retrier, so the count travels in the request's context. It reports whether the retry is such a hook.
+func (r *retry) limitHook() bool {
+	if r.Site.Form != model.Recursion || len(r.Site.Attempts) == 0 || r.Site.Attempts[0].Entry == nil || !r.Parts.Has(change.Cap) {
+		return false
+	}
+	send := r.Site.Attempts[0].Entry
+	method, ok := send.Fun.(*ast.SelectorExpr)
+	resp := r.Local(send.Pos(), func(v *types.Var) bool {
+		return v.Kind() == types.ParamVar && source.Member(v.Type(), "RawResponse") != nil
+	})
+	if !ok || resp == nil || source.Member(r.Info.TypeOf(method.X), "SetContext") == nil || r.fn.ErrorResult() < 0 {
+		return false
+	}
+	// The test goes where the hook has decided to send again, before it renews anything.
+	start := r.Stmt(send)
+	for _, stmt := range slices.Backward(source.List(r.Parent(start))) {
+		if test, ok := stmt.(*ast.IfStmt); ok && stmt.Pos() < start.Pos() && len(r.Uses(test.Cond, resp)) > 0 {
+			break
+		} else if stmt.Pos() < start.Pos() {
+			start = stmt
+		}
+	}
+	at, request := r.At(start.Pos()), resp.Name()+".Request"
+	ctx, attempts := r.Fresh(send, "ctx", "counted"), r.Fresh(send, "attempts", "sent")
+	failure := source.Failure{Format: "giving up: %s", Args: []string{resp.Name() + ".Status()"}}
+	r.Before(start, lines(
+		ctx+", "+attempts+" := "+r.call(start.Pos(), "CountAttempt", request+".Context()"),
+		block("if "+attempts+" >= "+strconv.Itoa(r.settings.Policy.MaxAttempts), at.Fail(r.fn, failure)),
+		request+".SetContext("+ctx+")",
+	))
+	if r.Parts != change.Cap {
+		r.Refuse(tangled(send, "the hook has no count to base a wait on"))
+	}
+	return true
 }

@@ -45,7 +45,7 @@ func (f Fixer) Requeue(s *model.Site) (*change.Fix, *reason.Reason) {
 	}
 	for n := range r.Enclosing(handback) {
 		if test, ok := n.(*ast.IfStmt); ok && r.inRound(test) && r.nonNil(test.Cond) != nil && source.Within(handback, test.Body) {
-			r.resetAfter(test)
+			r.unlessFailed(test, r.retrier+".Reset()")
 			break
 		}
 	}

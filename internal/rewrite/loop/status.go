@@ -27,6 +27,9 @@ func (r *retry) permanentAt(t *turn) string {
 		futile = futile.Union(s.RetriedPermanent(a, r.settings.RetryableStatuses).Intersect(arriving))
 		kept = kept.Union(a.Named.Union(outcome.Of(r.settings.RetryableStatuses...)).Intersect(outcome.Permanent).Intersect(arriving))
 	}
+	if r.Carried {
+		futile, kept = outcome.Permanent.Intersect(outcome.Statuses), outcome.Of(r.settings.RetryableStatuses...).Intersect(outcome.Permanent)
+	}
 	for _, s := range t.failures {
 		add(r.Site, s.Attempt, s.Outcomes)
 	}
@@ -87,9 +90,12 @@ func (r *retry) statusAt(t *turn) string {
 	for _, s := range states {
 		r.carry(r.Site, s.Attempt)
 	}
+	if r.Carried || len(r.Callers) > 0 {
+		states = t.failures
+	}
 	for _, caller := range r.Callers {
 		for _, a := range caller.Attempts {
-			if states = t.failures; a.Protocol == catalog.HTTP {
+			if a.Protocol == catalog.HTTP {
 				r.carry(caller, a)
 			}
 		}

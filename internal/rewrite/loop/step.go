@@ -16,6 +16,9 @@ import (
 )
 
 func (r *retry) step() {
+	if r.limitHook() {
+		return
+	}
 	if len(r.turns) == 0 && r.Parts.Has(change.Cap|change.Stop|change.RetryAfter|change.Budget|change.Log) {
 		r.Refuse(tangled(r.Site.Node, "no place was found that its failures pass on the way to the next attempt"))
 	}
@@ -24,6 +27,10 @@ func (r *retry) step() {
 	}
 	if r.Parts.Has(change.Cap | change.Pace) {
 		r.leaveOnDone()
+	}
+	if call := r.Site.Delay.Undecoded; call != nil && !r.inRound(call) && r.Parts.Has(change.Backoff) {
+		r.waitAfter(call)
+		return
 	}
 	waited := r.waitAtTop()
 	kept := r.keepError()
@@ -44,7 +51,7 @@ func (r *retry) step() {
 		r.lowerLimit()
 	}
 	if r.resets() && !reset {
-		r.reset()
+		r.onSuccess(r.retrier + ".Reset()")
 	}
 	if r.retrier != "" {
 		r.declareRetrier()
@@ -109,8 +116,8 @@ func (r *retry) resets() bool {
 	return r.retrier != "" && !(r.Site.Supervisor && !r.Site.Worker && connects) && r.polls()
 }
 
-func (r *retry) reset() {
-	code := r.retrier + ".Reset()"
+// onSuccess puts a statement where the good answers pass that go round, unless it is there already.
+func (r *retry) onSuccess(code string) {
 	for call := range source.All[*ast.CallExpr](r.fn.Body) {
 		if r.Text(call) == code {
 			return
@@ -131,15 +138,14 @@ func (r *retry) reset() {
 		}
 	}
 	if lastTest != nil {
-		r.resetAfter(lastTest)
+		r.unlessFailed(lastTest, code)
 	} else if r.Parts.Has(change.Cap) {
 		r.Refuse(tangled(r.Site.Node, "good answers go round too, and no place is passed by them alone"))
 	}
 }
 
-// resetAfter resets the Retrier where a test finds no error.
-func (r *retry) resetAfter(test *ast.IfStmt) {
-	code := r.retrier + ".Reset()"
+// unlessFailed puts a statement where a test finds no error.
+func (r *retry) unlessFailed(test *ast.IfStmt, code string) {
 	switch otherwise, _ := test.Else.(*ast.BlockStmt); {
 	case r.Leaves(test.Body):
 		r.After(r.Stmt(test), code)

@@ -12,6 +12,7 @@ import (
 	"github.com/retryvet/retryvet/internal/outcome"
 	"github.com/retryvet/retryvet/internal/reason"
 	"github.com/retryvet/retryvet/internal/rewrite/change"
+	"github.com/retryvet/retryvet/internal/rewrite/helper"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -162,7 +163,7 @@ func (r *retry) withUnit(bare ast.Expr) string {
 }
 
 func (r *retry) asksServer(t *turn) bool {
-	return r.Parts.Has(change.RetryAfter) && (t.outcomes().Meets(outcome.Of(429)) || len(r.Callers) > 0)
+	return r.Parts.Has(change.RetryAfter) && (t.outcomes().Meets(outcome.Of(429)) || len(r.Callers) > 0 || r.Carried)
 }
 
 // newWait returns the statement that a turn needs besides the author's waits, or "".
@@ -195,7 +196,7 @@ func (r *retry) needsWait(t *turn) bool {
 		return false
 	}
 	// A 200 that cannot be decoded is not among the model's failures.
-	if t.wait == nil && (t.outcomes().Meets(delay.Immediate) || delay.Undecoded != nil) {
+	if t.wait == nil && (t.outcomes().Meets(delay.Immediate) || delay.Undecoded != nil && len(t.failures[0].Errors) > 0) {
 		return true
 	}
 	atTop := func(w *wait) bool {
@@ -253,6 +254,28 @@ func (r *retry) waitAtTop() bool {
 		r.Begin(r.body, source.Format(code))
 	}
 	return n != ""
+}
+
+// waitAfter adds a wait where a function beneath the loop handles the error of a call, and tells nobody of it.
+func (r *retry) waitAfter(call *ast.CallExpr) {
+	p := r.In(call, r.settings)
+	if p == nil {
+		r.Refuse(notEditable(call))
+		return
+	}
+	list := source.List(p.Parent(p.Stmt(call)))
+	for _, stmt := range list[slices.Index(list, p.Stmt(call)):] {
+		if test, ok := stmt.(*ast.IfStmt); ok && r.nonNil(test.Cond) != nil {
+			at := p.At(test.Body.Rbrace)
+			code := source.Format(at.Call("time.Sleep", helper.Call(at, r.settings, "Jitter", at.Duration(time.Second))))
+			if p.Leaves(test.Body) {
+				p.Before(last(test.Body), code)
+			} else {
+				p.Append(test.Body, code)
+			}
+			return
+		}
+	}
 }
 
 // sleep spells a wait, and reports whether it ends with the retry's context or stop channel.

@@ -1,6 +1,7 @@
 package retry
 
 import (
+	"context"
 	"sync"
 	"time"
 )
@@ -53,4 +54,13 @@ func (r *Retrier) Reset() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.failures, r.delay = 0, 0
+}
+
+// attemptsKey is the key under which a context counts attempts.
+type attemptsKey struct{}
+
+// CountAttempt returns a context that has counted one more attempt, and that count.
+func CountAttempt(ctx context.Context) (context.Context, int) {
+	n, _ := ctx.Value(attemptsKey{}).(int)
+	return context.WithValue(ctx, attemptsKey{}, n+1), n + 1
 }

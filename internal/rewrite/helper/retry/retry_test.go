@@ -133,3 +133,29 @@ func TestErrorsKeepTheirCause(t *testing.T) {
 		t.Error("AttemptError hides the failure")
 	}
 }
+
+func TestBackoff(t *testing.T) {
+	for failures, least := range map[int]time.Duration{0: 0, 1: time.Second, 3: 4 * time.Second, 5: 8 * time.Second, 64: 8 * time.Second} {
+		if got := Backoff(failures, time.Second, 8*time.Second); got < least || got > least*3/2 {
+			t.Errorf("after %d failures the wait is %v, want %v and at most half more", failures, got, least)
+		}
+	}
+}
+
+func TestFinal(t *testing.T) {
+	var final Final
+	last, kept := errors.New("last"), errors.New("kept")
+	if got := final.Or(last); got != last {
+		t.Errorf("got %v, want the retry's own error", got)
+	}
+	if got := final.Or(final.Stop(kept)); got != kept {
+		t.Errorf("got %v, want the error that stopped the retry", got)
+	}
+}
+
+func TestCountAttempt(t *testing.T) {
+	ctx, first := CountAttempt(t.Context())
+	if _, second := CountAttempt(ctx); first != 1 || second != 2 {
+		t.Errorf("counted %d and %d", first, second)
+	}
+}
