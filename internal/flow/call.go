@@ -255,7 +255,7 @@ func (m *machine) descend(st *state, c *call, f *frame, captures []*value) []res
 		f.sending = c.f.sending
 	}
 	for earlier := c.f; earlier != nil; earlier = earlier.parent {
-		if earlier.fn == f.fn && !c.f.serves(earlier) {
+		if earlier.fn == f.fn && !c.f.serves(earlier) && !m.isWrapped(c, earlier) {
 			return m.recur(st, c, earlier, captures)
 		}
 	}

@@ -22,6 +22,9 @@ import (
 // It is not safe for concurrent use.
 type Program struct {
 	*ir.Package
+	atHome   bool              // see [Program.AtHome]
+	mayRetry func(*Cycle) bool // nil if any cycle may
+
 	Steps int // how many instructions have been run in all
 
 	layouts  map[*ir.Func]*layout

@@ -3,6 +3,7 @@ package flow
 import (
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/ir"
@@ -15,6 +16,8 @@ type handover struct {
 	by *frame
 	// public reports that any code may yet set it up further.
 	public bool
+	// later is the number of the first state that the run has noted since.
+	later int
 }
 
 // hand notes that others may call v, or what it holds.
@@ -23,7 +26,7 @@ func (m *machine) hand(st *state, v *value, by *frame, public bool) {
 		return
 	}
 	if slices.ContainsFunc(v.members(), func(v *value) bool { return v.kind == object || v.kind == function || v.kind == list }) {
-		m.wiring.handed = append(m.wiring.handed, handover{v, &state{cond: st.cond, heap: st.heap}, by, public})
+		m.wiring.handed = append(m.wiring.handed, handover{v, &state{cond: st.cond, heap: st.heap}, by, public, len(m.wiring.later)})
 	}
 }
 
@@ -73,6 +76,7 @@ func (m *machine) shelter(st *state, c *call) *call {
 			m.decode(st, c, v, 0)
 		}
 		args[i] = unknownValue(v.class, v.id.with(0), setting)
+		args[i].elems = []*value{v}
 	}
 	return c.to(callee, args...)
 }
@@ -119,7 +123,7 @@ func (m *machine) offer(h handover, v *value, depth int) {
 
 // latest returns the last state in which an object that was handed over is seen.
 func (m *machine) latest(h handover, v *value) *state {
-	for _, st := range slices.Backward(m.wiring.later) {
+	for _, st := range slices.Backward(m.wiring.later[h.later:]) {
 		if st.heap.find(v.id) != nil && m.meet(st.cond, h.st.cond) {
 			return &state{cond: m.and(st.cond, h.st.cond), heap: st.heap}
 		}
@@ -194,7 +198,8 @@ func (m *machine) isInjected(st *state, v *value, depth int) bool {
 				return m.isInjected(st, v, depth+1)
 			}
 			exported := token.IsExported(c.name) && v.kind == object && (v.lib != nil || m.isPart(v))
-			return exported || v.source != nil && v.source.Value != "" && v.class.Numeric() ||
+			count := v.class.Numeric() && v.taint == 0 && catalog.TunesRetries(c.name)
+			return exported || count || v.source != nil && v.source.Value != "" && v.class.Numeric() ||
 				v.kind == object && slices.ContainsFunc(st.record(v).cells, func(c cell) bool { return holds(c, depth+1) })
 		})
 	}
@@ -240,6 +245,8 @@ func (m *machine) outdated(r *record, in *ir.Instr) bool {
 	switch {
 	case c.v.kind != unset && !c.aged && c.epoch == m.epoch():
 		return false
+	case in.Class == ir.Option && m.wiring.run != nil && r.age != shared && m.isRetuned(in.Origin, r.age == exposed):
+		return true
 	case written == ir.WhenRun:
 		return plain
 	case r.age == fixed:
@@ -251,4 +258,20 @@ func (m *machine) outdated(r *record, in *ir.Instr) bool {
 	}
 	// A setter that the wiring did not call is for later, unless it is for a figure.
 	return written == ir.WhenSetUp && c.v.kind == unset && !in.Class.Numeric() && in.Class != ir.Option
+}
+
+// isRetuned reports whether the client in a field is set up or replaced as the program
+// works or, if the object is exposed, by any function but a constructor.
+func (m *machine) isRetuned(origin string, exposed bool) bool {
+	field := m.Symbol(origin)
+	return field != nil && slices.ContainsFunc(field.Writers, func(name string) bool {
+		writer := m.Symbol(name)
+		if writer == nil || writer.Constructs {
+			return false
+		}
+		code := writer.Func()
+		isOption := code != nil && len(code.Results) == 1 && code.Results[0].Class == ir.Function
+		isMethod := code == nil || strings.Count(code.Name, ".") > 1
+		return writer.Reaches(ir.Operates) && isMethod || exposed && !isOption
+	})
 }

@@ -20,6 +20,7 @@ func (m *machine) allocate(st *state, c *call) *value {
 	st.put(&record{owner: v, epoch: m.epoch()})
 	if v.typ != nil {
 		m.makeLiteral(st, v)
+		m.wiring.built = m.wiring.built || m.wiring.run != nil && m.isPart(v)
 	}
 	return v
 }

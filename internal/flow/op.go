@@ -55,7 +55,7 @@ type Op struct {
 	Body     StackPos
 
 	Idempotent bool // by a directive
-	Retries    int  // by a directive
+	Retries    int  // by a directive, or as derived
 
 	Wiring
 

@@ -82,7 +82,7 @@ type Wiring struct {
 }
 
 func (m *machine) describeWiring(st *state, s *sending, op *Op) {
-	if m.settings == nil {
+	if m.describeRetrier(st, s, op); m.settings == nil {
 		return
 	}
 	op.context = m.contextOf(st, s)
@@ -96,8 +96,9 @@ func (m *machine) describeWiring(st *state, s *sending, op *Op) {
 			op.timeout, op.TimeoutSource = timeout, timeout.source
 		}
 	}
-	if source := op.TimeoutSource; source != nil && source.Value == "" {
-		op.Unlimited = false // the program does not start without it
+	// The program does not start without a required timeout, and a nil client sends nothing.
+	if source := op.TimeoutSource; source != nil && source.Value == "" || op.client != nil && op.client.kind == null {
+		op.Unlimited = false
 	}
 }
 

@@ -36,10 +36,18 @@ func (p *Program) AsWired(values map[string]string) *Program {
 
 // Symbol returns the symbol of that name, or nil. Only a wired program has the code that only wiring needs.
 func (p *Program) Symbol(name string) *ir.Symbol {
-	if p.settings == nil {
-		return p.Package.Symbol(name).Plain()
+	s := p.Package.Symbol(name)
+	if p.settings == nil && s != nil && (s.OnlyWired || s.Spare && !p.atHome) {
+		return s.Summary()
 	}
-	return p.Package.Symbol(name)
+	return s
+}
+
+// AtHome returns a program that runs the code of other packages much as those packages do.
+func (p *Program) AtHome() *Program {
+	home := NewProgram(p.Package)
+	home.atHome = true
+	return home
 }
 
 // setting returns what a setting counts as: the user's value, or else fallback, which may be unknown.

@@ -158,10 +158,29 @@ func (m *machine) callWired(st *state, c *call, t *target) ([]result, bool) {
 			m.wiring.builders[s.Func()] = true
 		}
 		return m.follow(st, c, s), true
-	case m.wiring.run == nil || !s.Reaches(ir.Operates) || m.within.repeats():
+	case m.wiring.run == nil || !s.Reaches(ir.Operates) || m.inRetry():
 		return nil, false
 	}
 	return m.useParts(st, c, s)
+}
+
+// Sift has the runs of a wired program pass over the cycles that mayRetry rules out, as they do over plain code.
+func (p *Program) Sift(mayRetry func(*Cycle) bool) { p.mayRetry = mayRetry }
+
+// MayRetry reports whether a cycle passes the test of [Program.Sift].
+func (p *Program) MayRetry(c *Cycle) bool { return p.mayRetry == nil || p.mayRetry(c) }
+
+// inRetry reports whether a cycle that matters is around the code that is running.
+func (m *machine) inRetry() bool {
+	if m.mayRetry == nil {
+		return m.within.repeats()
+	}
+	for c := m.within; c != nil; c = c.outer {
+		if m.mayRetry(c) {
+			return true
+		}
+	}
+	return false
 }
 
 // buildsWith reports whether a call makes or sets up something, and does none of the program's work.
@@ -177,7 +196,7 @@ func (m *machine) buildsWith(st *state, c *call, s *ir.Symbol) bool {
 func (m *machine) affords(c *call, s *ir.Symbol, fresh bool) bool {
 	var limit reason.Code
 	switch {
-	case s.Func() == nil && s.Omitted:
+	case s.Func() == nil && s.Omitted && s.Module == m.Module:
 		limit = reason.SummaryLimit
 	case s.Func() == nil:
 		return false
@@ -205,9 +224,11 @@ func (m *machine) useParts(st *state, c *call, s *ir.Symbol) ([]result, bool) {
 		switch {
 		case !slices.ContainsFunc(c.args, func(v *value) bool { return m.isWired(st, v, 2) }):
 			return m.unseen(st, c), true // the callee's own exploration tells all that there is
-		case builds(c.callee) && s.Func() != nil:
+		case !m.affords(c, s, true):
+			return m.unseen(st, c), true
+		case builds(c.callee):
 			return m.follow(st, c, s), true
-		case w.seen[key] || !m.affords(c, s, true):
+		case w.seen[key]:
 		case w.built || m.steps+m.work > followSteps/2:
 			// It gets a run of its own, so that it cannot use up the work that the rest of the wiring needs.
 			before := st.copy()
@@ -224,11 +245,13 @@ func (m *machine) useParts(st *state, c *call, s *ir.Symbol) ([]result, bool) {
 // useKey is the same for calls that must come to the same operations.
 func (m *machine) useKey(st *state, c *call) id {
 	key := m.targetOf(c.callee).id
+	// Only the path of a write bears on a fault.
+	isWrite := slices.ContainsFunc(c.args, func(v *value) bool { return writes(v.text) })
 	for _, v := range c.args {
 		switch v = m.single(st, v); {
 		case v.class == ir.Context:
 			key = key.with(id(m.asContext(st, v).context))
-		case v.kind == unknown && v.class != ir.Request:
+		case v.class != ir.Request && !m.isWired(st, v, 1) && !(isWrite && v.kind == text):
 			key = key.with(0)
 		default:
 			key = key.with(v.id)
@@ -310,4 +333,13 @@ func (m *machine) embedder(st *state, v *value, method *ir.Callee) *value {
 		v = inner[0]
 	}
 	return nil
+}
+
+// isWrapped reports whether a method that is running is called on another part of its type, which is no recursion.
+func (m *machine) isWrapped(c *call, running *frame) bool {
+	if m.wiring.run == nil || !c.callee.Is(ir.Method) || len(running.args) == 0 {
+		return false
+	}
+	inner, outer := c.args[0], running.args[0]
+	return m.isPart(inner) && m.isPart(outer) && inner.id != outer.id && inner.at.Known() && !inner.at.frame.beneath(running)
 }

@@ -42,62 +42,86 @@ func (p *Package) Export(dependency bool) []Symbol {
 			next = append(next, fn.Name)
 		}
 	}
+	tunable := dependency && p.isTunable()
 	if dependency {
-		p.keep(kept, next, dependencyBudget, false)
+		p.keep(kept, next, dependencyBudget, false, nil)
+		if tunable {
+			p.keepSetup(kept)
+		}
 	} else {
-		p.keep(kept, slices.Concat(p.funcVars(), p.presets(), next, p.foreignMethods()), ownBudget, false)
-		p.keep(kept, p.wiringAPI(), wiringBudget, true)
+		p.keep(kept, slices.Concat(p.funcVars(), p.presets(), next, p.foreignMethods()), ownBudget, false, nil)
+		p.keep(kept, p.wiringAPI(), wiringBudget, true, nil)
 	}
 	symbols := slices.SortedFunc(maps.Values(kept), func(a, b Symbol) int { return cmp.Compare(a.Name, b.Name) })
 	for i := 0; dependency && i < len(symbols); i++ { // the wiring ends at its API
 		s := &symbols[i]
-		s.Reach, s.Constructs, s.Wires, s.Omitted = s.Reach&^wiringReach, false, false, false
+		if s.Wires, s.Omitted = false, false; !tunable {
+			s.Reach, s.Constructs = s.Reach&^wiringReach, false
+		}
 	}
 	return symbols
 }
 
 // keep adds the code of some symbols to kept, and then of all that they refer to, as far as the budget goes.
-func (p *Package) keep(kept map[string]Symbol, next []string, budget int, wiring bool) {
+// It passes over those that skip, which may be nil, rules out.
+func (p *Package) keep(kept map[string]Symbol, next []string, budget int, wiring bool, skip func(*Symbol) bool) {
 	seen := make(map[string]bool)
 	for ; len(next) > 0; next = next[1:] {
 		name := next[0]
 		s := p.Symbol(name)
-		if s == nil || seen[name] {
+		if s == nil || seen[name] || skip != nil && skip(s) {
 			continue
 		}
 		seen[name] = true
 		switch known := kept[name]; {
 		case known.detail() > 1:
 			next = append(next, s.Refs...)
-		case (wiring || !s.OnlyWired) && s.Size <= budget && (s.Writers != nil || s.Methods != nil || s.Embedded != nil || s.Func() != nil):
+		case (wiring || !s.OnlyWired && !s.Spare) && s.Size <= budget && (s.Writers != nil || s.Methods != nil || s.Embedded != nil || s.Func() != nil):
 			budget -= s.Size
 			whole := *s
-			whole.OnlyWired, whole.plain = wiring, nil
+			whole.Spare, whole.summary = wiring, nil
 			kept[name], next = whole, append(next, s.Refs...)
 		case s.Reach&^wiringReach != 0 || s.Idempotent || wiring && s.Reach != 0:
 			summary := s.withoutCode()
-			summary.Omitted = s.Omitted || wiring && s.Size > budget
+			// Generated code is mostly codecs, and no author could shorten it.
+			generated := p.declared[name] != nil && p.declared[name].generated
+			summary.Omitted = s.Omitted || wiring && s.Size > budget && !generated
 			kept[name] = summary
 		}
 	}
 }
 
-// withoutCode returns the symbol as its summary alone.
-func (s *Symbol) withoutCode() Symbol {
-	return Symbol{Name: s.Name, Module: s.Module, Reach: s.Reach, Constructs: s.Constructs, Omitted: s.Omitted, Networked: s.Networked, HidesFailure: s.HidesFailure, Retries: s.Retries, Idempotent: s.Idempotent}
+// keepSetup adds the code that builds the clients of a dependency, so that its users' options can be followed to its retries.
+func (p *Package) keepSetup(kept map[string]Symbol) {
+	var setup []string
+	for _, name := range p.wiringAPI() {
+		if s := p.symbols[name]; s != nil && s.Methods != nil {
+			t := *s
+			t.Methods, t.Refs = nil, nil
+			kept[name] = t
+		} else if s != nil && !s.works() {
+			setup = append(setup, name)
+		}
+	}
+	p.keep(kept, setup, dependencyBudget, true, (*Symbol).works)
 }
 
-// Plain returns the symbol as it is known to a run that does not follow the wiring. It may be nil.
-func (s *Symbol) Plain() *Symbol {
-	if s == nil || !s.OnlyWired {
-		return s
-	}
-	if s.plain == nil {
+// works reports whether a function does some of the program's work, rather than build a part of it.
+func (s *Symbol) works() bool { return s.Reaches(Operates) && !s.Constructs }
+
+// withoutCode returns the symbol as its summary alone.
+func (s *Symbol) withoutCode() Symbol {
+	return Symbol{Name: s.Name, Module: s.Module, Reach: s.Reach, Constructs: s.Constructs, Omitted: s.Omitted, Networked: s.Networked, HidesFailure: s.HidesFailure, Retries: s.Retries, Retrier: s.Retrier, Idempotent: s.Idempotent}
+}
+
+// Summary returns the symbol without its code, and always the same one.
+func (s *Symbol) Summary() *Symbol {
+	if s.summary == nil {
 		summary := s.withoutCode()
 		summary.Size = s.Size
-		s.plain = &summary
+		s.summary = &summary
 	}
-	return s.plain
+	return s.summary
 }
 
 // wiringAPI returns what an importer may use to put a program together, constructors first.

@@ -106,7 +106,7 @@ func (s *Symbol) detail() int {
 		return 0
 	case s.Code == nil && s.Writers == nil && s.Methods == nil:
 		return 1
-	case s.OnlyWired:
+	case s.Spare:
 		return 2
 	}
 	return 3

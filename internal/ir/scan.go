@@ -47,6 +47,7 @@ func (p *Package) scan(fn *function) []change {
 			s.changes = append(s.changes, change{origin, fn})
 		}
 	}
+	fn.direct = fn.Reach
 	slices.Sort(fn.calls)
 	fn.calls = slices.Compact(fn.calls)
 	fn.Refs = slices.Compact(slices.Sorted(slices.Values(append(fn.Refs, fn.calls...))))

@@ -25,6 +25,8 @@ type Symbol struct {
 
 	// OnlyWired reports that its code is of use only for running a program as it is wired.
 	OnlyWired bool
+	// Spare reports that its package has passed its code on only for that.
+	Spare bool
 	// Constructs reports that it returns a part of the program that it has built, or settings that it has read.
 	Constructs bool
 	// Wires reports that it puts parts together, so that it may complete a fault that none of them has.
@@ -40,10 +42,11 @@ type Symbol struct {
 
 	// Retries, if not zero, is the count that a //retryvet:retries directive gives.
 	Retries    int
-	Idempotent bool // it has a //retryvet:idempotent directive
+	Retrier    *Retrier // nil unless it is a function of a dependency that retries
+	Idempotent bool     // it has a //retryvet:idempotent directive
 
-	lower func() *Func
-	plain *Symbol // see [Symbol.Plain]
+	lower   func() *Func
+	summary *Symbol // once asked for
 }
 
 // Func returns the symbol's code, or nil.

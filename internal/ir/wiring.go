@@ -16,6 +16,7 @@ func TypeSymbol(t *Type) string { return t.Symbol() + "{}" }
 
 // A sketch is what the scan of a function shows of its part in the wiring.
 type sketch struct {
+	direct    Reach    // what it does other than through calls
 	made      []string // the symbols of the types that it makes
 	given     []string // the functions to which it passes a number or a struct
 	globals   []string // the origins of the package variables that it reads

@@ -81,7 +81,11 @@ func run(pass *analysis.Pass) (any, error) {
 	m.pkg = ir.NewPackage(pass.Fset, pass.Pkg, pass.TypesInfo, pass.Files, module.Path, imports)
 	// A module that is replaced by a folder is being worked on, whatever version is required of it.
 	inFolder := module.Replace != nil && module.Replace.Version == ""
-	return m, exportSummary(pass, m.pkg.Export(dependency && !inFolder))
+	released := dependency && !inFolder
+	if released {
+		m.deriveRetriers()
+	}
+	return m, exportSummary(pass, m.pkg.Export(released))
 }
 
 // Exclusively wraps the Run function of an analyzer that asks the model. Analyzers run

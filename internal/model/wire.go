@@ -20,37 +20,97 @@ import (
 // A wirer finds the faults that the wiring of one package completes.
 type wirer struct {
 	*Model
-	asWired *flow.Program
-	names   map[*ir.Func]string
+	asWired, atHome *flow.Program
+	names           map[*ir.Func]string
 	// plain and built hold the faults that a function shows by itself, and with what it builds.
 	plain, built map[*ir.Symbol]map[faultKey]bool
+	retries      map[*ir.Symbol]map[*ir.Func]bool // the code of each imported function that holds one
+}
+
+func (m *Model) newWirer() *wirer {
+	w := &wirer{
+		Model: m, asWired: m.program.AsWired(nil), atHome: m.program.AtHome(),
+		plain: make(map[*ir.Symbol]map[faultKey]bool), built: make(map[*ir.Symbol]map[faultKey]bool), retries: make(map[*ir.Symbol]map[*ir.Func]bool),
+	}
+	w.asWired.Sift(w.mayRetry)
+	w.atHome.Sift(w.mayRetry)
+	return w
+}
+
+// mayRetry reports whether a cycle is a retry of something when its function runs by itself.
+// Wiring changes what it retries and how often, but makes no retry of another loop.
+func (w *wirer) mayRetry(c *flow.Cycle) bool {
+	if c.Use != nil {
+		return true
+	}
+	if c.At.Code().Node() != nil {
+		return slices.ContainsFunc(w.sites, func(s *Site) bool { return s.Node == c.At.Node })
+	}
+	s := w.symbolOf(c.At.Code())
+	if s == nil || c.Form == flow.Recursion && !slices.Contains(s.Refs, s.Name) {
+		return false
+	}
+	if w.retries[s] == nil {
+		j := w.judge(w.atHome)
+		w.retries[s] = make(map[*ir.Func]bool)
+		for _, c := range j.program.Explore(w.rootOf(s), flow.Shallow).Cycles {
+			retries := func(op *flow.Op) bool { return j.classify(c, op).kind != notRetry }
+			if c.Use == nil && c.At.Own() && (j.promising(c) || slices.ContainsFunc(candidates(c), retries)) {
+				w.retries[s][c.At.Code()] = true
+			}
+		}
+	}
+	return w.retries[s][c.At.Code()]
 }
 
 // wire finds the faults that only the wiring shows.
 func (m *Model) wire() {
-	w := &wirer{
-		Model: m, asWired: m.program.AsWired(nil),
-		plain: make(map[*ir.Symbol]map[faultKey]bool), built: make(map[*ir.Symbol]map[faultKey]bool),
-	}
-	entered := make(map[*ir.Func]bool)
+	w := m.newWirer()
+	entered := make(map[string]bool)
 	for _, fn := range m.wiringRoots() {
 		// The callers of a private function know more than it does.
-		if entered[fn.Func()] && m.isPrivate(fn) {
+		if entered[fn.Name] && m.isPrivate(fn) {
 			continue
 		}
-		var why *reason.Reason
-		for run, faults := range w.faults(fn.Root) {
-			maps.Copy(entered, run.Entered)
-			for _, f := range faults {
-				w.add(fn.Root, f)
-			}
-			why = cmp.Or(why, wiringCutShort(run))
+		found, _ := remember(m, fn, "wiring", worthCaching, func() assembly { return w.assemble(fn.Root) })
+		for _, name := range found.entered {
+			entered[name] = true
 		}
-		if why != nil && !slices.ContainsFunc(m.incomplete, func(i Incomplete) bool { return i.Node == fn.Node }) {
-			m.incomplete = append(m.incomplete, Incomplete{fn.Node, why})
+		for _, d := range found.wired {
+			m.merge(d)
+		}
+		if found.cutShort != nil && !slices.ContainsFunc(m.incomplete, func(i Incomplete) bool { return i.Node == fn.Node }) {
+			m.incomplete = append(m.incomplete, Incomplete{fn.Node, found.cutShort})
 		}
 	}
 	slices.SortStableFunc(m.wired, func(a, b *Wired) int { return cmp.Compare(a.At.Pos(), b.At.Pos()) })
+}
+
+// An assembly is what one function that wires answers for. It depends on no other function's.
+type assembly struct {
+	wired    []*Wired
+	entered  []string // the functions of the package that it ran, and that wire too
+	cutShort *reason.Reason
+}
+
+func (w *wirer) assemble(root ir.Root) (found assembly) {
+	defer func(before int) { w.program.Steps += w.asWired.Steps - before }(w.asWired.Steps)
+	entered := make(map[*ir.Func]bool)
+	for run, faults := range w.faults(root) {
+		maps.Copy(entered, run.Entered)
+		for _, f := range faults {
+			if d := w.own(root, f); d != nil {
+				found.wired = append(found.wired, d)
+			}
+		}
+		found.cutShort = cmp.Or(found.cutShort, wiringCutShort(run))
+	}
+	for _, fn := range w.functions {
+		if fn.Wires && entered[fn.Code] {
+			found.entered = append(found.entered, fn.Name)
+		}
+	}
+	return found
 }
 
 // wiringRoots returns the functions that wire, each before those that it calls.
@@ -126,7 +186,7 @@ func (w *wirer) faults(root ir.Root) iter.Seq2[*flow.Run, []*fault] {
 // showsPlainly reports whether the analysis of a function by itself finds a fault.
 func (w *wirer) showsPlainly(s *ir.Symbol, key faultKey) bool {
 	if w.plain[s] == nil {
-		j := w.judge(w.program)
+		j := w.judge(w.atHome)
 		w.plain[s] = make(map[faultKey]bool)
 		e := j.explore(w.rootOf(s))
 		for op, retries := range j.retriesOf(e, nil) {
@@ -185,15 +245,15 @@ func (w *wirer) involved(f *fault) []*ir.Symbol {
 	return symbols
 }
 
-// add reports a fault that a function shows as it is wired, unless that is for another to do.
-func (w *wirer) add(root ir.Root, f *fault) {
+// own describes a fault that a function shows as it is wired. It returns nil if that is for another to report.
+func (w *wirer) own(root ir.Root, f *fault) *Wired {
 	if f.outer != nil && f.outer.reported {
 		f.reported = true
-		return
+		return nil
 	}
 	involved := w.involved(f)
 	if slices.ContainsFunc(involved, func(s *ir.Symbol) bool { return !s.OnlyWired && w.showsPlainly(s, f.key) }) {
-		return
+		return nil
 	}
 	f.reported = true
 	owner := root.Symbol
@@ -201,8 +261,11 @@ func (w *wirer) add(root ir.Root, f *fault) {
 		owner = involved[i]
 	}
 	if at := f.place(owner.Func()); at != nil {
-		w.merge(w.describe(f, at))
+		d := w.describe(f, at)
+		d.client = f.op.Client.In(owner.Func())
+		return d
 	}
+	return nil
 }
 
 // place returns the expression of a function that completes the fault. It is nil in another package.
@@ -250,7 +313,7 @@ func defaultOf(figure flow.Part) string {
 }
 
 func (w *wirer) describe(f *fault, at ast.Expr) *Wired {
-	d := &Wired{Kind: f.key.kind, At: at, Call: newCall(f.op), Sender: w.declaration(f.op.At), client: f.op.Client}
+	d := &Wired{Kind: f.key.kind, At: at, Call: newCall(f.op), Sender: w.declaration(f.op.At)}
 	// The call itself is out of the reader's sight, so it goes by the function that makes it.
 	sender := f.op.At
 	if f.op.MethodAt.Known() && d.Kind == Unkeyed {
@@ -325,16 +388,17 @@ func (w *wirer) declaration(p flow.StackPos) Declaration {
 }
 
 // merge adds a fault, as one with any that has the same cause.
-func (w *wirer) merge(d *Wired) {
-	i := slices.IndexFunc(w.wired, func(e *Wired) bool {
-		sameClient := d.Kind == NoTimeout && d.client.Known() && d.client == e.client
-		return d.Kind == e.Kind && (d.At == e.At || sameClient)
+func (m *Model) merge(d *Wired) {
+	i := slices.IndexFunc(m.wired, func(e *Wired) bool {
+		sameClient := d.Kind == NoTimeout && d.client != nil && d.client == e.client
+		otherWrite := d.Kind == Unkeyed && d.Sender != e.Sender // a baseline counts each
+		return d.Kind == e.Kind && (d.At == e.At || sameClient) && !otherWrite
 	})
 	if i < 0 {
-		w.wired = append(w.wired, d)
+		m.wired = append(m.wired, d)
 		return
 	}
-	kept, other := w.wired[i], d
+	kept, other := m.wired[i], d
 	if d.weight() > kept.weight() || d.weight() == kept.weight() && d.At.Pos() < kept.At.Pos() {
 		kept, other = d, kept
 	}
@@ -343,7 +407,7 @@ func (w *wirer) merge(d *Wired) {
 			kept.Also = append(kept.Also, at)
 		}
 	}
-	w.wired[i] = kept
+	m.wired[i] = kept
 }
 
 // weight ranks the faults of one cause by how much they do, or how plainly.

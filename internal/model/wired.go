@@ -45,7 +45,7 @@ type Wired struct {
 	// Figure is the expression in this package that passes that figure, if there is one.
 	Figure ast.Expr
 
-	client flow.StackPos // where the client of the call was made
+	client ast.Expr // that makes the client of the call, if it is in sight
 }
 
 // A Declaration names a function of any package.

@@ -39,6 +39,9 @@ func (m *Model) retriesOf(e *flow.Exploration, seen map[uint64]bool) iter.Seq2[*
 	return func(yield func(*flow.Op, []*classification) bool) {
 		ops, tried := slices.Clone(e.Ops), make(map[injectionKey]bool)
 		for _, c := range e.Cycles {
+			if !m.program.MayRetry(c) {
+				continue
+			}
 			for _, op := range candidates(c) {
 				if tried[injectionKey{c, op}] = true; op.Synthetic && seen == nil {
 					ops = append(ops, op)
@@ -78,9 +81,9 @@ func (m *Model) faultsOf(e *flow.Exploration, op *flow.Op, retries []*classifica
 	j.layered()
 	j.unkeyed()
 	j.permanent()
-	// A call whose client may be either of two has no timeout only if neither has.
+	// A call whose client or context may be either of two has no timeout only if neither has.
 	limited := func(other *flow.Op) bool {
-		return !other.Unlimited && other.At.Beside(op.At) && other.Instr() == op.Instr()
+		return other.Instr() == op.Instr() && (!other.Unlimited && other.At.Beside(op.At) || other.Context == Deadline && other.Client == op.Client)
 	}
 	if op.Unlimited && !slices.ContainsFunc(e.Ops, limited) {
 		j.timeout()
@@ -106,6 +109,14 @@ func (j *inspection) attemptOf(s *classification) *Attempt {
 		j.attempts[s] = j.attempt(s, ownership{outcomes: true, method: true, timeout: true})
 	}
 	return j.attempts[s]
+}
+
+// owned tells what the function of a plain run answers for.
+func (j *inspection) owned(s *classification) ownership {
+	if j.wired {
+		return ownership{}
+	}
+	return j.owns(s.cycle, j.op)
 }
 
 // found adds a fault, unless it is not this run's to tell. The retry may be nil.
@@ -152,7 +163,7 @@ func (j *inspection) layered() {
 				counts = append(counts, figure)
 			}
 		}
-		f := j.found(key, s, j.owns(s.cycle, j.op).outcomes, senders, beneath, counts)
+		f := j.found(key, s, j.owned(s).outcomes, senders, beneath, counts)
 		f.outer, outer = outer, f
 	}
 }
@@ -175,7 +186,7 @@ func (j *inspection) unkeyed() {
 		}
 		senders, beneath := j.op.Between(s.cycle)
 		key := faultKey{kind: Unkeyed, op: j.op.Instr(), task: j.op.MethodAt.Code()}
-		if j.found(key, s, j.owns(s.cycle, j.op).method, backward(senders), beneath); j.wired {
+		if j.found(key, s, j.owned(s).method, backward(senders), beneath); j.wired {
 			return
 		}
 	}
@@ -190,7 +201,10 @@ func (j *inspection) permanent() {
 		}
 		if a := j.attemptOf(s); !a.Repeats.Intersect(outcome.Permanent).Without(a.Named).Empty() {
 			senders, beneath := j.op.Between(s.cycle)
-			j.found(j.keyOf(RepeatsPermanent, s), s, j.owns(s.cycle, j.op).outcomes, backward(senders), beneath)
+			// Unless the wiring chooses what is called, the retry's own function shows it.
+			if !j.wired || len(senders) > 0 {
+				j.found(j.keyOf(RepeatsPermanent, s), s, j.owned(s).outcomes, backward(senders), beneath)
+			}
 			return
 		}
 	}
@@ -208,14 +222,14 @@ func (j *inspection) timeout() {
 	// Far from where it is made, a Background context is simply the context of the program.
 	near := c.Context != Background || op.ContextKept() || op.ContextAt.Known() && op.At.Depth()-op.ContextAt.Depth() <= farthest
 	var s *classification
-	owned := ownsCall(op)
+	owned := !j.wired && ownsCall(op)
 	switch {
 	case !c.Unlimited():
 		return
 	case c.Hangs() && near, c.StallsHandler():
 	case len(j.retries) > 0 && (c.Context == Inherited || c.Context == Handler || c.Context == Background):
 		s = j.retries[len(j.retries)-1]
-		owned = j.owns(s.cycle, op).timeout
+		owned = j.owned(s).timeout
 	default:
 		return
 	}
@@ -247,7 +261,7 @@ func (j *inspection) schedule(s *classification) {
 		if key.kind = kind; j.wired && len(figures)+len(policy) == 0 {
 			return
 		}
-		if f := j.found(key, s, j.ownsSchedule(c), figures, policy); len(figures) > 0 {
+		if f := j.found(key, s, !j.wired && j.ownsSchedule(c), figures, policy); len(figures) > 0 {
 			f.figure = &figures[0]
 		}
 	}
