@@ -30,7 +30,7 @@ func (m *machine) global(st *state, c *call) *value {
 			}
 			return v
 		}
-		if v = unknownValue(in.Class, key, setting); in.Class.Numeric() && m.settings != nil && m.settings.namesUnwired {
+		if v = unknownValue(in.Class, key, setting); in.Class.Numeric() && m.forMap() {
 			return m.unwired(in, v)
 		}
 		if in.Exported {

@@ -95,6 +95,9 @@ func (p *Program) Trace(root ir.Root) *Trace {
 // Trace makes the run again, and notes the way to each operation.
 func (r *Run) Trace() *Trace { return r.machine().trace(r.begin) }
 
+// Entry returns the function that the run begins in. It must have met an operation.
+func (r *Run) Entry() *ir.Func { return r.Ops[0].At.frame.start().fn }
+
 func (m *machine) trace(begin func(*machine)) *Trace {
 	t := &tracer{Trace: Trace{Entered: make(map[[2]*ir.Func]bool)}, current: make(map[*frame]*call), limiters: make(map[id]limiter)}
 	t.topics = topics{make(map[StackPos]string), make(map[string][]catalog.Topic)}

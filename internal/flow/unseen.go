@@ -107,7 +107,7 @@ func (m *machine) guess(st *state, c *call) *value {
 		case class == ir.Context:
 			values[i] = m.derivedContext(st, c, s)
 		default:
-			values[i] = s.value(class, id(i))
+			values[i] = m.unwiredResult(callee, s.value(class, id(i)))
 			if j := slices.IndexFunc(c.args, (*value).isReader); j >= 0 && !class.Scalar() && class != ir.Slice {
 				values[i].variable = c.args[j]
 			}

@@ -42,6 +42,17 @@ func newSource(s *flow.Source) Source {
 }
 
 func attemptsSource(cycle *flow.Cycle, attempts int) Source {
+	if unset := cycle.Unset(); attempts == 0 && len(unset) > 0 {
+		// The work in the loop compares figures too, but the cap is tested after it, unless it is in the header.
+		named := slices.IndexFunc(unset, func(s *flow.Source) bool { return catalog.TunesRetries(s.Name) })
+		if named < 0 {
+			named = len(unset) - 1
+		}
+		return newSource(unset[named])
+	}
+	if attempts == 0 {
+		return Source{}
+	}
 	if s := cycle.Source(attempts); s != nil || cycle.Use == nil {
 		return newSource(s)
 	}
@@ -54,9 +65,21 @@ func attemptsSource(cycle *flow.Cycle, attempts int) Source {
 	return Source{Text: "library default"}
 }
 
+// A count is the attempts that a setting was seen to allow a retry.
+type count struct {
+	setting  string
+	attempts int
+}
+
 // figures returns the bound and the waits of the retry at a spot.
 func (c pathFinder) figures(at ir.CodeID, s *classification) (Bound, Waits) {
 	watched := c.uncounted != nil && s.Cost > costly
+	// What has capped a retry on one path caps it on all, and spares following it again.
+	for _, earlier := range c.counted[at] {
+		if source := s.cycle.Source(earlier.attempts); watched && source != nil && source.Name == earlier.setting {
+			return Bound{Limit: Capped, Attempts: earlier.attempts}, Waits{Unknown: true}
+		}
+	}
 	if watched && c.uncounted[at] >= mostUncounted {
 		return Bound{Limit: UnknownLimit}, Waits{Unknown: true}
 	}
@@ -66,6 +89,11 @@ func (c pathFinder) figures(at ir.CodeID, s *classification) (Bound, Waits) {
 		c.uncounted[at]++
 	} else if watched {
 		c.uncounted[at] = 0
+	}
+	if source := s.cycle.Source(b.Attempts); c.counted != nil && b.Attempts > 0 && source != nil {
+		if n := (count{source.Name, b.Attempts}); !slices.Contains(c.counted[at], n) {
+			c.counted[at] = append(c.counted[at], n)
+		}
 	}
 	return b, waits(s, b.Attempts)
 }

@@ -88,9 +88,6 @@ func (m *Model) Paths(n ast.Node) []*Path {
 	return m.charts[fn.Symbol].Paths
 }
 
-// Chart is the former name of FuncPaths.
-type Chart = FuncPaths
-
 // FuncPaths holds the paths of one declaration, and of the handlers that it wires.
 type FuncPaths struct {
 	ir.Root
@@ -115,7 +112,10 @@ func (m *Model) AllPaths(values map[string]string) (all []*FuncPaths, taken []st
 	defer m.mu.Unlock()
 	// A program of their own spares the explorations that only the rules need, and is dropped after each.
 	own := &Model{pkg: m.pkg, info: m.info, program: flow.NewProgram(m.pkg).ForMap(values)}
-	finder := pathFinder{Model: own, forMap: true, uncounted: make(map[ir.CodeID]int)}
+	finder := pathFinder{
+		Model: own, forMap: true,
+		uncounted: make(map[ir.CodeID]int), counted: make(map[ir.CodeID][]count), samples: make(map[loopCall]loopSample),
+	}
 	for _, root := range m.pkg.Roots() {
 		if !root.Test {
 			own.classifications = make(map[injectionKey]*classification)
@@ -139,11 +139,13 @@ func (c pathFinder) addWired(found *FuncPaths) {
 	traced[found.Symbol.Name] = !found.TooLarge
 	for _, p := range found.Paths {
 		traced[p.Entry.Func] = true
-		cut[branchOf(p)] = cut[branchOf(p)] || p.Beyond.Func != ""
+		if p.Beyond.Func != "" {
+			cut[branchOf(p)] = true
+		}
 	}
 	var paths []*Path
 	for run := range c.program.DefaultRuns(found.Root) {
-		if len(run.Ops) == 0 {
+		if len(run.Ops) == 0 || run.Entry() == found.Symbol.Func() && !found.TooLarge && len(cut) == 0 {
 			continue
 		}
 		c.classifications = make(map[injectionKey]*classification)
@@ -177,6 +179,8 @@ type pathFinder struct {
 	*Model
 	forMap    bool
 	uncounted map[ir.CodeID]int // costly paths in a row, by their retry; nil unless it is for the map
+	counted   map[ir.CodeID][]count
+	samples   map[loopCall]loopSample
 	names     map[*ir.Func]string
 }
 

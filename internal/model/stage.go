@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/ir"
 	"github.com/retryvet/retryvet/internal/outcome"
 )
 
@@ -127,7 +128,7 @@ func (c pathFinder) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope)
 	case cycle.Detours(r.Op):
 		return Stage{}
 	case !slices.Contains(r.Within(nil), cycle):
-		paths = cycle.InjectFaults(r.Op).Paths
+		paths = c.rounds(r, scope)
 	case c.retries(cycle, r.Op):
 		tried := c.classify(cycle, r.Op)
 		s.Kind, s.Repeats = Retry, outcomes(tried.failures)
@@ -165,6 +166,39 @@ func (c pathFinder) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope)
 		s.Waits.add(wait, s.Bound.Attempts)
 	}
 	return s
+}
+
+// A loopCall is a loop over items, and the call in it that leads to some operations.
+type loopCall struct{ loop, call ir.CodeID }
+
+// A loopSample holds the ways round that the costly injections under one call have shown.
+type loopSample struct {
+	injections int
+	paths      []flow.RetryPath
+}
+
+// rounds returns the ways round a loop over items. Hundreds of operations may lie under one
+// call in it, whose failure the loop treats alike, so a few that are costly stand for the rest.
+func (c pathFinder) rounds(r *flow.Route, scope *flow.Scope) []flow.RetryPath {
+	const enough = 2
+	call := slices.IndexFunc(r.Calls, func(s flow.Step) bool { return s.Code == scope.Step.Code })
+	if !c.forMap || call < 0 || scope.Trips() > 0 {
+		return scope.Cycle.InjectFaults(r.Op).Paths
+	}
+	key := loopCall{c.place(scope.Step).CodeID, c.place(r.Calls[call]).CodeID}
+	sample := c.samples[key]
+	if sample.injections >= enough {
+		return sample.paths
+	}
+	injection := scope.Cycle.InjectFaults(r.Op)
+	if injection.Cost > costly {
+		for _, path := range injection.Paths {
+			path.Wait.Places = nil // which would keep the whole run alive
+			sample.paths = append(sample.paths, flow.RetryPath{Outcomes: path.Outcomes, Wait: path.Wait})
+		}
+		c.samples[key] = loopSample{sample.injections + 1, sample.paths}
+	}
+	return injection.Paths
 }
 
 // items returns how many rounds of a loop reach an operation that keeps failing, or 0 if that is not a constant.

@@ -38,6 +38,7 @@ type card struct {
 // A node is the entry, a layer or the dependency.
 type node struct {
 	Class, Factor, Title, Detail, Where string
+	At                                  Span
 	// Zone names the service, mesh or queue that begins with it, if one does.
 	Zone string
 	// Excerpt counts from 1. It is 0 if there is no source to show.
@@ -75,7 +76,7 @@ func nodes(p *Path, sources *sources) []node {
 	var all []node
 	arriving := known(1)
 	add := func(n node, at Span) {
-		n.Where, n.Excerpt, n.Arriving = at.line(), sources.number(at), arriving
+		n.Where, n.At, n.Excerpt, n.Arriving = at.short(), at, sources.number(at), arriving
 		all = append(all, n)
 	}
 	add(node{Class: "entry", Title: p.Entry.Name, Detail: phrases(p.Entry.Kind, p.Entry.Route), Zone: p.Entry.Service}, p.Entry.At)

@@ -129,9 +129,11 @@ func callKey(fn *types.Func) string {
 	return ir.SymbolOf(fn.Origin())
 }
 
-func paramKey(fn string, i int) string  { return fmt.Sprint(fn, "(", i) }
-func resultKey(fn string, i int) string { return fmt.Sprint(fn, ")", i) }
-func flagKey(name string) string        { return "-" + name }
+func paramKey(fn string, i int) string { return fmt.Sprint(fn, "(", i) }
+func flagKey(name string) string       { return "-" + name }
+
+// resultKey is the function's own symbol for its first result, as the source of a getter has it.
+func resultKey(fn string, i int) string { return fn + strings.Repeat(")", i) }
 
 func (r inflowReader) signature() {
 	if r.fn == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -18,7 +19,6 @@ var layerShapes = map[model.StageKind]string{Mesh: "{{%s}}", Handler: "([%s])", 
 // Mermaid writes the worst paths as Markdown with a flowchart. Paths share the nodes that they begin with.
 func (m *Map) Mermaid(w io.Writer) error {
 	var b strings.Builder
-	b.WriteString("```mermaid\nflowchart LR\n")
 	nodes := make(map[string]int)
 	node := func(parent int, shape string, lines ...string) int {
 		var label []string
@@ -46,16 +46,25 @@ func (m *Map) Mermaid(w io.Writer) error {
 		}
 		drawn = drawn[:min(len(drawn), mostDrawn)]
 	}
+	// A comment is narrow, so the longer side goes down.
+	direction := "LR"
+	if slices.ContainsFunc(drawn, func(p *Path) bool { return len(drawnLayers(p))+2 > len(drawn) }) {
+		direction = "TB"
+	}
+	b.WriteString("```mermaid\nflowchart " + direction + "\n")
 	for i, p := range drawn {
-		n := node(0, "([%s])", p.Entry.Name, p.Entry.Detail(), p.Entry.At.line())
-		for _, l := range p.Layers {
-			n = node(n, cmp.Or(layerShapes[l.Kind], "[%s]"), strings.TrimSpace(l.Factor()+" "+l.Title()), l.Detail(), l.At.line())
+		n := node(0, "([%s])", p.Entry.Name, p.Entry.Detail(), p.Entry.At.short())
+		for _, l := range drawnLayers(p) {
+			n = node(n, cmp.Or(layerShapes[l.Kind], "[%s]"), strings.TrimSpace(l.Factor()+" "+l.Title()), l.mermaidDetail(), l.At.short())
 		}
-		shape := "[(%s)]"
+		shape, guards := "[(%s)]", ""
+		if len(p.Guards) > 0 {
+			guards = p.Protection()
+		}
 		if p.Requests.State == Unbounded || i == 0 {
 			shape += ":::worst"
 		}
-		node(n, shape, p.Load()+", "+p.Duration(), p.Dependency.Name, p.Target, p.Dependency.At.line(), p.Protection())
+		node(n, shape, p.Load()+", "+p.Duration(), p.Destination(), p.Dependency.At.short(), guards)
 	}
 	if len(m.Paths) == 0 {
 		node(0, "[%s]", m.Summary())
@@ -66,6 +75,18 @@ func (m *Map) Mermaid(w io.Writer) error {
 	}
 	_, err := io.WriteString(w, b.String()+"```\n")
 	return err
+}
+
+// drawnLayers returns those that multiply, or lead into another service.
+func drawnLayers(p *Path) []Layer {
+	return slices.DeleteFunc(slices.Clone(p.Layers), func(l Layer) bool { return !l.Multiplies() && l.Kind != Handler && l.Kind != Queue })
+}
+
+func (l Layer) mermaidDetail() string {
+	if l.Multiplies() {
+		return l.Library
+	}
+	return l.Detail()
 }
 
 // mermaidText writes as a code whatever Mermaid, Markdown or HTML might obey.

@@ -88,8 +88,13 @@ func (s Span) String() string {
 	return fmt.Sprintf("%s:%d:%d", s.File, s.Line, s.Column)
 }
 
-// line returns the position without its column.
-func (s Span) line() string { return strings.TrimSuffix(s.String(), fmt.Sprint(":", s.Column)) }
+// short returns the position without its folder and its column.
+func (s Span) short() string {
+	if s.File == "" {
+		return ""
+	}
+	return fmt.Sprint(filepath.Base(s.File), ":", s.Line)
+}
 
 // A segment is the part of a path that lies in one process: a [model.Path] as plain data.
 type segment struct {

@@ -1,5 +1,8 @@
 const form = document.querySelector("form");
-const cards = [...document.querySelectorAll("article")].map((card) => ({ card, text: card.textContent.toLowerCase() }));
+const cards = [...document.querySelectorAll("article")].map((card) => {
+	const files = [...card.querySelectorAll("code")].map((code) => code.title);
+	return { card, text: [card.textContent, ...files].join(" ").toLowerCase() };
+});
 
 function filter() {
 	const { words, least, nested, unguarded, shown } = form.elements;
