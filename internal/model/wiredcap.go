@@ -25,7 +25,7 @@ func (m *Model) WiredCaps() (caps []WiredCap) {
 	if m.pkg == nil {
 		return nil
 	}
-	program := m.program.AsWired(nil)
+	program := m.newWirer().asWired
 	for _, fn := range m.functions {
 		if !m.maySetCap(fn) {
 			continue

@@ -25,7 +25,7 @@ func Options(more ...parts.Option) {
 }
 
 func Configs(text []byte) {
-	parts.FromConfig(parts.Config{URL: "u"}).Run() // want `no timeout.*default of field Config.Timeout`
+	parts.FromConfig(parts.Config{URL: "u"}).Run() // want `default of field Config.Timeout.*no timeout`
 	parts.FromConfig(parts.Config{Timeout: time.Second}).Run()
 	if c, err := config.Load(text); err == nil {
 		parts.FromConfig(parts.Config{Timeout: c.Timeout}).Run()

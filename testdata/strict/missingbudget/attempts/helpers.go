@@ -41,8 +41,6 @@ func NewStore() *Store {
 	return &Store{attempts: 20} // want `Store.Open makes up to 20 attempts`
 }
 
-func OpenStore() error { return NewStore().Open() }
-
 func (s *Store) Open() (err error) {
 	for range s.attempts {
 		if err = dial(); err == nil {
