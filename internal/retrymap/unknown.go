@@ -39,7 +39,7 @@ func (l Layer) unknownCount() string {
 	case l.limit == model.Budgeted:
 		return subject + " ends by time, not by count; cap its attempts"
 	case l.limit == model.Capped:
-		return subject + " has a cap that its caller chooses; map the package that sets it too"
+		return subject + " has a cap that is passed in or computed; make it a constant or a flag, or map the package that passes it"
 	}
 	return subject + " has an exit that could not be understood; a plain cap on its attempts would settle it"
 }
