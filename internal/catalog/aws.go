@@ -73,7 +73,7 @@ func awsV2Service(defaults Values, paths ...string) *Library {
 			"Options *":         {Role: Make},
 			"Client.* Uploader.* Downloader.* *Paginator.*": {Role: Send},
 		}),
-		Fields: map[string]ConfigKey{"Options.RetryMaxAttempts": Attempts, "Options.Retryer": Inherit},
+		Fields: map[string]ConfigKey{"Options.RetryMaxAttempts": Attempts, "Options.Retryer": Inherit, "Options.HTTPClient": unrelated},
 		Retry: &Retry{
 			Defaults: with(defaults, Values{Factor: 2, Ceiling: 20 * second, Jitter: 1, RetryAfter: 1, Stock: 1, Limiter: 1}),
 			Zero:     TheDefault, Negative: Unlimited,
@@ -110,7 +110,7 @@ var _ = register(&Library{
 		"*":                            option(Ignored),
 	}),
 	Fields: map[string]ConfigKey{
-		"Config.RetryMaxAttempts": Attempts, "Config.Retryer": Inherit,
+		"Config.RetryMaxAttempts": Attempts, "Config.Retryer": Inherit, "Config.Credentials": unrelated, "Config.HTTPClient": unrelated,
 		"LoadOptions.RetryMaxAttempts": Attempts, "LoadOptions.Retryer": Inherit, "StandardOptions.MaxAttempts": Attempts,
 	},
 })

@@ -57,6 +57,8 @@ const (
 	Ignored ConfigKey = ""
 	// Inherit marks an option, policy or request, whose own config are taken over.
 	Inherit ConfigKey = "Inherit"
+	// unrelated marks a field of one of the library's own types that holds no config, and so is not inherited.
+	unrelated ConfigKey = ".unrelated"
 )
 
 // A Protocol says how an operation leaves the process.

@@ -22,7 +22,7 @@ var Sarama = register(&Library{
 
 		"NewConsumer NewConsumerGroup NewAsyncProducer NewClusterAdmin ConsumerGroup.Consume Consumer.ConsumePartition": withoutRetries(dialSocket),
 	}),
-	Fields: map[string]ConfigKey{"Config.Producer.Retry.Max": Retries},
+	Fields: map[string]ConfigKey{"Config.Producer.Retry.Max": Retries, "Config.Version": unrelated},
 	Retry:  &Retry{Defaults: Values{Retries: 3, Base: 100 * millisecond, Stock: 1}, Repeats: outcome.Transport, Reroutes: true},
 })
 
@@ -42,7 +42,10 @@ var KafkaGo = register(&Library{
 		"Dial DialContext DialLeader Dialer.DialContext Dialer.DialLeader": withoutRetries(dialSocket),
 		"Reader.ReadMessage Reader.FetchMessage Conn.ReadMessage":          {Role: Receive},
 	}),
-	Fields: map[string]ConfigKey{"Writer.MaxAttempts": Attempts, "WriterConfig.MaxAttempts": Attempts},
+	Fields: map[string]ConfigKey{
+		"Writer.MaxAttempts": Attempts, "Writer.Balancer": unrelated, "Writer.Transport": unrelated, "Writer.Logger": unrelated, "Writer.ErrorLogger": unrelated,
+		"WriterConfig.MaxAttempts": Attempts, "WriterConfig.Balancer": unrelated, "WriterConfig.Dialer": unrelated,
+	},
 	Retry: &Retry{
 		Defaults: Values{Attempts: 10, Base: 100 * millisecond, Factor: 2, Ceiling: second, Stock: 1},
 		Zero:     TheDefault, Negative: TheDefault,

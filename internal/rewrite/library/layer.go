@@ -27,6 +27,7 @@ func (f Fixer) SwitchOff(use *model.LibraryUse, node ast.Node) (*change.Fix, *re
 }
 
 func (e editor) switchOff() {
+	outer, attempt := e.outer()
 	awsV1 := e.use.Library == catalog.AWSV1 || e.use.Library == catalog.DynamoDBV1
 	awsV2 := e.use.Library == catalog.AWSV2 || e.use.Library == catalog.DynamoDBV2
 	perCall := e.call != nil && e.optionsCall() == e.call && e.use.Protocol == catalog.Remote && (e.use.Writes != "" || awsV2)
@@ -35,7 +36,9 @@ func (e editor) switchOff() {
 		e.refuse(reason.SideEffect, "only the retries of %s keep one idempotency key; remove the outer retry", e.use.Name)
 	case e.use.Retry.Reroutes || e.is(e.made, "ClusterOptions"):
 		e.refuse(reason.SideEffect, "%s needs the same count to follow data that has moved to another server; remove the outer retry", e.use.Name)
-	case !perCall && e.servesOthers():
+	case outer != nil && !outer.Delay.Immediate.Empty() && !outer.NoDelay():
+		e.refuse(reason.SideEffect, "only %s waits between attempts; remove the outer retry", e.use.Name)
+	case !perCall && outer != nil && e.servesOthers(attempt.Client):
 		e.refuse(reason.SharedPolicy, "other calls through the same client have no retry but that of %s", e.use.Name)
 	case awsV2:
 		e.offAWS()
@@ -51,15 +54,23 @@ func (e editor) switchOff() {
 	}
 }
 
-// servesOthers reports whether the client also makes calls that no other retry is around.
-func (e editor) servesOthers() bool {
-	var client ast.Expr
-	retried := make(map[*ast.CallExpr]bool)
+// outer returns the retry that is around this use of the library, and its attempt, or nil.
+func (e editor) outer() (*model.Site, *model.Attempt) {
 	for _, s := range e.Model.Sites() {
 		for _, a := range s.Attempts {
 			if slices.ContainsFunc(a.Inner, func(layer model.Layer) bool { return layer.Library == e.use }) {
-				client = a.Client
+				return s, a
 			}
+		}
+	}
+	return nil, nil
+}
+
+// servesOthers reports whether a client also makes calls that no other retry is around.
+func (e editor) servesOthers(client ast.Expr) bool {
+	retried := make(map[*ast.CallExpr]bool)
+	for _, s := range e.Model.Sites() {
+		for _, a := range s.Attempts {
 			retried[a.Innermost()] = retried[a.Innermost()] || len(a.Inner) > 0
 		}
 	}

@@ -20,6 +20,10 @@ const pacing = change.Backoff | change.Pace | change.Grow
 // schedule sets the waits and then the limits, which is the order in which wrappers nest.
 func (e editor) schedule() {
 	odd := oddities[e.use.Library]
+	// A count alone would bring the report that the time is not limited.
+	if e.parts.Has(change.Cap) && e.Settings.Enabled("missingbudget/total") && (e.canSet(catalog.Budget) || e.canSet(catalog.Context)) {
+		e.parts |= change.Budget
+	}
 	run := func(needed bool, oddity, usual func(editor)) {
 		if needed && oddity != nil {
 			oddity(e)
