@@ -41,9 +41,7 @@ func (f Fixer) Fix(s *model.Site, parts change.Parts) (*change.Fix, *reason.Reas
 }
 
 // Decides reports whether a library's settings choose what it repeats, and not the errors of a closure.
-func Decides(s *model.Site) bool {
-	return s.Form == model.Client || s.Library.Options[catalog.Codes] != nil
-}
+func Decides(s *model.Site) bool { return s.Form == model.Client }
 
 // write gives a fix the edits that edit makes to the use of a library at node.
 func (f Fixer) write(fix *change.Fix, use *model.LibraryUse, node ast.Node, edit func(editor)) (*change.Fix, *reason.Reason) {

@@ -26,8 +26,6 @@ func (e editor) stop() {
 		e.guard(predicate, func(c callback) string { return block("if !"+c.fn("IsRecoverable", c.param("err")), "return false") })
 	case e.use.Options[catalog.Config] != nil:
 		e.stopServiceConfig(futile)
-	case e.use.Options[catalog.Codes] != nil:
-		e.stopListed(futile)
 	case futile.Meets(outcome.Codes) && !wanted.Empty():
 		e.refuse(reason.SideEffect, "the predicate also repeats a permanent code on purpose")
 	case futile.Meets(outcome.Codes):
@@ -104,36 +102,6 @@ func (e editor) stopServiceConfig(futile outcome.Set) {
 		}
 		return parts[1] + strings.Join(kept, comma.FindString(parts[2])) + parts[3]
 	}))
-}
-
-// stopListed takes codes or statuses out of the list of those that are repeated.
-func (e editor) stopListed(futile outcome.Set) {
-	var list []ast.Expr
-	switch x := e.definition(e.option(catalog.Codes)).(type) {
-	case nil:
-	case *ast.CompositeLit:
-		list = x.Elts
-	case *ast.CallExpr:
-		list = x.Args
-	default:
-		if call, ok := e.Parent(x).(*ast.CallExpr); ok {
-			list = call.Args
-		}
-	}
-	kept := 0
-	for i, x := range list {
-		n, _ := e.Int(x)
-		if !futile.Meets(outcome.Of(int(n))) {
-			kept++
-		} else if kept > 0 {
-			e.cut(source.Span(list[i-1].End(), x.End()))
-		} else if i+1 < len(list) {
-			e.cut(source.Span(x.Pos(), list[i+1].Pos()))
-		}
-	}
-	if kept == 0 {
-		e.Abandon() // an empty list often means the default
-	}
 }
 
 // definition returns the value of the constant or variable that x names, if this file sets it just once. Otherwise it returns x.
