@@ -121,7 +121,7 @@ var Consumers = []*Consumer{
 		Prompt:   true, Tireless: true,
 	},
 	{
-		Name: "controller-runtime", Version: "v0.22.4",
+		Name: "controller-runtime", Version: "v0.25.3",
 		Paths: []string{"sigs.k8s.io/controller-runtime/pkg/reconcile"},
 		Task:  "Request",
 		Again: []string{"Requeue", "RequeueAfter"},

@@ -30,6 +30,12 @@ func unasked(c *flow.Cycle) bool {
 	return c.Consumer != nil && (c.Queue.ByError || c.Consumer.Ack != nil)
 }
 
+// leftToQueue reports whether the failures of a cycle go back on a queue's own schedule. A controller is
+// meant to repeat all that it does until the world agrees, so what it repeats is not judged.
+func leftToQueue(c *flow.Cycle) bool {
+	return len(c.Handbacks) > 0 && all(c.Handbacks, func(h flow.Handback) bool { return h.Throttled })
+}
+
 // queueMayGiveUp reports whether a cycle may have a limit that is not in its code.
 func queueMayGiveUp(c *flow.Cycle) bool {
 	return c.Consumer != nil && (c.Queue.Limited || !c.Consumer.Tireless)
@@ -51,7 +57,7 @@ func (s *Site) describeRequeue(c *flow.Cycle) {
 		return
 	}
 	first := c.Handbacks[0].At
-	h := &Handback{Consumer: c.Consumer, Scope: c.At.Node, Throttled: all(c.Handbacks, func(h flow.Handback) bool { return h.Throttled })}
+	h := &Handback{Consumer: c.Consumer, Scope: c.At.Node, Throttled: leftToQueue(c)}
 	switch {
 	case c.Consumer != nil:
 		h.Via = c.Consumer.Name
@@ -74,7 +80,7 @@ func (s *Site) describeRequeue(c *flow.Cycle) {
 	}
 	for _, a := range s.Attempts {
 		a.Inner = nil
-		if h.Throttled { // a controller is meant to repeat all that it does until the world agrees
+		if h.Throttled {
 			s.OwnsAttempts, a.OwnsMethod, a.OwnsBody, a.OwnsTimeout = false, false, false, false
 		}
 	}

@@ -28,14 +28,14 @@ func (s *Site) UnknownBound() *reason.Reason {
 	return nil
 }
 
-// UnknownWait returns why it is unknown whether the waits have jitter, or whether there are any, or nil if that is known.
-func (s *Site) UnknownWait() *reason.Reason {
-	if d := s.Delay; d.Jitter != Unknown || !d.Immediate.Empty() {
+// UnknownWait returns why the site's delay does not tell whether the waits have jitter, or whether there are any, or else nil.
+func (s *Site) UnknownWait(d Delay) *reason.Reason {
+	if d.Jitter != Unknown || !d.Immediate.Empty() {
 		return nil
 	}
 	var at ast.Node = s.Node
-	if len(s.Delay.Waits) > 0 {
-		at = s.Delay.Waits[0]
+	if len(d.Waits) > 0 {
+		at = d.Waits[0]
 	}
 	for _, c := range s.classifications() {
 		some := func(holds func(flow.Wait) bool) bool {

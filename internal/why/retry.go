@@ -25,8 +25,12 @@ func because(verdict string, r *reason.Reason) string {
 func (q *inquiry) retry(s *model.Site) {
 	bound, delay, source := s.Figures()
 	facts := []Fact{q.attempts(s, bound, source), q.waits(s, delay)}
-	for _, clause := range pauses(s) {
-		facts = append(facts, q.fact("", clause, nil))
+	if why := s.UnknownWait(delay); why != nil {
+		facts = append(facts, q.fact("", because("that is unknown", why), nil))
+	} else {
+		for _, clause := range pauses(s) {
+			facts = append(facts, q.fact("", clause, nil))
+		}
 	}
 	for _, a := range telling(s) {
 		facts = append(facts, q.attempt(s, a)...)
@@ -113,7 +117,9 @@ func (q *inquiry) attempts(s *model.Site, b model.Bound, source model.Source) Fa
 	case b.Limit == model.Budgeted:
 		text = "not counted"
 	case b.Limit == model.UnknownLimit:
-		text = "unknown: one way out depends on something that the code does not show"
+		if text = "unknown"; s.UnknownBound() != nil {
+			text = because(text, s.UnknownBound())
+		}
 	case !b.Skips.Empty():
 		text = "counted, but not on every way round after " + rule.Failures(b.Skips)
 	case b.Limit == model.CancelOnly:
@@ -227,8 +233,12 @@ func (q *inquiry) attempt(s *model.Site, a *model.Attempt) []Fact {
 	if !a.Repeats.Empty() {
 		facts = append(facts, q.fact("  after", rule.Failures(a.Repeats), nil))
 	}
-	if open := a.MayRepeat.Without(a.Repeats); !open.Empty() {
-		facts = append(facts, q.fact("  unknown", "whether it does after "+rule.Failures(open)+": a test of the failure could not be decided", nil))
+	if why := a.UnknownFailures(); why != nil {
+		what := "how it can fail"
+		if open := a.MayRepeat.Without(a.Repeats); a.Protocol != catalog.Opaque {
+			what = "whether it does after " + rule.Failures(open)
+		}
+		facts = append(facts, q.fact("  unknown", because(what, why), nil))
 	}
 	if a.Protocol != catalog.Opaque {
 		facts = append(facts, q.timeout("  timeout", op), q.context("  context", op))
