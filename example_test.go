@@ -3,8 +3,6 @@ package retryvet_test
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -23,92 +21,58 @@ func TestExample(t *testing.T) {
 	dir := t.TempDir()
 	retryvet := filepath.Join(t.TempDir(), "retryvet.exe")
 	run(t, ".", 0, "go", "build", "-o", retryvet, "./cmd/retryvet")
-	must(t, os.CopyFS(dir, os.DirFS("testdata/example")))
+	must(t, os.CopyFS(dir, os.DirFS("testdata/order")))
 	run(t, dir, 0, "go", "mod", "init", "example")
 	t.Setenv("RETRYVET_CACHE", t.TempDir())
 
-	before, ended := visitShop(t, dir)
-	if ended {
-		t.Error("the example as it is written gave up, or got its order through")
+	if keys := visitShop(t, dir); len(keys) != patience || keys[0] != "" {
+		t.Errorf("the example as it is written sent the keys %q", keys)
 	}
-	diff := run(t, dir, 1, retryvet, "-diff")
+	shownInReadme(t, run(t, dir, 1, retryvet))
+	_, diff, _ := strings.Cut(run(t, dir, 1, retryvet, "-diff", "-fixes=all"), "\n func placeOrder")
+	shownInReadme(t, "\n func placeOrder"+diff)
 	run(t, dir, 0, retryvet, "-fix", "-fixes=all")
 	run(t, dir, 0, retryvet)
-	run(t, dir, 0, "go", "vet")
-	after, ended := visitShop(t, dir)
-	if !ended {
-		t.Error("the fixed example did not end")
+	run(t, dir, 0, "go", "vet", "./...")
+	if keys := visitShop(t, dir); len(keys) != 4 || keys[0] == "" || len(slices.Compact(keys)) != 1 {
+		t.Errorf("the fixed example sent the keys %q, want one key four times", keys)
 	}
-
-	shownInReadme(t, "diff", diff)
-	shownInReadme(t, "", "before\n"+before+"  ...and so on for ever\n\nafter\n"+after)
 }
 
 // patience is how many requests the shop takes before it calls the retry endless.
-const patience = 5
+const patience = 6
 
-// A shop is down for its first two requests, and then takes any order that is not empty.
-type shop struct {
-	stop context.CancelFunc
-
-	mu   sync.Mutex
-	log  []string
-	keys []string
-}
-
-func (s *shop) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body) // a failed read shows in the log
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.log) == patience {
-		s.stop()
-		return
-	}
-	status := http.StatusCreated
-	if len(s.log) < 2 {
-		status = http.StatusServiceUnavailable
-	} else if len(body) == 0 {
-		status = http.StatusBadRequest
-	}
-	key := "no key"
-	if value := r.Header.Get("Idempotency-Key"); value != "" {
-		if !slices.Contains(s.keys, value) {
-			s.keys = append(s.keys, value)
-		}
-		key = fmt.Sprintf("key #%d", slices.Index(s.keys, value)+1)
-	}
-	if len(body) == 0 {
-		body = []byte("(empty body)")
-	}
-	s.log = append(s.log, fmt.Sprintf("  %s %s  %s  %-14s  -> %d %s\n", r.Method, r.URL, key, body, status, http.StatusText(status)))
-	w.WriteHeader(status)
-}
-
-// visitShop runs the program in dir. It returns the shop's log, and whether the program succeeded before the shop lost patience.
-func visitShop(t *testing.T, dir string) (log string, ended bool) {
-	program := filepath.Join(t.TempDir(), "example.exe")
+// visitShop runs the program in dir against a shop that never answers, and returns the key of each request.
+func visitShop(t *testing.T, dir string) (keys []string) {
+	program := filepath.Join(t.TempDir(), "order.exe")
 	run(t, dir, 0, "go", "build", "-o", program)
 
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 	defer stop()
-	s := &shop{stop: stop}
-	server := httptest.NewUnstartedServer(s)
-	server.Config.SetKeepAlivesEnabled(false) // on a reused connection net/http can hide a spent body
-	server.Start()
-	out, err := exec.CommandContext(ctx, program, server.URL+"/orders").CombinedOutput()
-	if err != nil && ctx.Err() == nil {
-		t.Errorf("the example failed: %v\n%s", err, out)
+	var mu sync.Mutex
+	shop := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		if len(keys) == patience {
+			stop()
+		} else {
+			keys = append(keys, r.Header.Get("Idempotency-Key"))
+		}
+		panic(http.ErrAbortHandler)
+	}))
+	if out, err := exec.CommandContext(ctx, program, shop.URL+"/orders").CombinedOutput(); err == nil {
+		t.Errorf("the example took a failure for a success:\n%s", out)
 	}
-	server.Close()
-	return strings.Join(s.log, ""), ctx.Err() == nil
+	shop.Close()
+	return keys
 }
 
-// shownInReadme checks that text is a whole code block of the README.
-func shownInReadme(t *testing.T, language, text string) {
+// shownInReadme checks that text ends a code block of the README.
+func shownInReadme(t *testing.T, text string) {
 	t.Helper()
 	readme, err := os.ReadFile("README.md")
 	must(t, err)
-	if block := "```" + language + "\n" + text + "```"; !strings.Contains(string(readme), block) {
+	if block := text + "```"; !strings.Contains(string(readme), block) {
 		t.Errorf("README.md should show:\n%s", block)
 	}
 }

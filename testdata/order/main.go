@@ -1,4 +1,4 @@
-// Example places an order with a retry that has most of the faults that retryvet knows.
+// Order places an order, with a faulty retry.
 package main
 
 import (
@@ -8,7 +8,7 @@ import (
 
 func main() {
 	if len(os.Args) != 2 {
-		log.Fatal("usage: example URL")
+		log.Fatal("usage: order URL")
 	}
 	if err := placeOrder(os.Args[1], []byte(`{"item":"tea"}`)); err != nil {
 		log.Fatal(err)
