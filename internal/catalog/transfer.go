@@ -10,7 +10,7 @@ import (
 
 var (
 	transferWords = strings.Fields("download upload stream backup restore")
-	longCallWords = strings.Fields("migrate migration migrations vacuum reindex watch subscribe")
+	longCallWords = strings.Fields("migrate migration migrations vacuum reindex watch")
 	longStatement = regexp.MustCompile(`(?i)^\s*(create|alter|drop|truncate|vacuum|reindex|analyze|optimize|cluster|refresh|copy|lock|listen)\s|advisory_(xact_)?lock\(|get_lock\(`)
 	longQuery     = regexp.MustCompile(`(?i)[?&](timeout|wait|poll|block)\w*=|long-?poll`)
 	timeoutNames  = map[Protocol]*regexp.Regexp{

@@ -14,6 +14,9 @@ import (
 
 // isRequest reports whether t is *http.Request, or a library's request with the same Header field.
 func isRequest(t types.Type) bool {
+	if t == nil || source.IsTuple(t) {
+		return false
+	}
 	header, ok := source.Member(t, "Header").(*types.Var)
 	return ok && source.Is(header.Type(), "net/http.Header") && source.Member(t, "Method") != nil
 }

@@ -83,8 +83,9 @@ func (f Fixer) movesDuringCall(c *model.Call) bool {
 	}
 	call := c.Innermost()
 	named := c.Protocol == catalog.HTTP && slices.ContainsFunc(f.namesAround(call), catalog.NamesTransfer)
-	// The body of a request that a caller built is not known.
-	uploads := c.Body != nil && (!isInMemory(f.Pass.TypesInfo.TypeOf(c.Body)) && !source.Is(f.Pass.TypesInfo.TypeOf(c.Body), "net/url.Values"))
+	// The body of a request that a caller built is not known, and a call with several results opens a file or a pipe.
+	body := f.Pass.TypesInfo.TypeOf(c.Body)
+	uploads := c.Body != nil && (isStream(c.Body) || isRequest(body) || source.IsTuple(body))
 	return c.Transfers || named || uploads || slices.ContainsFunc(call.Args, isStream)
 }
 

@@ -23,9 +23,9 @@ func NewKey() string {
 // operationKey is where a context holds the id of its operation. As an alias, it is one type in all copies of this code.
 type operationKey = struct{ IdempotentOperation bool }
 
-// WithKey names the operation that ctx is for, unless a caller has.
+// WithKey names the operation that ctx is for, unless a caller has or id is empty.
 func WithKey(ctx context.Context, id string) context.Context {
-	if ctx.Value(operationKey{}) != nil {
+	if id == "" || ctx.Value(operationKey{}) != nil {
 		return ctx
 	}
 	return context.WithValue(ctx, operationKey{}, id)
