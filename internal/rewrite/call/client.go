@@ -29,8 +29,15 @@ func (e editor) limitOwnClient(c *model.Call) {
 		}
 		transfers = transfers || slices.ContainsFunc(reported, e.Transfers)
 	}
-	if len(calls) > 0 {
-		home.limitMade(made, home.limit(made, c.Protocol, calls...), transfers)
+	if len(calls) == 0 {
+		return
+	}
+	limit := home.limit(made, c.Protocol, calls...)
+	literal, _ := made.(*ast.CompositeLit)
+	if c.Timeout != model.Yes {
+		home.limitMade(made, limit, transfers)
+	} else if own := home.field(literal, "Timeout"); own != nil && e.Info.Types[own].Value != nil && !transfers {
+		home.Replace(own, limit) // it leaves no time for another attempt
 	}
 }
 

@@ -196,17 +196,22 @@ func (r retry) renewals() (ends []ast.Stmt) {
 		} else if stmt != body && stmt == body.List[len(body.List)-1] {
 			states = r.site.StatesAfter(stmt)
 		}
-		var succeeded, failed bool
+		var successes outcome.Set
+		failed := false
 		for _, state := range states {
 			if state.Repeats && !state.Later && state.Attempt == r.attempt {
-				succeeded = succeeded || state.Outcomes.Meets(outcome.Of(200)) && len(state.Errors) == 0
 				failed = failed || state.Outcomes.Meets(r.attempt.MayRepeat)
+				if len(state.Errors) == 0 {
+					successes = successes.Union(state.Outcomes.Intersect(outcome.Success))
+				}
 			}
 		}
+		// Beside failures, some successes are only statuses that the author did not expect.
+		// A loop that counts its attempts is taken to end on a success.
 		switch {
-		case succeeded && !failed:
+		case !failed && successes.Meets(outcome.Of(200, 201)):
 			ends = append(ends, stmt)
-		case succeeded && r.site.Bound.Limit != model.Capped: // one that counts its attempts is taken to end on a success
+		case successes == outcome.Success && r.site.Bound.Limit != model.Capped:
 			r.Refuse(reason.New(reason.TangledRetry, stmt, "the next write and the next attempt begin in the same place, so no key could tell them apart"))
 		}
 	}

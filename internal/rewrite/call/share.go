@@ -11,6 +11,7 @@ import (
 
 // Share gives an attempt a part of the time that its retry has in all.
 func (f Fixer) Share(s *model.Site, a *model.Attempt) (*change.Fix, *reason.Reason) {
+	const title = "Give each attempt a share of the time"
 	policy := &f.Settings.Policy
 	if policy.AttemptTimeout = roundDown(s.Total() / shares); a.Limit == 0 {
 		policy.AttemptTimeout = min(policy.AttemptTimeout, policy.TotalBudget/shares)
@@ -24,10 +25,14 @@ func (f Fixer) Share(s *model.Site, a *model.Attempt) (*change.Fix, *reason.Reas
 	}
 	own, _ := a.ContextExpr.(*ast.CallExpr)
 	if own == nil || a.SharesContext {
-		return f.Timeout(a.Call)
+		fix, why := f.Timeout(a.Call)
+		if fix != nil {
+			fix.Title = title
+		}
+		return fix, why
 	}
 	fix := wholeFix
-	fix.Title = "Give each attempt a share of the time"
+	fix.Title = title
 	return f.try(fix, a.At, "no context reaches just this attempt", func(e editor) {
 		// A function that others call keeps its figure.
 		if e.Holds(own) && e.Callee(own) == "context.WithTimeout" && (source.Within(own, s.Node) || a.Closure != nil && source.Within(own, a.Closure)) {

@@ -56,7 +56,7 @@ func (e editor) limitAnswer(c *model.Call, call *ast.CallExpr) {
 
 func (e editor) limitsAnswer(c *model.Call, call *ast.CallExpr) bool {
 	zero := false
-	if literal, ok := withoutAddress(c.Client).(*ast.CompositeLit); ok {
+	if literal, ok := withoutAddress(c.Client).(*ast.CompositeLit); ok && c.Timeout != model.Yes {
 		zero = slices.ContainsFunc(literal.Elts, func(x ast.Expr) bool {
 			pair, ok := x.(*ast.KeyValueExpr)
 			return ok && types.ExprString(pair.Key) == "Timeout"
