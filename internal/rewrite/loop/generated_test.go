@@ -272,7 +272,7 @@ import (
 
 	"cases/faults"
 	p "cases/%[1]s"
-	"cases/%[1]s/old"
+	old "cases/%[1]s/old"
 )
 
 // outage fails in one way until its time is up.
