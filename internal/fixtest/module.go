@@ -71,7 +71,7 @@ func (m *module) add(c *testCase, dir string, files sources) {
 	path := modulePath + "/" + dir
 	for name, text := range files {
 		for _, match := range selector.FindAllStringSubmatch(text, -1) {
-			if m.selected = append(m.selected, match[2]); match[1] == helpers {
+			if m.selected = append(m.selected, match[2]); strings.Contains(match[1], helpers) {
 				m.members = append(m.members, match[2])
 			}
 		}
