@@ -15,7 +15,9 @@ func (r *retry) counts(e ast.Expr) bool {
 	if t := r.Info.TypeOf(e); !isInteger(t) || isDuration(t) || r.Info.Types[e].Value != nil {
 		return false
 	}
-	same := func(other ast.Expr) bool { return other != nil && types.ExprString(other) == types.ExprString(e) }
+	same := func(other ast.Expr) bool {
+		return other != nil && types.ExprString(other) == types.ExprString(e) && r.Var(other) == r.Var(e)
+	}
 	for n := range source.All[ast.Node](r.fn.Body) {
 		if n == nil || !r.inRound(n) {
 			continue

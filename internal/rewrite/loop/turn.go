@@ -138,11 +138,29 @@ func (r *retry) findTurns() (turns []*turn) {
 		turns = append(turns, jump)
 	}
 	for i, t := range turns {
-		if t.mixed {
+		states := r.Site.StatesBefore(t.stmt)
+		if t.stmt == nil {
+			states = r.Site.StatesAfter(last(t.block))
+		}
+		if t.mixed = t.mixed || r.idles(t.pos(), states); t.mixed {
 			turns[i] = r.unmixed(t)
 		}
 	}
 	return turns
+}
+
+// idles reports whether a round can come to a place, with some states, past the branch that holds the attempts.
+func (r *retry) idles(pos token.Pos, states []model.State) bool {
+	if !slices.ContainsFunc(states, func(s model.State) bool { return s.Later }) || r.judgesInHeader() {
+		return false
+	}
+	return !slices.ContainsFunc(r.Site.Attempts, func(a *model.Attempt) bool {
+		if a.Entry == nil || !r.Holds(a.Entry) || r.Stmt(a.Entry) == nil {
+			return true
+		}
+		branch := r.Parent(r.Stmt(a.Entry))
+		return branch.Pos() <= pos && pos < branch.End()
+	})
 }
 
 // unmixed returns the end of an "if err != nil" above a turn, if all its failures pass there.

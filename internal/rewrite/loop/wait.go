@@ -41,7 +41,7 @@ func (r *retry) findWaits() (waits []*wait) {
 		if w.host = r.hostOf(w); w.host != nil {
 			// A supervisor's success is a connection that has ended, so its wait is no interval.
 			reconnects := r.Site.Supervisor && !r.Site.Worker && !w.once
-			if _, good := sortOut(r.Site.StatesBefore(w.host)); slices.ContainsFunc(good, repeats) && !reconnects {
+			if _, good := sortOut(r.Site.StatesBefore(w.host)); slices.ContainsFunc(good, repeats) && !reconnects || r.pacesOtherWork(w) {
 				w.length = nil
 			}
 			r.liftOverGuards(w)
@@ -53,14 +53,30 @@ func (r *retry) findWaits() (waits []*wait) {
 	return waits
 }
 
+// pacesOtherWork reports whether a wait is also, or only, that of rounds which make no attempt.
+func (r *retry) pacesOtherWork(w *wait) bool {
+	if r.attemptIn(w.host) == nil {
+		return r.attemptIn(source.Span(r.round.Pos(), w.host.Pos())) != nil && r.idles(w.host.Pos(), r.Site.StatesBefore(w.host))
+	}
+	for clause := range source.All[*ast.CommClause](w.host) {
+		if clause.Comm != nil && r.attemptIn(clause) != nil {
+			return !source.Within(w.call, clause) && !r.ticksIn(w, clause.Comm)
+		}
+	}
+	return false
+}
+
+func (r *retry) ticksIn(w *wait, n ast.Node) bool {
+	return slices.ContainsFunc(r.variables(n), func(v *types.Var) bool { return slices.Contains(r.Assigned(r.Parent(w.call)), v) })
+}
+
 func (r *retry) hostOf(w *wait) ast.Stmt {
 	var host ast.Stmt
 	if !w.once {
 		host = r.Stmt(w.call)
 	} else {
 		for receive := range source.All[*ast.UnaryExpr](r.fn.Body) {
-			ticks := func(v *types.Var) bool { return slices.Contains(r.Assigned(r.Parent(w.call)), v) }
-			if r.inRound(receive) && receive.Op == token.ARROW && slices.ContainsFunc(r.variables(receive), ticks) {
+			if r.inRound(receive) && receive.Op == token.ARROW && r.ticksIn(w, receive) {
 				host = r.Stmt(receive)
 			}
 		}
@@ -98,7 +114,9 @@ func (r *retry) lacksJitter() bool {
 // would change how long the retry lasts, or how many attempts fit.
 func (r *retry) grows(w *wait) bool {
 	fixed := r.Site.Delay.Grows == model.No || w.length != nil && r.Info.Types[w.length].Value != nil
-	return fixed && (r.Parts.Has(change.Pace|change.Grow) || r.lacksJitter() && r.endless())
+	// A ticker cannot grow, and a supervisor's connect loop may have a cap of its own.
+	uncapped := r.endless() && !w.once && !(r.Site.Supervisor && r.countedInHeader())
+	return fixed && (r.Parts.Has(change.Pace|change.Grow) || r.lacksJitter() && uncapped)
 }
 
 // editWait changes one of the author's waits.
