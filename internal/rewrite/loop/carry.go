@@ -43,9 +43,7 @@ func (r *retry) carry(s *model.Site, a *model.Attempt) {
 		}
 	}
 	callee := typeutil.StaticCallee(r.Info, a.Innermost())
-	if callee == nil || !r.settings.Host.Env.TakesRequests || a.Direct || !slices.ContainsFunc(r.settings.Host.Env.Modules, func(m settings.Module) bool {
-		return strings.HasPrefix(callee.Pkg().Path()+"/", m.Path+"/")
-	}) {
+	if callee == nil || !r.settings.Host.Env.TakesRequests || a.Direct || r.Pass.Module == nil || !strings.HasPrefix(callee.Pkg().Path()+"/", r.Pass.Module.Path+"/") {
 		r.Refuse(statusLost(a.Innermost(), "another package turns the response into an error, and keeps too little of it"))
 		return
 	}
