@@ -11,4 +11,11 @@ var incomplete = rule.New("retryvet", func(p *rule.Pass) {
 			Advice:  "split it, or read it and say so in a //retryvet:ignore comment",
 		})
 	}
+	for _, cut := range p.Model.IncompleteWiring() {
+		p.Report(rule.Finding{
+			Category: "incomplete", At: rule.Head(cut.Node),
+			Message: "the wiring of " + p.Function(cut.Node) + " was not fully analysed, because " + cut.Reason.Text,
+			Note:    "each part has been analysed by itself",
+		})
+	}
 })

@@ -23,6 +23,7 @@ import (
 type Program struct {
 	*ir.Package
 	atHome   bool              // see [Program.AtHome]
+	plain    *Program          // that a wired one was made from
 	mayRetry func(*Cycle) bool // nil if any cycle may
 
 	Steps int // how many instructions have been run in all

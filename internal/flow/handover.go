@@ -132,7 +132,7 @@ func (m *machine) latest(h handover, v *value) *state {
 }
 
 func (m *machine) offerMethods(h handover, v *value) {
-	if !m.isPart(v) || !m.isInjected(h.st, v, 0) {
+	if !m.isPart(v) || !m.isSupplied(h.st, v, h.public) {
 		return
 	}
 	if h.public {
@@ -148,7 +148,7 @@ func (m *machine) offerMethods(h handover, v *value) {
 }
 
 func (m *machine) offerFunc(h handover, v *value) {
-	if !slices.ContainsFunc(v.elems, func(v *value) bool { return m.isWired(h.st, v, 2) }) {
+	if !slices.ContainsFunc(v.elems, func(v *value) bool { return m.isWired(h.st, v, 2) }) || !m.isSupplied(h.st, v, false) {
 		return
 	}
 	h.st = m.latest(h, v.elems[0])
@@ -183,27 +183,6 @@ func (m *machine) enqueue(h handover, entry frame, first, captures []*value) {
 		copy(args, first)
 		m.enter(&state{cond: h.st.cond, heap: h.st.heap}, &f, args, captures)
 	})
-}
-
-// isInjected reports whether a part may hold more than the origins of its fields tell.
-func (m *machine) isInjected(st *state, v *value, depth int) bool {
-	const deepest = 3
-	if !v.at.Known() || v.at.frame.call != nil || v.typ.Pkg != m.Path() {
-		return v.at.Known() // a constructor made it from its arguments
-	}
-	var holds func(c cell, depth int) bool
-	holds = func(c cell, depth int) bool {
-		return depth < deepest && slices.ContainsFunc(m.possible(st, c.v), func(v *value) bool {
-			if m.isPart(v) && !token.IsExported(c.name) {
-				return m.isInjected(st, v, depth+1)
-			}
-			exported := token.IsExported(c.name) && v.kind == object && (v.lib != nil || m.isPart(v))
-			count := v.class.Numeric() && v.taint == 0 && catalog.TunesRetries(c.name)
-			return exported || count || v.source != nil && v.source.Value != "" && v.class.Numeric() ||
-				v.kind == object && slices.ContainsFunc(st.record(v).cells, func(c cell) bool { return holds(c, depth+1) })
-		})
-	}
-	return slices.ContainsFunc(st.record(v).cells, func(c cell) bool { return holds(c, depth) })
 }
 
 // expose marks an object that its unseen owner may set up further, and those that it exports.

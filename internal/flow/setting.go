@@ -27,6 +27,7 @@ type settings struct {
 // its default. values gives other values, by the name of a flag, an environment variable or a field.
 func (p *Program) AsWired(values map[string]string) *Program {
 	w := NewProgram(p.Package)
+	w.plain = p
 	w.settings = &settings{values: make(map[string]string), taken: make(map[string]bool), undated: make(map[id]bool), signatures: make(map[id]*ir.Signature)}
 	for name, value := range values {
 		w.settings.values[strings.TrimLeft(name, "-")] = value

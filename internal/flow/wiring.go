@@ -62,7 +62,8 @@ func (p *Program) DefaultRuns(root ir.Root) iter.Seq[*Run] {
 
 func (p *Program) runs(s *ir.Symbol, given func(*frame) []*value) iter.Seq[*Run] {
 	first := &Run{program: p, epoch: 1, start: func(m *machine) {
-		f := &frame{fn: s.Func(), id: nameID(s.Name), module: s.Module, idempotent: s.Idempotent}
+		// Its objects must not be taken for those that the same function makes for an origin.
+		f := &frame{fn: s.Func(), id: nameID(s.Name + " wired"), module: s.Module, idempotent: s.Idempotent}
 		m.wiring.builders[f.fn] = s.Constructs
 		m.noteResults(f, m.enter(&state{cond: always}, f, given(f), nil))
 	}}
@@ -222,7 +223,7 @@ func (m *machine) useParts(st *state, c *call, s *ir.Symbol) ([]result, bool) {
 	if w.seen != nil {
 		key := m.useKey(st, c)
 		switch {
-		case !slices.ContainsFunc(c.args, func(v *value) bool { return m.isWired(st, v, 2) }):
+		case !slices.ContainsFunc(c.args, func(v *value) bool { return m.isWired(st, v, 2) }), !m.suppliesCall(st, c, s):
 			return m.unseen(st, c), true // the callee's own exploration tells all that there is
 		case !m.affords(c, s, true):
 			return m.unseen(st, c), true

@@ -41,6 +41,8 @@ func (p *Package) DeriveRetriers(derive func(Root) *Retrier) {
 		lib := catalog.Find(pkg.Path())
 		return lib != nil && lib.Retry != nil && lib.Protocol == catalog.HTTP
 	})
+	// Without that, what a function cannot see into is no request.
+	usesHTTP := slices.ContainsFunc(p.types.Imports(), func(pkg *types.Package) bool { return pkg.Path() == "net/http" })
 	done := make(map[*function]bool)
 	var visit func(fn *function)
 	visit = func(fn *function) {
@@ -63,7 +65,7 @@ func (p *Package) DeriveRetriers(derive func(Root) *Retrier) {
 			}
 		}
 		var own *Retrier
-		if repeats && fn.Reaches(Waits) || hasClient && fn.direct&Sends != 0 {
+		if repeats && fn.Reaches(Waits) && (usesHTTP || fn.Reaches(Sends)) || hasClient && fn.direct&Sends != 0 {
 			own = derive(Root{Symbol: fn.Symbol, Node: fn.node, Recursive: fn.recursive})
 		}
 		differs := func(r *Retrier) bool { return !reflect.DeepEqual(r, inherited[0]) }

@@ -219,9 +219,6 @@ func marksSlots(field *types.Var) bool {
 	return field.Embedded() && catalog.IsSlotMarker(typeName(field.Type()))
 }
 
-// Path returns the import path of the package.
-func (p *Package) Path() string { return p.types.Path() }
-
 // Method returns the name of the callee without that of its receiver.
 func (c *Callee) Method() string { return c.Name[strings.LastIndex(c.Name, ".")+1:] }
 

@@ -13,7 +13,7 @@ import (
 
 // deriveSteps bounds the work on one package of a dependency. After it, a function
 // that may retry is said to do so an unknown number of times.
-const deriveSteps = 400_000
+const deriveSteps = 150_000
 
 // A deriver works out how the functions of a dependency retry, for the packages that call them.
 type deriver struct {
@@ -22,6 +22,10 @@ type deriver struct {
 }
 
 func (m *Model) deriveRetriers() {
+	// The replays inside net/http's and gRPC's own transports are no layer.
+	if catalog.Find(m.pkg.Module) != nil || strings.HasPrefix(m.pkg.Module, "golang.org/x/") {
+		return
+	}
 	d := &deriver{Model: m}
 	m.pkg.DeriveRetriers(d.derive)
 }

@@ -49,6 +49,7 @@ type Model struct {
 	sites         []*Site
 	calls         []*Call
 	marked        *marked // nil until a fix asks what reaches a statement
+	unwired       []Incomplete
 	wired         []*Wired
 	incomplete    []Incomplete
 }

@@ -79,8 +79,8 @@ func (m *Model) wire() {
 		for _, d := range found.wired {
 			m.merge(d)
 		}
-		if found.cutShort != nil && !slices.ContainsFunc(m.incomplete, func(i Incomplete) bool { return i.Node == fn.Node }) {
-			m.incomplete = append(m.incomplete, Incomplete{fn.Node, found.cutShort})
+		if found.cutShort != nil {
+			m.unwired = append(m.unwired, Incomplete{fn.Node, found.cutShort})
 		}
 	}
 	slices.SortStableFunc(m.wired, func(a, b *Wired) int { return cmp.Compare(a.At.Pos(), b.At.Pos()) })

@@ -72,6 +72,12 @@ func (m *Model) Wired(kind WiredKind) []*Wired {
 	return slices.DeleteFunc(slices.Clone(m.wired), func(w *Wired) bool { return w.Kind != kind })
 }
 
+// IncompleteWiring returns the declarations that a limit on work kept from running all that they build.
+func (m *Model) IncompleteWiring() []Incomplete {
+	m.once.Do(m.build)
+	return m.unwired
+}
+
 // IsWired reports whether the site stands for a retry elsewhere, at the argument that puts it at fault.
 func (s *Site) IsWired() bool {
 	return slices.ContainsFunc(s.model.wired, func(w *Wired) bool { return w.Site == s })

@@ -57,7 +57,7 @@ func (m *Model) retriesOf(e *flow.Exploration, seen map[uint64]bool) iter.Seq2[*
 			}
 			var retries []*classification
 			for _, c := range op.Within(nil) {
-				if tried[injectionKey{c, op}] && m.classify(c, op).kind != notRetry {
+				if tried[injectionKey{c, op}] && m.classify(c, op).kind != notRetry && !leftToQueue(c) {
 					retries = append(retries, m.classify(c, op))
 				}
 			}
@@ -154,7 +154,9 @@ func (j *inspection) layered() {
 			continue
 		}
 		key := j.keyOf(Layered, s)
-		key.op = j.op.Instr()
+		if key.op = j.op.Instr(); s.cycle.Form == flow.Client { // which is judged where it is set up, for all its calls
+			key = faultKey{kind: Layered, cycle: s.cycle.Use.Made.Code()}
+		}
 		senders, beneath := j.op.Between(s.cycle)
 		// A count may be all that switches a layer on.
 		var counts []flow.Part
