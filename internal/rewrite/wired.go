@@ -79,12 +79,16 @@ func (f *Fixer) oneWiredLayer(file *source.File, w *model.Wired) (*Fix, *reason.
 	kept, patch := f.keeper(w), file.Patch()
 	fix := Fix{Title: "Leave the repeating to " + w.Layers[kept].Name}
 	fix.Ask("it makes enough attempts, and that nothing else relies on the retries that go")
+	repeated := w.Layers[kept].Repeats
+	if kept == 0 {
+		repeated = repeated.Union(w.Attempt.MayRepeat) // a queue's layer lists none
+	}
 	var requests []settings.Request
 	for i, layer := range w.Layers {
 		count, constant := file.Int(layer.Count)
 		switch {
 		case i == kept:
-		case !layer.Repeats.Intersect(transient).Without(w.Layers[kept].Repeats).Empty():
+		case !layer.Repeats.Intersect(transient).Without(repeated).Empty():
 			return nil, reason.New(reason.PatientLayer, w.At, "only %s repeats some of the failures", layer.Name)
 		case constant && file.Holds(layer.Count):
 			patch.Replace(layer.Count, strconv.Itoa(int(count)-layer.Attempts+1))
