@@ -48,7 +48,7 @@ func (m *Model) classify(cycle *flow.Cycle, op *flow.Op) *classification {
 		return &classification{cycle: cycle, op: op, cause: reason.ReadLoop}
 	}
 	s = &classification{cycle: cycle, op: op, info: m.info, Injection: cycle.InjectFaults(op)}
-	s.SuccessEnds = s.SuccessEnds || m.endsOnSuccess[s.call()]
+	s.SuccessEnds = (s.SuccessEnds || m.endsOnSuccess[s.call()]) && !m.runsItsCount(cycle.At.Node)
 	for _, path := range s.Paths {
 		if path.Outcomes.Meets(outcome.Success) {
 			s.successes = append(s.successes, path)
