@@ -44,8 +44,6 @@ type Model struct {
 	// outside, but easily lost among all that a call does with its reply.
 	endsOnSuccess map[retriedCall]bool
 	charts        map[*ir.Symbol]*FuncPaths
-	uncounted     map[ir.CodeID]int // costly paths in a row; nil unless it makes the map
-	addsUp        bool              // a chart has one path for those that follow each other
 	sites         []*Site
 	calls         []*Call
 	marked        *marked // nil until a fix asks what reaches a statement
