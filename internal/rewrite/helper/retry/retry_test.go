@@ -53,9 +53,9 @@ func TestSleepContext(t *testing.T) {
 func TestRetrierGivesUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for _, test := range []struct {
-			r    Retrier
+			r    *Retrier
 			want int
-		}{{Retrier{Attempts: 4, Budget: time.Hour}, 4}, {Retrier{Budget: time.Minute}, 7}, {Retrier{}, 100}} {
+		}{{&Retrier{Attempts: 4, Budget: time.Hour}, 4}, {&Retrier{Budget: time.Minute}, 7}, {&Retrier{}, 100}} {
 			for range 2 {
 				time.Sleep(time.Hour) // a slow first attempt costs no budget
 				attempts := 1
