@@ -64,6 +64,9 @@ func (p Part) Passed() []StackPos {
 	return places
 }
 
+// IsFunc reports whether the part is a function.
+func (p Part) IsFunc() bool { return p.v.kind == function }
+
 // Made returns where the run made the part, if it did.
 func (p Part) Made() StackPos { return p.v.at }
 
@@ -189,7 +192,8 @@ func (op *Op) Instr() *ir.Instr {
 
 // Policy returns where the policy of a cycle's library was made, if the run made it.
 func (c *Cycle) Policy() []Part {
-	if c.Use == nil || !c.Use.Made.Known() {
+	// A client that keeps its defaults owes nothing to the wiring.
+	if c.Form != Library || !c.Use.Made.Known() {
 		return nil
 	}
 	return []Part{{&value{at: c.Use.Made}}}

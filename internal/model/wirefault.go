@@ -165,10 +165,23 @@ func (j *inspection) layered() {
 				counts = append(counts, figure)
 			}
 		}
+		if j.wired && !isSupplied(s.cycle, slices.Concat(senders, beneath)) && !slices.ContainsFunc(counts, isDefault) {
+			continue
+		}
 		f := j.found(key, s, j.owned(s).outcomes, senders, beneath, counts)
 		f.outer, outer = outer, f
 	}
 }
+
+// isSupplied reports whether any of the parts beneath a cycle comes from the wiring. One that the cycle
+// makes does not, nor does a function that its maker hands to the cycle, since a plain run shows those.
+func isSupplied(c *flow.Cycle, parts []flow.Part) bool {
+	return slices.ContainsFunc(parts, func(p flow.Part) bool {
+		return !c.Holds(p.Made()) && !(p.IsFunc() && c.At.LeadingFrom(p.Made()).Known())
+	})
+}
+
+func isDefault(figure flow.Part) bool { return defaultOf(figure) != "" }
 
 // maybeApplied holds the failures after which the server may have done the work.
 var maybeApplied = outcome.Error.Union(outcome.Range(500, 599)).Union(outcome.Of(408))
