@@ -124,8 +124,9 @@ func (s *supply) tells(origin string) bool {
 func (m *machine) suppliesCall(st *state, c *call, callee *ir.Symbol) bool {
 	return slices.ContainsFunc(c.args, func(v *value) bool {
 		one := m.single(st, v)
-		zero := one.kind == number && one.class.Numeric() && one.taint == 0 && one.high <= 0
+		figure := one.kind == number && one.class.Numeric() && one.taint == 0
 		config := one.kind == object && one.class == ir.Struct && one.lib == nil && one.link != nil && !m.isPart(one)
-		return m.isSupplied(st, v, false) || callee.Reaches(ir.Repeats) && (zero || config && c.operand(ir.Function) != nil)
+		isPolicy := (figure || config) && c.operand(ir.Function) != nil // of a helper
+		return m.isSupplied(st, v, false) || callee.Reaches(ir.Repeats) && (isPolicy || figure && one.high <= 0)
 	})
 }
