@@ -98,7 +98,7 @@ func TestHostsAgree(t *testing.T) {
 }
 
 func TestNotes(t *testing.T) {
-	const note = "examples/demo/demo.go:5:"
+	const note = "examples/demo/demo.go:6:"
 	for _, h := range hosts {
 		t.Run(h.name, func(t *testing.T) {
 			m := newModule(t)
@@ -147,7 +147,7 @@ func TestBulkFixesAreSafe(t *testing.T) {
 			h := h.open(m)
 			h.fix()
 			m.run(exits(0), "go", "vet", "./...")
-			m.expect(h.reports(), faultsBut("spentbody", "missingbackoff"))
+			m.expect(h.reports(), faultsBut("spentbody", "missingbackoff", "retryafter"))
 		})
 	}
 }
@@ -156,14 +156,14 @@ func TestFixesBuildAndAreClean(t *testing.T) {
 	for _, h := range hosts {
 		t.Run(h.name, func(t *testing.T) {
 			m := newModule(t)
-			m.write(".retryvet.yml", "fixes: all\nattempt-timeout: 7s\nexclude: [app]\n")
+			m.write(".retryvet.yml", "fixes: all\ntotal-budget: 47s\nexclude: [app]\n")
 			h := h.open(m)
 			h.fix()
 			m.run(exits(0), "go", "vet", "./...")
 			m.expect(h.reports(), nil)
 			m.expect(standalone{m}.reports(), nil)
-			if got := m.read("legacy/legacy.go"); !strings.Contains(got, "7 * time.Second") && !strings.Contains(got, "7*time.Second") {
-				t.Errorf("the fix ignores attempt-timeout:\n%s", got)
+			if got := m.read("legacy/legacy.go"); !strings.Contains(got, "47 * time.Second") && !strings.Contains(got, "47*time.Second") {
+				t.Errorf("the fix ignores total-budget:\n%s", got)
 			}
 			if unformatted, _ := m.run(exits(0), "gofmt", "-d", "."); unformatted != "" {
 				t.Errorf("the fixes are not formatted:\n%s", unformatted)

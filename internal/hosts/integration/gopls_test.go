@@ -47,7 +47,7 @@ func TestGoplsFollowsUnsavedEdits(t *testing.T) {
 	e.change("web/web.go", e.read("web/web.go"))
 	e.awaitCount("mail/mail.go", 1, "its removal to bring the report back")
 
-	e.change("legacy/legacy.go", e.read("legacy/legacy.go")+"\nfunc Head(url string) { http.Head(url) }\n")
+	e.change("legacy/legacy.go", e.read("legacy/legacy.go")+"\nfunc Head(url string) { (&http.Client{}).Head(url) }\n")
 	e.awaitCount("legacy/legacy.go", 2, "a report on what was typed")
 }
 

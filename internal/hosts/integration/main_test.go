@@ -125,7 +125,8 @@ func (m *module) edited(name, old, new string) string {
 func (m *module) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(m.Context(), args[0], args[1:]...)
 	cmd.Dir = m.dir
-	cmd.Env = append(cmd.Environ(), "GOPROXY=off", "GOWORK=off")
+	// With -trimpath among the flags, go vet would replay the file names of another test's folder.
+	cmd.Env = append(cmd.Environ(), "GOPROXY=off", "GOWORK=off", "GOFLAGS=-buildvcs=false")
 	for _, cache := range []string{"RETRYVET_CACHE", "GOLANGCI_LINT_CACHE", "GOPLSCACHE"} {
 		cmd.Env = append(cmd.Env, cache+"="+filepath.Join(scratch, cache))
 	}
