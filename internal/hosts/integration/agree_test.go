@@ -93,7 +93,8 @@ func TestHostsAgree(t *testing.T) {
 		t.Errorf("no report counts 3 × 7 requests:%s", got)
 	}
 
-	m.write(".retryvet.yml", "strict: true\n")
+	// gopls misses missingbudget/attempts where the cap is an argument, as docs/hosts.md says. No cap here is above 7.
+	m.write(".retryvet.yml", "strict: true\nmax-attempts: 7\n")
 	agreed("strict")
 }
 
