@@ -89,6 +89,10 @@ func (m *module) lint(analyzers []*analysis.Analyzer) map[string]findings {
 // configure returns analyzers that turn on, in each program, the checks that its case enables.
 func (m *module) configure(analyzers []*analysis.Analyzer) (configured []*analysis.Analyzer) {
 	for _, a := range analyzers {
+		if a.URL == "" { // it is no rule, and has no settings
+			configured = append(configured, a)
+			continue
+		}
 		b := *a
 		b.Run = func(pass *analysis.Pass) (any, error) {
 			_, dir, _ := strings.Cut(pass.Pkg.Path(), modulePath+"/")

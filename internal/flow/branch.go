@@ -57,6 +57,7 @@ func (m *machine) fork(st *state, v verdict) (yes, no []*state) {
 	yesCond, noCond := m.and(st.cond, v.yes), m.and(st.cond, v.no)
 	if noCond != never && yesCond != never {
 		no = []*state{st.under(noCond)}
+		m.steps += len(st.regs) / 16 // in a huge function, the copy is most of the work
 	} else if noCond != never {
 		st.cond = noCond
 		return nil, []*state{st}
