@@ -34,14 +34,14 @@ func (m *machine) ask(st *state, key id, q predicate) verdict {
 		key = key.with(id(m.injection.round)).with(id(st.sends))
 	}
 	q.sends, q.round = st.sends, m.roundNumber()
-	yes := m.answer(key, q, m.depth)
-	return verdict{yes: yes, no: m.not(yes)}
+	yes := m.Holds(key, q, m.depth)
+	return verdict{yes: yes, no: m.Not(yes)}
 }
 
 // immaterial reports whether a predicate is not worth a place in the conditions.
 func (m *machine) immaterial(st *state, q predicate) bool {
 	if m.injection == nil {
-		return m.work > 4*detailWork || m.work > detailWork && m.depth > 0
+		return m.Work > 4*detailWork || m.Work > detailWork && m.depth > 0
 	}
 	return m.preparing(st, m.depth) && q.taint&(answer|counter|method|clock|cancel) == 0
 }
@@ -54,7 +54,7 @@ func (m *machine) preparing(st *state, depth int) bool {
 
 // fork divides a state, which it uses up. Either side may be empty.
 func (m *machine) fork(st *state, v verdict) (yes, no []*state) {
-	yesCond, noCond := m.and(st.cond, v.yes), m.and(st.cond, v.no)
+	yesCond, noCond := m.And(st.cond, v.yes), m.And(st.cond, v.no)
 	if noCond != never && yesCond != never {
 		no = []*state{st.under(noCond)}
 		m.steps += len(st.regs) / 16 // in a huge function, the copy is most of the work

@@ -262,7 +262,7 @@ func (m *machine) descend(st *state, c *call, f *frame, captures []*value) []res
 	if r, ok := m.repeatCall(st, f); ok {
 		return []result{r}
 	}
-	before, heap, asked, steps := st.cond, st.heap, len(m.predicates), m.steps
+	before, heap, asked, steps := st.cond, st.heap, len(m.Predicates()), m.steps
 	results := m.enter(st, f, c.args, captures)
 	for _, r := range results {
 		if m.muffles(f, r) {
@@ -271,7 +271,7 @@ func (m *machine) descend(st *state, c *call, f *frame, captures []*value) []res
 		m.noteRejection(f, r)
 		m.noteLabel(f, r)
 	}
-	if len(results) == 1 && results[0].st.cond != never && len(m.predicates) > asked && m.incidental(f, m.predicates[asked:]) {
+	if len(results) == 1 && results[0].st.cond != never && len(m.Predicates()) > asked && m.incidental(f, m.Predicates()[asked:]) {
 		results[0].st.cond, results[0].v = before, unconditional(results[0].v)
 	}
 	m.summarizeCall(f, heap, results, m.steps-steps)

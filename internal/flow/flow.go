@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/flow/bdd"
 	"github.com/retryvet/retryvet/internal/ir"
 )
 
@@ -61,7 +62,7 @@ func (s *Exploration) TooLarge() bool {
 // Rest frees what only speeds up further injections.
 func (s *Exploration) Rest() {
 	if len(s.Cycles) > 0 {
-		s.Cycles[0].m.conds.chosen = make(map[uint64]cond)
+		s.Cycles[0].m.Shrink()
 	}
 }
 
@@ -141,7 +142,7 @@ type machine struct {
 }
 
 func (p *Program) newMachine() *machine {
-	return &machine{Program: p, conds: newConds(), called: make(map[*ir.Func]bool)}
+	return &machine{Program: p, conds: bdd.New[id, predicate](mostWork), called: make(map[*ir.Func]bool)}
 }
 
 // start runs a function with unknown arguments.

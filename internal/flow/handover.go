@@ -124,8 +124,8 @@ func (m *machine) offer(h handover, v *value, depth int) {
 // latest returns the last state in which an object that was handed over is seen.
 func (m *machine) latest(h handover, v *value) *state {
 	for _, st := range slices.Backward(m.wiring.later[h.later:]) {
-		if st.heap.find(v.id) != nil && m.meet(st.cond, h.st.cond) {
-			return &state{cond: m.and(st.cond, h.st.cond), heap: st.heap}
+		if st.heap.find(v.id) != nil && m.Meet(st.cond, h.st.cond) {
+			return &state{cond: m.And(st.cond, h.st.cond), heap: st.heap}
 		}
 	}
 	return h.st

@@ -121,23 +121,23 @@ func (c *Cycle) InjectFaults(op *Op) Injection {
 	failed := never
 	for _, path := range t.paths {
 		if path.Outcomes.Meets(outcome.Failure) && path.Has(Noticed) {
-			failed = m.or(failed, path.cond)
+			failed = m.Or(failed, path.cond)
 		}
 	}
-	result, whenAny := Injection{Paths: t.paths, Cost: m.steps + m.work}, m.project(failed, flag)
+	result, whenAny := Injection{Paths: t.paths, Cost: m.steps + m.Work}, m.Project(failed, flag)
 	is429 := func(q predicate) bool { return q.taint&answer != 0 && q.fixed && q.span == 429 }
-	result.Throttled = m.meet(failed, m.not(m.denying(failed, is429)))
+	result.Throttled = m.Meet(failed, m.Not(m.Denying(failed, is429)))
 	for _, part := range m.partition(t.paths) {
-		when := m.project(part.when, flag)
-		if part.outcomes.Meets(outcome.Failure) && !slices.ContainsFunc(m.support(part.when), doubt) && m.or(when, whenAny) == when {
+		when := m.Project(part.when, flag)
+		if part.outcomes.Meets(outcome.Failure) && !slices.ContainsFunc(m.Support(part.when), doubt) && m.Or(when, whenAny) == when {
 			result.Repeats = result.Repeats.Union(part.outcomes)
 		}
 		if m.needsRetryAfter(part) {
 			result.Invited = result.Invited.Union(part.outcomes.Intersect(outcome.Statuses))
 		}
 	}
-	failed = m.project(cmp.Or(failed, always), func(q predicate) bool { return q.taint&answer == 0 })
-	result.SuccessEnds = m.successEnds(failed) || t.rejects != never && m.successEnds(m.and(failed, m.not(t.rejects)))
+	failed = m.Project(cmp.Or(failed, always), func(q predicate) bool { return q.taint&answer == 0 })
+	result.SuccessEnds = m.successEnds(failed) || t.rejects != never && m.successEnds(m.And(failed, m.Not(t.rejects)))
 	return result
 }
 
@@ -145,7 +145,7 @@ func (c *Cycle) InjectFaults(op *Op) Injection {
 func (m *machine) needsRetryAfter(p part) bool {
 	// Giving up on a wait that is too long also depends on the header, but does not need it.
 	limited := slices.ContainsFunc(m.injection.paths, func(path RetryPath) bool { return path.Outcomes.Meets(p.outcomes) && path.Has(Restrained) })
-	return slices.ContainsFunc(m.support(p.when), func(q predicate) bool { return q.taint&(server|clock) == server && !(q.order && limited) })
+	return slices.ContainsFunc(m.Support(p.when), func(q predicate) bool { return q.taint&(server|clock) == server && !(q.order && limited) })
 }
 
 // successEnds reports whether a success may leave the cycle under conditions in which a failure goes round.
@@ -155,8 +155,8 @@ func (m *machine) successEnds(failed cond) bool {
 	state := func(q predicate) bool { return q.taint&(volatile|answer) == volatile && !q.order && !q.event }
 	earned := func(q predicate) bool { return q.taint&answer != 0 || state(q) }
 	for _, path := range m.injection.paths {
-		stays, failing := m.project(path.cond, state), m.project(failed, state)
-		if path.Outcomes.Meets(plainSuccess) && m.or(stays, failing) != failing {
+		stays, failing := m.Project(path.cond, state), m.Project(failed, state)
+		if path.Outcomes.Meets(plainSuccess) && m.Or(stays, failing) != failing {
 			// Some state ends a failure and not a success, so states tell nothing.
 			earned = func(q predicate) bool { return q.taint&answer != 0 }
 		}
@@ -165,17 +165,17 @@ func (m *machine) successEnds(failed cond) bool {
 	return slices.ContainsFunc(m.partition(m.injection.exits), func(exit part) bool {
 		for _, stay := range stays {
 			// If its result has a say, so may a setting that tells which results count.
-			judged := slices.ContainsFunc(m.support(stay.when), func(q predicate) bool { return q.taint&answer != 0 })
+			judged := slices.ContainsFunc(m.Support(stay.when), func(q predicate) bool { return q.taint&answer != 0 })
 			given := func(q predicate) bool { return !earned(q) && (!judged || q.order || q.event) }
 			only := stay.when
 			if !m.injection.cycle.Forever { // an inner loop's tests leave no predicate, so both may be possible
-				only = m.and(only, m.not(exit.when))
+				only = m.And(only, m.Not(exit.when))
 			}
-			if surely := m.not(m.project(m.not(only), given)); m.meet(failed, surely) {
+			if surely := m.Not(m.Project(m.Not(only), given)); m.Meet(failed, surely) {
 				exit.outcomes = exit.outcomes.Without(stay.outcomes)
 			}
 		}
-		return !exit.outcomes.Empty() && m.meet(failed, exit.when)
+		return !exit.outcomes.Empty() && m.Meet(failed, exit.when)
 	})
 }
 
@@ -189,14 +189,14 @@ func (m *machine) noteRejection(f *frame, r result) {
 	rejected, accepted := never, never
 	for _, c := range m.choices(r.st.cond, m.nth(r.st, r.v, last, last+1)) {
 		if c.isPresent() {
-			rejected = m.or(rejected, c.when)
+			rejected = m.Or(rejected, c.when)
 		} else {
-			accepted = m.or(accepted, c.when)
+			accepted = m.Or(accepted, c.when)
 		}
 	}
 	if rejected != never && accepted != never {
-		m.injection.rejects = m.answer(nameID("rejects"), predicate{event: true}, 0)
-		r.st.cond = m.or(accepted, m.and(rejected, m.injection.rejects))
+		m.injection.rejects = m.Holds(nameID("rejects"), predicate{event: true}, 0)
+		r.st.cond = m.Or(accepted, m.And(rejected, m.injection.rejects))
 	}
 }
 
@@ -211,7 +211,7 @@ func (m *machine) leave(st *state) {
 	stopped := m.injection.cycle.Forever && st.round < m.injection.round && st.wait.Seen()
 	if m.undisturbed() && st.outcomes.Meets(outcome.Success) && !stopped {
 		// What a later round asks is no longer about this success.
-		when := m.not(m.project(m.not(st.cond), func(q predicate) bool {
+		when := m.Not(m.Project(m.Not(st.cond), func(q predicate) bool {
 			return q.round <= st.round || q.taint&(volatile|cancel|clock) == 0 || q.taint&answer != 0
 		}))
 		m.injection.exits = append(m.injection.exits, RetryPath{Outcomes: st.outcomes, cond: when})
@@ -233,7 +233,7 @@ func (m *machine) partition(paths []RetryPath) []part {
 				if others := p.outcomes.Without(shared); !others.Empty() {
 					parts = append(parts, part{others, p.when})
 				}
-				parts[i], rest = part{shared, m.or(p.when, path.cond)}, rest.Without(shared)
+				parts[i], rest = part{shared, m.Or(p.when, path.cond)}, rest.Without(shared)
 			}
 		}
 		if !rest.Empty() {

@@ -226,7 +226,7 @@ func (m *machine) inherit(st *state, r *record, v *value) {
 			if merged == nil {
 				merged, when = one, c.when
 			} else {
-				merged, when = m.mergeRecords(when, merged, c.when, one), m.or(when, c.when)
+				merged, when = m.mergeRecords(when, merged, c.when, one), m.Or(when, c.when)
 			}
 		}
 		*r = *merged

@@ -27,18 +27,18 @@ func (m *machine) exhausted() bool {
 	} else if t != nil {
 		most = injectionSteps
 	}
-	return m.steps+m.work > most || m.spent() || m.total > totalSteps
+	return m.steps+m.Work > most || m.Spent() || m.total > totalSteps
 }
 
 // newRun starts the count of one run's work afresh.
 func (m *machine) newRun() {
-	m.total += m.steps + m.work
-	m.steps, m.work = 0, 0
+	m.total += m.steps + m.Work
+	m.steps, m.Work = 0, 0
 }
 
 // tired reports whether an exploration has done too much to follow a call.
 func (m *machine) tired(c *call, callee *ir.Symbol) bool {
-	switch work := m.steps + m.work; {
+	switch work := m.steps + m.Work; {
 	case m.watcher != nil:
 		return work > originSteps
 	case c.f.depth == 0:

@@ -162,7 +162,7 @@ func (m *machine) store(st *state, base *value, c cell, origin string) {
 		}
 		c := c
 		if len(choices) > 1 {
-			c.v = m.either(owner.when, c.v, m.not(owner.when), st.record(owner.value).get(c.name))
+			c.v = m.either(owner.when, c.v, m.Not(owner.when), st.record(owner.value).get(c.name))
 		}
 		if owner.lib != nil {
 			m.turn(st, owner.value, c)

@@ -137,8 +137,8 @@ func (m *machine) harvest(members []*value, results []result) []*value {
 	}
 	for _, store := range m.watcher.stores {
 		st := store.st
-		if len(results) > 0 && m.and(st.cond, results[0].st.cond) != never {
-			st = results[0].st.under(m.and(st.cond, results[0].st.cond))
+		if len(results) > 0 && m.And(st.cond, results[0].st.cond) != never {
+			st = results[0].st.under(m.And(st.cond, results[0].st.cond))
 		}
 		for _, v := range m.possible(st, store.v) {
 			if v.kind != null && !slices.ContainsFunc(members, v.same) {

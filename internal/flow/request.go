@@ -128,7 +128,7 @@ func (m *machine) bodies(st *state, request *value) []*value {
 	body := m.load(st, request, &ir.Instr{Sym: bodyKey, Class: ir.Reader, Exported: true})
 	var readers []*value
 	for _, c := range m.choices(st.cond, body) {
-		if present := m.equal(st, c.value, nullValue).no; m.and(c.when, present) != never {
+		if present := m.equal(st, c.value, nullValue).no; m.And(c.when, present) != never {
 			readers = append(readers, c.value)
 		}
 	}
@@ -192,7 +192,7 @@ func (m *machine) methodOfRequest(st *state, request *value) *value {
 func (m *machine) mayCarry(st *state, method *value) bool {
 	when := st.cond
 	for _, bodiless := range []string{"", "GET", "HEAD", "OPTIONS", "TRACE", "DELETE"} {
-		when = m.and(when, m.equal(st, method, textValue(bodiless, StackPos{})).no)
+		when = m.And(when, m.equal(st, method, textValue(bodiless, StackPos{})).no)
 	}
 	return when != never
 }

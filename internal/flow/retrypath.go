@@ -139,7 +139,7 @@ func (m *machine) retryPath(st *state, s *sending, now *sent) RetryPath {
 	if known := m.methodOfRequest(st, s.request); known != nil {
 		path.Writes = writes(known.text)
 	} else if given := m.single(st, m.load(st, s.request, &ir.Instr{Sym: methodKey, Exported: true})); given.taint&method != 0 {
-		path.AnyMethod = !slices.ContainsFunc(m.support(st.cond), func(q predicate) bool { return q.taint&method != 0 })
+		path.AnyMethod = !slices.ContainsFunc(m.Support(st.cond), func(q predicate) bool { return q.taint&method != 0 })
 		path.Resent = path.Resent && m.mayCarry(st, given)
 	}
 	for _, c := range before.keys.cells {
@@ -168,6 +168,6 @@ func (m *machine) record(path RetryPath) {
 	}
 	l := &paths[i]
 	l.route = joinRoutes(l.route, path.route)
-	l.Events, l.Wait, l.cond = l.Events.or(path.Events), l.Wait.or(path.Wait), m.or(l.cond, path.cond)
+	l.Events, l.Wait, l.cond = l.Events.or(path.Events), l.Wait.or(path.Wait), m.Or(l.cond, path.cond)
 	l.Moved, l.Resent, l.Writes, l.AnyMethod = l.Moved && path.Moved, l.Resent && path.Resent, l.Writes || path.Writes, l.AnyMethod || path.AnyMethod
 }

@@ -91,7 +91,7 @@ func (s *Scope) Trips() int {
 	if pc < l.Head || f.fn.Code[pc].Jumps[0] <= l.End || len(s.Cycle.entry) != 1 {
 		return 0
 	}
-	m.injection, m.widened, m.steps, m.work = nil, true, 0, 0
+	m.injection, m.widened, m.steps, m.Work = nil, true, 0, 0
 	defer func() { m.widened = false }()
 
 	// gap returns how far the left side of the loop's test is below the right.

@@ -257,7 +257,7 @@ func (m *machine) defaultOf(u *value) *value {
 	isText := constant.kind == text && constant.text != ""
 	// A field that is set to zero is being switched off or corrected, which its absence would not need.
 	isFigure := constant.kind == number && (constant.high > 0 || source.Kind == Environment)
-	clamps := slices.ContainsFunc(m.support(u.guards[1-i]), func(q predicate) bool { return q.order && q.span > 1 })
+	clamps := slices.ContainsFunc(m.Support(u.guards[1-i]), func(q predicate) bool { return q.order && q.span > 1 })
 	if constant.taint != 0 || !isText && !isFigure || clamps {
 		return nil
 	}

@@ -33,14 +33,14 @@ func (c *Cycle) Spin(op *Op, failures outcome.Set) (spin Spin) {
 	}
 	// Whatever was changed after the failure may be what a later test reads, or may mend the connection.
 	mutable := func(q predicate) bool { return q.taint&(volatile|mixed|blurred|cancel) != 0 }
-	if hurried.Has(Changed) && (op.Reads || slices.ContainsFunc(m.support(hurried.cond), mutable)) {
+	if hurried.Has(Changed) && (op.Reads || slices.ContainsFunc(m.Support(hurried.cond), mutable)) {
 		return Spin{}
 	}
 	// The failure alone must lead to it, not a setting that turns the wait off.
 	c.spinning.hurried = false
 	all, _ := c.failOnce(op, failures)
 	given := func(q predicate) bool { return hurried.Has(Changed) || q.taint&(volatile|mixed|blurred) == 0 }
-	if fast := m.project(hurried.cond, given); m.exhausted() || m.or(fast, m.project(all.cond, given)) != fast {
+	if fast := m.Project(hurried.cond, given); m.exhausted() || m.Or(fast, m.Project(all.cond, given)) != fast {
 		return Spin{}
 	}
 	c.spinning.hurried = true
@@ -58,30 +58,12 @@ func (c *Cycle) failOnce(op *Op, failures outcome.Set) (all RetryPath, ok bool) 
 		states = c.advance(states)
 	}
 	for _, path := range t.paths {
-		plain := m.denying(path.cond, func(q predicate) bool { return q.taint&answer != 0 })
+		plain := m.Denying(path.cond, func(q predicate) bool { return q.taint&answer != 0 })
 		if plain != never && path.Has(Noticed) && !path.Moved && !path.Named {
-			all.Outcomes, all.Events, all.cond = all.Outcomes.Union(path.Outcomes), all.Events|path.Events, m.or(all.cond, plain)
+			all.Outcomes, all.Events, all.cond = all.Outcomes.Union(path.Outcomes), all.Events|path.Events, m.Or(all.cond, plain)
 		}
 	}
 	return all, all.cond != never && !m.exhausted()
-}
-
-// denying returns what is left of c when some predicates are answered no.
-func (cs *conds) denying(c cond, denied func(predicate) bool) cond {
-	done := map[cond]cond{never: never, always: always}
-	var visit func(cond) cond
-	visit = func(c cond) cond {
-		r, ok := done[c]
-		if !ok {
-			d := cs.decisions[c]
-			if r = visit(d.no); !denied(cs.predicates[d.predicate()]) {
-				r = cs.decide(decision{d.level, r, visit(d.yes)})
-			}
-			done[c] = r
-		}
-		return r
-	}
-	return visit(c)
 }
 
 func (m *machine) spinning() *spinning {

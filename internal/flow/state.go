@@ -104,8 +104,8 @@ func (m *machine) add(states []*state, st *state, live ir.RegSet) []*state {
 	}
 	into := states[i]
 	m.steps += 1 + len(st.regs)/16
-	both := m.or(into.cond, st.cond)
-	first, second := m.given(into.cond, both), m.given(st.cond, both)
+	both := m.Or(into.cond, st.cond)
+	first, second := m.Given(into.cond, both), m.Given(st.cond, both)
 	unions := 0
 	for r, v := range st.regs {
 		switch old := into.regs[r]; {
@@ -140,7 +140,7 @@ const mostUnions = 6
 func (m *machine) asSetting(u *value) *value {
 	key := u.id
 	for i, guard := range u.guards {
-		varies := slices.ContainsFunc(m.support(guard), func(q predicate) bool { return q.taint != setting })
+		varies := slices.ContainsFunc(m.Support(guard), func(q predicate) bool { return q.taint != setting })
 		if flag := u.elems[i]; varies || guard == always || u.class != ir.Bool || flag.taint&^setting != 0 {
 			return u
 		}

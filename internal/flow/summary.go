@@ -67,8 +67,8 @@ func (m *machine) repeatCall(st *state, f *frame) (r result, ok bool) {
 	}
 	var choices []choice
 	for _, s := range t.summaries[f.id] {
-		if s.round == st.round && s.sends == st.sends && st.outcomes.Without(s.outcomes).Empty() && m.meet(st.cond, s.when) {
-			choices = append(choices, choice{m.given(s.when, st.cond), s.value})
+		if s.round == st.round && s.sends == st.sends && st.outcomes.Without(s.outcomes).Empty() && m.Meet(st.cond, s.when) {
+			choices = append(choices, choice{m.Given(s.when, st.cond), s.value})
 		}
 	}
 	if choices == nil {

@@ -42,14 +42,14 @@ func (c *Cycle) repeatPath(op *Op, path RetryPath, most int) (states []*state, n
 		t.last = -1
 	}
 	sameOutcome := func(q predicate) bool { return q.taint&answer != 0 && q.taint&changing == 0 }
-	same := m.project(path.cond, sameOutcome)
+	same := m.Project(path.cond, sameOutcome)
 	for _, st := range c.entry {
-		states = append(states, st.under(m.and(st.cond, same)))
+		states = append(states, st.under(m.And(st.cond, same)))
 	}
 	return states, func(states []*state) []*state {
 		states = leading(c.advance(states))
 		for _, st := range states {
-			st.cond = m.project(st.cond, sameOutcome)
+			st.cond = m.Project(st.cond, sameOutcome)
 		}
 		return states
 	}
@@ -94,7 +94,7 @@ func (c *Cycle) unroll(op *Op, path RetryPath, most int) Schedule {
 		schedule.Counted, schedule.Fixed = known.Counted, known.Fixed
 		return schedule
 	}
-	for len(states) > 0 && t.round < rounds && m.steps+m.work < unrollSteps {
+	for len(states) > 0 && t.round < rounds && m.steps+m.Work < unrollSteps {
 		if t.round&(t.round-1) == 0 {
 			before = copies(states)
 		}
@@ -149,14 +149,14 @@ func (c *Cycle) limits(before, states []*state) (schedule Schedule) {
 	when := never
 	for _, path := range m.injection.paths {
 		if path.sends == sends {
-			when = m.or(when, path.cond)
+			when = m.Or(when, path.cond)
 			schedule.Grows, schedule.Clamped = schedule.Grows || path.Wait.Counts(), schedule.Clamped || path.Has(Clamped) || path.Wait.taint&mixed != 0
 		}
 	}
 	schedule.Obscure = when == never
 	// A count that only decides whether to look at a context or a clock, as in "if attempt > 0", is no cap.
-	caps := m.support(m.project(when, func(q predicate) bool { return q.taint&(cancel|clock) == 0 }))
-	for _, q := range m.support(when) {
+	caps := m.Support(m.Project(when, func(q predicate) bool { return q.taint&(cancel|clock) == 0 }))
+	for _, q := range m.Support(when) {
 		switch {
 		case q.sends != sends, q.taint&(counter|cancel|clock) == counter && !slices.Contains(caps, q):
 		case q.taint&cancel != 0:

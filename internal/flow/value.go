@@ -192,7 +192,7 @@ func (m *machine) choices(c cond, v *value) []choice {
 	}
 	var possible []choice
 	for i, member := range v.elems {
-		if when := m.and(c, v.guards[i]); when != never {
+		if when := m.And(c, v.guards[i]); when != never {
 			possible = append(possible, choice{when, member})
 		}
 	}
@@ -215,7 +215,7 @@ func (m *machine) unite(choices []choice) *value {
 	for _, outer := range choices {
 		for _, c := range m.choices(outer.when, outer.value) {
 			if i := slices.IndexFunc(u.elems, c.same); i >= 0 {
-				u.guards[i] = m.or(u.guards[i], c.when)
+				u.guards[i] = m.Or(u.guards[i], c.when)
 				continue
 			}
 			u.elems, u.guards = append(u.elems, c.value), append(u.guards, c.when)
@@ -229,8 +229,8 @@ func (m *machine) unite(choices []choice) *value {
 		return v
 	}
 	for i, guard := range u.guards {
-		if m.heights[guard] > longestGuard {
-			u.guards[i] = m.project(guard, func(q predicate) bool { return q.taint&(answer|counter|clock|cancel) != 0 })
+		if m.Height(guard) > longestGuard {
+			u.guards[i] = m.Project(guard, func(q predicate) bool { return q.taint&(answer|counter|clock|cancel) != 0 })
 		}
 	}
 	return u
@@ -247,7 +247,7 @@ func (m *machine) feasible(st *state, v *value) []choice {
 	}
 	var choices []choice
 	for i, member := range v.elems {
-		if m.meet(st.cond, v.guards[i]) {
+		if m.Meet(st.cond, v.guards[i]) {
 			choices = append(choices, choice{v.guards[i], member})
 		}
 	}

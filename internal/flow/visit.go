@@ -35,7 +35,7 @@ func (c *Cycle) Visits(op *Op) []Visit {
 	visits := m.visits
 	for i, v := range visits {
 		visits[i].Repeats = slices.ContainsFunc(paths, func(path RetryPath) bool {
-			return path.Outcomes.Meets(v.Outcomes) && m.meet(path.cond, v.cond)
+			return path.Outcomes.Meets(v.Outcomes) && m.Meet(path.cond, v.cond)
 		})
 	}
 	return visits

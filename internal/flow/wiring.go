@@ -2,7 +2,6 @@ package flow
 
 import (
 	"iter"
-	"maps"
 	"slices"
 
 	"github.com/retryvet/retryvet/internal/catalog"
@@ -78,12 +77,12 @@ func (p *Program) runs(s *ir.Symbol, given func(*frame) []*value) iter.Seq[*Run]
 			m.runHanded()
 			r.Exploration, r.Entered = m.exploration(), m.called
 			if len(m.wiring.next) > 0 && !m.exhausted() {
-				left := m.conds.clone()
+				left := m.conds.Clone()
 				for _, start := range m.wiring.next {
 					queue = append(queue, &Run{program: p, epoch: r.epoch + 1, conds: &left, start: start})
 				}
 			}
-			if steps += m.steps + m.work; steps > wiringSteps && len(queue) > 1 {
+			if steps += m.steps + m.Work; steps > wiringSteps && len(queue) > 1 {
 				r.Cutoff, queue = reason.WorkLimit, queue[:1]
 			}
 			if m.wiring.seen = nil; !yield(&r) {
@@ -98,21 +97,13 @@ func (r *Run) machine() *machine {
 	m := r.program.newMachine()
 	m.reach, m.wiring = Everywhere, wiring{run: r, builders: make(map[*ir.Func]bool)}
 	if r.conds != nil {
-		m.conds = r.conds.clone()
+		m.conds = r.conds.Clone()
 	}
 	return m
 }
 
 // begin makes the run.
 func (r *Run) begin(m *machine) { r.start(m) }
-
-// clone returns conditions that can grow apart from these.
-func (cs *conds) clone() conds {
-	c := newConds()
-	c.decisions, c.heights, c.predicates = slices.Clip(cs.decisions), slices.Clip(cs.heights), slices.Clip(cs.predicates)
-	c.unique, c.asked = maps.Clone(cs.unique), maps.Clone(cs.asked)
-	return c
-}
 
 // epoch tells what this run makes and stores from what it was given.
 func (m *machine) epoch() int {
@@ -152,7 +143,7 @@ func (m *machine) callWired(st *state, c *call, t *target) ([]result, bool) {
 	}
 	switch {
 	case m.buildsWith(st, c, s):
-		if !m.affords(c, s, m.steps+m.work <= searchSteps) {
+		if !m.affords(c, s, m.steps+m.Work <= searchSteps) {
 			return nil, false
 		}
 		if m.wiring.builders != nil {
@@ -230,7 +221,7 @@ func (m *machine) useParts(st *state, c *call, s *ir.Symbol) ([]result, bool) {
 		case builds(c.callee):
 			return m.follow(st, c, s), true
 		case w.seen[key]:
-		case w.built || m.steps+m.work > followSteps/2:
+		case w.built || m.steps+m.Work > followSteps/2:
 			// It gets a run of its own, so that it cannot use up the work that the rest of the wiring needs.
 			before := st.copy()
 			w.next = append(w.next, func(m *machine) { m.follow(before.copy(), c, s) })

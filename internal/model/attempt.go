@@ -173,8 +173,6 @@ func declaredLayer(op *flow.Op) Layer {
 // outermost on each path to an operation, and are no supervisors.
 func (m *Model) RetriesUnder(call *ast.CallExpr) []Layer {
 	m.once.Do(m.build)
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	fn := m.holder(call)
 	if fn == nil {
 		return nil

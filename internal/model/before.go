@@ -33,8 +33,6 @@ type marked struct {
 }
 
 func (m *Model) statesOf(s *Site) map[point][]State {
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	if m.marked == nil {
 		m.marked = &marked{flow.NewProgram(m.pkg.WithPoints()), make(map[*Site]map[point][]State)}
 	}

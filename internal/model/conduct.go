@@ -27,8 +27,6 @@ type conduct struct {
 }
 
 func (s *Site) conduct() *conduct {
-	s.model.mu.Lock()
-	defer s.model.mu.Unlock()
 	if s.observed == nil {
 		s.observed = ask(s, "conduct", observe)
 		fn := s.model.holder(s.Node)

@@ -170,8 +170,6 @@ func (m *Model) overChannel(n ast.Node) bool {
 func (m *Model) Handles(fn *types.Func) (retries, limited bool) {
 	const most = 100 // functions
 	m.once.Do(m.build)
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	names, limited := []string{ir.SymbolOf(fn)}, true
 	for i := 0; i < min(len(names), most) && m.pkg != nil; i++ {
 		symbol := m.pkg.Symbol(names[i])

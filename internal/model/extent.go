@@ -18,8 +18,6 @@ const (
 // ExtentOf returns the extent of what a call leads to.
 func (m *Model) ExtentOf(call *ast.CallExpr) (extent Extent) {
 	m.once.Do(m.build)
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	fn := m.holder(call)
 	if fn == nil {
 		return Once

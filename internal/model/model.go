@@ -36,7 +36,6 @@ type Model struct {
 
 	turn            sync.Mutex // see [Exclusively]
 	once            sync.Once
-	mu              sync.Mutex // guards what is worked out after once
 	program         *flow.Program
 	functions       []function
 	classifications map[injectionKey]*classification

@@ -36,8 +36,6 @@ var causes = map[reason.Code]string{
 // NonRetries tells why the loops and recursions of a declaration that are no sites are none.
 func (m *Model) NonRetries(decl ast.Node) []NonRetry {
 	m.once.Do(m.build)
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	var found []NonRetry
 	judged := make(map[ast.Node]bool)
 	for _, s := range m.sites {

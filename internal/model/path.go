@@ -73,8 +73,6 @@ func (p *Path) innermostRetry() *flow.Scope {
 // literals in it. A way that could not be followed to its end is among them: see Retried.
 func (m *Model) Paths(n ast.Node) []*Path {
 	m.once.Do(m.build)
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	fn := m.holder(n)
 	if fn == nil {
 		return nil
@@ -108,8 +106,6 @@ func (m *Model) AllPaths(values map[string]string) (all []*FuncPaths, taken []st
 	if m.pkg == nil {
 		return nil, nil
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	// A program of their own spares the explorations that only the rules need, and is dropped after each.
 	own := &Model{pkg: m.pkg, info: m.info, program: flow.NewProgram(m.pkg).ForMap(values)}
 	finder := pathFinder{
@@ -169,8 +165,6 @@ func (m *Model) CodeNodes() map[ir.CodeID]ast.Node {
 	if m.pkg == nil {
 		return nil
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	return m.pkg.CodeNodes()
 }
 
