@@ -101,7 +101,7 @@ func (f *Fixer) inClosure(s *model.Site, asked, wanted change.Parts, write write
 	if predicate == nil {
 		return nil, why
 	}
-	fix.Edits = append(fix.Edits, predicate.Edits...)
+	fix.Edits = union(fix.Edits, predicate.Edits)
 	return fix, nil
 }
 

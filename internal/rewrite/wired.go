@@ -180,14 +180,20 @@ func (f *Fixer) stopOnCarriedIn(decl *ast.FuncDecl) (*Fix, *reason.Reason) {
 		if fix == nil {
 			return nil, why
 		}
-		for _, e := range fix.Edits {
-			if !slices.ContainsFunc(all.Edits, func(d analysis.TextEdit) bool { return d.Pos == e.Pos && bytes.Equal(d.NewText, e.NewText) }) {
-				all.Edits = append(all.Edits, e)
-			}
-		}
+		all.Edits = union(all.Edits, fix.Edits)
 	}
 	if len(all.Edits) == 0 {
 		return nil, reason.New(reason.TangledRetry, decl, "no retry is in sight in %s", decl.Name.Name)
 	}
 	return all, nil
+}
+
+// union appends the edits that are not there yet. Patches to one file can share some, such as those of its imports.
+func union(edits, more []analysis.TextEdit) []analysis.TextEdit {
+	for _, e := range more {
+		if !slices.ContainsFunc(edits, func(d analysis.TextEdit) bool { return d.Pos == e.Pos && bytes.Equal(d.NewText, e.NewText) }) {
+			edits = append(edits, e)
+		}
+	}
+	return edits
 }

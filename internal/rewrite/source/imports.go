@@ -14,7 +14,8 @@ import (
 //
 // Drivers merge fixes blindly. So each new import is a line of its own inside
 // parentheses, where formatting drops repeats, and whatever else must change
-// is a replacement that all fixes spell alike.
+// is a replacement that all fixes spell alike. An import that another fix may
+// drop is deleted alike and written anew, so that it outlasts the merge.
 func (p *Patch) mendImports() {
 	var added []string
 	for _, name := range slices.Sorted(maps.Keys(p.imports)) {
@@ -23,6 +24,7 @@ func (p *Patch) mendImports() {
 		}
 	}
 	orphans := slices.DeleteFunc(slices.Clone(p.Syntax.Imports), func(spec *ast.ImportSpec) bool { return !p.orphans(spec) })
+	borrowed := slices.DeleteFunc(slices.Clone(p.Syntax.Imports), func(spec *ast.ImportSpec) bool { return !p.borrows(spec) })
 	slices.SortStableFunc(added, func(a, b string) int { return strings.Compare(p.imports[a], p.imports[b]) })
 
 	decl := p.importDecl()
@@ -32,14 +34,20 @@ func (p *Patch) mendImports() {
 			line = "\t" + name + " " + line[1:]
 		}
 		pos := p.makeRoom(decl, p.imports[name], orphans)
+		if decl != nil && decl.Lparen.IsValid() && pos == p.LineEnd(decl.Lparen) {
+			line = "\n" + strings.TrimSuffix(line, "\n")
+		}
 		p.put(Span(pos, pos), line)
 	}
-	for _, spec := range orphans {
-		switch parent := p.Parent(spec).(*ast.GenDecl); {
-		case parent.Lparen.IsValid():
-			p.Delete(Span(spec.Pos(), specEnd(spec)))
-		case parent != decl || len(added) == 0:
-			p.Delete(Span(parent.Pos(), specEnd(spec)))
+	for _, spec := range slices.Concat(orphans, borrowed) {
+		keep, lone := slices.Contains(borrowed, spec), p.Parent(spec) == decl && !decl.Lparen.IsValid()
+		switch {
+		case lone && len(added) > 0: // makeRoom has rewritten it
+		case lone && keep:
+			// This merges with a fix that adds an import, and conflicts with one that drops this.
+			p.parenthesize(decl, pathOf(spec), false)
+		default:
+			p.dropImport(spec, keep)
 		}
 	}
 }
@@ -52,6 +60,43 @@ func (p *Patch) orphans(spec *ast.ImportSpec) bool {
 	uses := p.index.uses[name]
 	kept := slices.ContainsFunc(uses, func(id *ast.Ident) bool { return !p.Removes(id) })
 	return len(uses) > 0 && !kept && !p.Mentions(name.Name())
+}
+
+// borrows reports whether the new code needs an import whose every use another fix might remove.
+func (p *Patch) borrows(spec *ast.ImportSpec) bool {
+	name := p.Info.PkgNameOf(spec)
+	return name != nil && p.Mentions(name.Name()) && !slices.ContainsFunc(p.index.uses[name], p.lasts)
+}
+
+// lasts reports whether id is in a signature or a type at the top level, from which no fix removes anything.
+func (f *File) lasts(id *ast.Ident) bool {
+	switch decl := f.Decl(id).(type) {
+	case *ast.FuncDecl:
+		return Within(id, decl.Type)
+	case *ast.GenDecl:
+		return decl.Tok == token.TYPE
+	}
+	return false
+}
+
+// dropImport deletes the code of an import and, if keep is set, writes it anew.
+// It does so between two deletions, where no fix inserts anything else.
+func (p *Patch) dropImport(spec *ast.ImportSpec, keep bool) {
+	start, end := spec.Pos(), specEnd(spec)
+	if decl := p.Parent(spec).(*ast.GenDecl); !decl.Lparen.IsValid() {
+		start = decl.Pos()
+	}
+	after := end
+	if p.startsLine(start) && p.LineEnd(end) == end {
+		start, after = p.LineStart(start), p.nextLine(end)
+	}
+	p.put(Span(start, end), "")
+	if keep {
+		p.put(Span(end, end), p.Text(Span(start, after)))
+	}
+	if after > end {
+		p.put(Span(end, after), "")
+	}
 }
 
 // importDecl returns the first import declaration that has a line for each import, or nil.
@@ -99,11 +144,11 @@ func (p *Patch) makeRoom(decl *ast.GenDecl, path string, orphans []*ast.ImportSp
 	if !p.isStandard(path) {
 		return p.LineStart(decl.Rparen)
 	}
-	start := p.LineStart(p.commentAbove(first))
+	end := p.LineEnd(decl.Lparen)
 	if !slices.Contains(orphans, first) {
-		p.put(Span(start, start+1), "\n"+p.Text(Span(start, start+1))) // a blank line between the two kinds
+		p.put(Span(end, p.nextLine(end)), "\n\n") // a blank line between the two kinds
 	}
-	return start
+	return end
 }
 
 // parenthesize makes a group of a lone import, and returns where path goes in it.
