@@ -58,6 +58,8 @@ type Plan struct {
 	withheld map[fixID]Refusal
 	// postponed holds the fixes that sit out a round, so that a faulty one can be told from the others.
 	postponed map[fixID]bool
+	// hasty holds the fixes that have sat out a round for making a key beneath another retry.
+	hasty map[fixID]bool
 	// checksTests type-checks the tests in each round.
 	checksTests bool
 }
@@ -67,6 +69,7 @@ func Prepare(ctx context.Context, analyze Analyze, req driver.Request, modules *
 	p := &Plan{
 		analyze: analyze, request: req, modules: modules, changes: make(map[string]*Change),
 		refused: make(map[string]Refusal), withheld: make(map[fixID]Refusal), postponed: make(map[fixID]bool),
+		hasty: make(map[fixID]bool),
 	}
 	if err := p.Refresh(ctx); err != nil {
 		return nil, err
@@ -81,6 +84,7 @@ func Prepare(ctx context.Context, analyze Analyze, req driver.Request, modules *
 		return p, err
 	}
 	clear(p.changes)
+	clear(p.hasty)
 	p.After, p.helpers, p.checksTests = p.before, nil, true
 	return p, p.settle(ctx)
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"github.com/retryvet/retryvet/internal/driver"
+	"github.com/retryvet/retryvet/internal/rewrite"
+	"github.com/retryvet/retryvet/internal/settings"
 )
 
 const (
@@ -52,6 +54,8 @@ func (p *Plan) settle(ctx context.Context) error {
 			p.changes, p.helpers, p.After = changes, helpers, after
 			p.narrow(batch, broken)
 			setbacks++
+		case changed && p.postponeKeys(batch):
+			p.changes, p.helpers, p.After = changes, helpers, after
 		case !changed && len(p.postponed) == 0:
 			return nil
 		default:
@@ -85,6 +89,19 @@ func (p *Plan) merge(reports []driver.Report) (batch []driver.Report, edits patc
 		}
 	}
 	return batch, edits
+}
+
+// postponeKeys postpones, once, each fix that turns out to have made a key beneath another retry, and reports
+// whether there is one. After the other fixes, that retry may be reported itself, and then it names the operation.
+func (p *Plan) postponeKeys(batch []driver.Report) (found bool) {
+	for _, fixed := range batch {
+		take := settings.Request{Package: fixed.PackagePath(), Func: fixed.Function, Edit: rewrite.TakeKey}
+		isAbove := func(r driver.Report) bool { return slices.Contains(r.Elsewhere, take) }
+		if id := idOf(fixed); fixed.Check() == "nonidempotent/no-key" && !p.hasty[id] && slices.ContainsFunc(p.After.Reports, isAbove) {
+			p.postponed[id], p.hasty[id], found = true, true, true
+		}
+	}
+	return found
 }
 
 // mayEdit goes by a file's mode, since a rename or the superuser could write it regardless.

@@ -19,11 +19,13 @@ import (
 // The edits that the fix for a call can ask of another package.
 const (
 	nameOperation = "name-operation"
-	takeKey       = "take-key"
 	makeKey       = "make-key"
 	writeOnce     = "write-once"
 	limitCall     = "limit-call"
 )
+
+// TakeKey is the request that a function take its key from a retry above it.
+const TakeKey = "take-key"
 
 func request(d model.Declaration, edit string) settings.Request {
 	return settings.Request{Package: d.Package, Func: d.Name, Edit: edit}
@@ -47,7 +49,7 @@ func (f *Fixer) WiredKey(w *model.Wired) (*Fix, *reason.Reason) {
 		}
 		return f.elsewhere(w.At, fix, request(w.Sender, makeKey))
 	}
-	return f.elsewhere(w.At, fix, request(w.Layers[0].Func, nameOperation), request(w.Sender, takeKey))
+	return f.elsewhere(w.At, fix, request(w.Layers[0].Func, nameOperation), request(w.Sender, TakeKey))
 }
 
 // WiredTimeout limits a call that only its wiring leaves unlimited.
