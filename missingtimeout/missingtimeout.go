@@ -34,6 +34,9 @@ func run(p *rule.Pass) {
 	for _, w := range p.Model.Wired(model.NoTimeout) {
 		f := finding(p, w.Call, p.Local(w.Call.Name))
 		p.Wire(&f, w)
+		if background, ok := w.Call.ContextExpr.(*ast.CallExpr); ok && f.Category == "none" {
+			f.Note = shortForm(p, background)
+		}
 		f.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.WiredTimeout(w) }
 		p.Report(f)
 	}
@@ -75,6 +78,14 @@ func onlyDials(p *rule.Pass, c *model.Call) bool {
 	return callee != nil && callee.Pkg() != nil && callee.Pkg().Path() == "net"
 }
 
+// shortForm returns the note for a call in a function that also exists with a context, or "".
+func shortForm(p *rule.Pass, call *ast.CallExpr) string {
+	if long := p.Model.ContextForm(call); long != "" {
+		return "callers can pass a deadline to " + long
+	}
+	return ""
+}
+
 // inPackage returns the finding for a call that this package makes.
 func inPackage(p *rule.Pass, c *model.Call) rule.Finding {
 	name := p.Place(p.CallName(c, c.At), c.At)
@@ -82,9 +93,7 @@ func inPackage(p *rule.Pass, c *model.Call) rule.Finding {
 	f.At = rule.Head(c.At)
 	if f.Category == "none" {
 		f.Related = []rule.Related{{Node: c.Innermost(), Message: "the call"}}
-		if long := p.Model.ContextForm(c); long != "" {
-			f.Note = "callers can pass a deadline to " + long
-		}
+		f.Note = shortForm(p, c.At)
 	}
 	if f.Cause = client(p, c); f.Cause != nil {
 		f.Cause.Place = name

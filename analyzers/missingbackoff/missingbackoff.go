@@ -74,7 +74,7 @@ func reportNoJitter(p *rule.Pass, r rule.Retry) {
 		f.How = times + ", " + f.How
 	}
 	if f.Note == "" && !r.FormsHerd() {
-		f.Note = "a short retry of one operation forms no herd"
+		f.Note = "it serves one operation, and is not seen to last long"
 	}
 	reportWait(p, r, f)
 }
@@ -112,7 +112,7 @@ func schedule(p *rule.Pass, r rule.Retry) func() (*rule.Fix, *rule.Refusal) {
 	return func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Schedule(r.Site) }
 }
 
-// reportWait reports a fault at the code that sets the delay.
+// reportWait reports a fault at the code that sets the delay. Its category needs an entry in lacks.
 func reportWait(p *rule.Pass, r rule.Retry, fault rule.Fault) {
 	var wait ast.Node
 	if r.Library != nil {

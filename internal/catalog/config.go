@@ -48,7 +48,7 @@ const (
 	Notify    ConfigKey = "Notify"    // is told of each failure
 
 	RetryAfter ConfigKey = "RetryAfter" // not zero if the wait obeys that header
-	Stock      ConfigKey = "Stock"      // not zero if the delay is the library's default function
+	Stock      ConfigKey = "Stock"      // not zero if the delay is the library's default function, which has jitter, so that no rule judges it
 )
 
 // Roles of arguments that are not settings themselves.

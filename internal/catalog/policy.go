@@ -6,7 +6,7 @@ import "github.com/retryvet/retryvet/internal/outcome"
 type Retry struct {
 	// Defaults holds the config that apply when nothing sets them.
 	Defaults Values
-	// Unset, Zero and Negative say what such a count of attempts or retries means.
+	// Unset, Zero and Negative say what such a count of attempts or retries means. By default it is [Once].
 	Unset, Zero, Negative Meaning
 
 	// Trigger says which results of an Operation are repeated.

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/retryvet/retryvet/internal/rewrite/helper"
@@ -26,14 +27,26 @@ func (mod *module) placeHelpers() {
 				break
 			}
 		}
-		// Bazel would not build a package that its own files do not list.
-		if exists(mod.dir, "MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel") {
+		// Neither Bazel nor such a Dockerfile would build a package that it does not list.
+		if mod.copiedInParts || exists(mod.dir, "MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel") {
 			mod.helperFile = ""
 		}
 	}
 	if isReadOnly(mod.helperFile) {
 		mod.helperFile = ""
 	}
+}
+
+var (
+	dockerfile = regexp.MustCompile(`(?i)(docker|container)file`)
+	goBuild    = regexp.MustCompile(`\b(go (build|install)|make)\b`)
+	copiesAll  = regexp.MustCompile(`(?im)^\s*(COPY|ADD)\s+(\S+[ \t]+)*(\.|\./|(\./)?internal/?)[ \t]+\S`)
+)
+
+// copiesParts reports whether a Dockerfile builds code, but copies neither the whole module nor its internal folder.
+func copiesParts(name string) bool {
+	text, _ := os.ReadFile(name) // then it builds nothing
+	return goBuild.Match(text) && !copiesAll.Match(text)
 }
 
 // helperFiles returns the changes that give each module the helpers which the changed files call.

@@ -42,6 +42,8 @@ type module struct {
 	vendored  bool
 	// helperFile is where its helpers are, or go. It is "" if they cannot be shared.
 	helperFile string
+	// copiedInParts reports that a Dockerfile builds it from a list of files that a new package would not be on.
+	copiedInParts bool
 }
 
 // Survey reads the main modules as seen from the current folder dir, those below it, and those that they replace by a folder.
@@ -103,6 +105,8 @@ func (m *Modules) scan(mod *module) {
 			return filepath.SkipDir
 		case !entry.IsDir() && !hidden && filepath.Ext(base) == ".go":
 			m.scanFile(mod, name)
+		case !entry.IsDir() && dockerfile.MatchString(base):
+			mod.copiedInParts = mod.copiedInParts || copiesParts(name)
 		}
 		return nil
 	})

@@ -120,6 +120,18 @@ func (p *Package) Symbol(name string) *Symbol {
 	return p.imported[name]
 }
 
+// Holds reports whether some function of the package, or one that it can call, may do any of the things in r.
+func (p *Package) Holds(r Reach) bool {
+	for _, symbols := range []map[string]*Symbol{p.symbols, p.imported} {
+		for _, s := range symbols {
+			if s.Reaches(r) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // A Root is a function of the package that may reach an operation.
 type Root struct {
 	*Symbol

@@ -91,8 +91,8 @@ func (s *Site) Patient() (serverPaced, keepsWork bool) {
 
 // ContextForm returns the name of the function that does what the one which
 // holds the call does, but with a context. It is "" unless a library offers both.
-func (m *Model) ContextForm(c *Call) string {
-	fn := m.holder(c.At)
+func (m *Model) ContextForm(call *ast.CallExpr) string {
+	fn := m.holder(call)
 	if fn == nil {
 		return ""
 	}

@@ -145,6 +145,9 @@ func (s *Site) LosesWork() bool {
 	return fn != nil && s.Form != Client && !s.IsWired() && !s.PerItem() && (!s.model.canFail(fn) || s.inWorker(fn) || s.model.unheard(fn))
 }
 
+// KeepsConnection reports whether the retry never gives up on a connection, whose loss nobody would be told of.
+func (s *Site) KeepsConnection() bool { return s.connects && s.Unbounded() && s.LosesWork() }
+
 // inWorker reports whether the retry is in a loop that takes its items from a channel, which to return would end.
 func (s *Site) inWorker(fn *scope) bool {
 	for n := range ast.Preorder(fn.body) {

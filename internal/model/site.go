@@ -148,7 +148,7 @@ type Delay struct {
 	// Waits are the calls in this package that set a wait: time.Sleep, time.After,
 	// time.NewTimer, Timer.Reset, time.NewTicker, or a call that leads to one.
 	Waits []*ast.CallExpr
-	First time.Duration // the longest that the first wait can be, if that is a constant
+	First time.Duration // of the first wait, or its upper bound if it is random; the least of all paths, and 0 if unknown
 
 	// Immediate holds the failures after which the next attempt starts at once.
 	Immediate outcome.Set

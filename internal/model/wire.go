@@ -63,16 +63,28 @@ func (w *wirer) mayRetry(c *flow.Cycle) bool {
 	return w.retries[s][c.At.Code()]
 }
 
+// packageWiringSteps bounds the wiring of all the functions of a package together.
+const packageWiringSteps = 8_000_000
+
 // wire finds the faults that only the wiring shows.
 func (m *Model) wire() {
+	// Much code, such as a compiler, wires interfaces that never lead to a network or a retry.
+	if len(m.sites) == 0 && !m.pkg.Holds(ir.Sends|ir.Waits) {
+		return
+	}
 	w := m.newWirer()
-	entered := make(map[string]bool)
+	entered, steps := make(map[string]bool), 0
 	for _, fn := range m.wiringRoots() {
 		// The callers of a private function know more than it does.
 		if entered[fn.Name] && m.isPrivate(fn) {
 			continue
 		}
+		if steps > packageWiringSteps {
+			m.unwired = append(m.unwired, Incomplete{fn.Node, reason.New(reason.WorkLimit, nil, "the wiring of other functions used up the package's limit on work")})
+			continue
+		}
 		found, _ := remember(m, fn, "wiring", worthCaching, func() assembly { return w.assemble(fn.Root) })
+		steps += found.steps
 		for _, name := range found.entered {
 			entered[name] = true
 		}
@@ -91,10 +103,14 @@ type assembly struct {
 	wired    []*Wired
 	entered  []string // the functions of the package that it ran, and that wire too
 	cutShort *reason.Reason
+	steps    int // which count against the limit even if it comes from the cache
 }
 
 func (w *wirer) assemble(root ir.Root) (found assembly) {
-	defer func(before int) { w.program.Steps += w.asWired.Steps - before }(w.asWired.Steps)
+	defer func(before int) {
+		found.steps = w.asWired.Steps - before
+		w.program.Steps += found.steps
+	}(w.asWired.Steps)
 	entered := make(map[*ir.Func]bool)
 	for run, faults := range w.faults(root) {
 		maps.Copy(entered, run.Entered)

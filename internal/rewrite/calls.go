@@ -3,6 +3,7 @@ package rewrite
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
@@ -63,7 +64,9 @@ var writeOnceFix = Fix{
 
 // writeOnce gives up on a write after a failure that leaves it open whether it happened. It returns nil if it cannot.
 func (f *Fixer) writeOnce(s *model.Site) *Fix {
-	if s.Form > model.Library || len(s.Attempts) == 0 {
+	// A function in between may flatten the error. A failed dial, which wrote nothing, would then lose its retries.
+	indirect := func(a *model.Attempt) bool { return a.Entry != a.Innermost() }
+	if s.Form > model.Library || len(s.Attempts) == 0 || slices.ContainsFunc(s.Attempts, indirect) {
 		return nil
 	}
 	spell := func(at source.Scope, resp, err string) string {

@@ -40,6 +40,9 @@ func (f *Fixer) StopOnPermanent(s *model.Site) (*Fix, *reason.Reason) {
 	if s.Readiness() {
 		return nil, reason.New(reason.Readiness, s.Node, "the status may be the very thing that the retry is waiting out")
 	}
+	if s.KeepsConnection() {
+		return nil, reason.New(reason.HoldsWork, s.Node, "to stop would leave the program running without its connection, and nobody told")
+	}
 	return f.plan(s, change.Stop)
 }
 
@@ -227,7 +230,7 @@ func (f *Fixer) wanted(s *model.Site, safe bool) (parts change.Parts) {
 		return parts
 	}
 	add(change.Ceiling, "missingbackoff/no-ceiling", s.NoCeiling)
-	add(change.Stop, "nontransient/status", func() bool { return some(futile)() && !s.Readiness() })
+	add(change.Stop, "nontransient/status", func() bool { return some(futile)() && !s.Readiness() && !s.KeepsConnection() })
 	add(change.RetryAfter, "retryafter/ignored", some(func(a *model.Attempt) bool {
 		return s.IgnoresRetryAfter(a) && (parts.Has(change.Stop) || !futile(a) || !f.wants(s, "nontransient/status"))
 	}))

@@ -372,6 +372,6 @@ func (r *retry) failedAt(t *turn) string {
 	if err := r.errorAt(t, lost); err != "" && resp != "" {
 		return err + " != nil || " + resp + ".StatusCode >= 400"
 	}
-	r.Refuse(tangled(t.anchor(), "nothing tells its failures from its successes where they go round"))
+	r.Refuse(tangled(t.anchor(), "the same wait follows a failure and a success"))
 	return ""
 }

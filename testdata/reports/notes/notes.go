@@ -18,7 +18,7 @@ func Short(addr string) error {
 		if _, err := net.DialTimeout("tcp", addr, time.Second); err == nil || attempt == 3 {
 			return err
 		}
-		time.Sleep(time.Second) // want `^note: .* no jitter.*; only a note, since a short retry of one operation forms no herd$`
+		time.Sleep(time.Second) // want `^note: .* no jitter.*; only a note, since it serves one operation, and is not seen to last long$`
 	}
 }
 
