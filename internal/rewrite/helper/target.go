@@ -66,9 +66,12 @@ func inSight(pass *analysis.Pass, s settings.Settings) (targets []settings.Targe
 	}
 	m := pass.ResultOf[model.Analyzer].(*model.Model)
 	for _, file := range pass.Files {
+		if !source.AlwaysBuilt(pass.Fset, file) {
+			continue
+		}
 		for _, decl := range file.Decls {
 			fn, ok := decl.(*ast.FuncDecl)
-			if !ok || !source.AlwaysBuilt(pass.Fset, file) {
+			if !ok {
 				continue
 			}
 			sites := m.SitesIn(fn)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 )
@@ -70,7 +71,13 @@ func (p *Patch) borrows(spec *ast.ImportSpec) bool {
 
 // lasts reports whether id is in a signature or a type at the top level, from which no fix removes anything.
 func (f *File) lasts(id *ast.Ident) bool {
-	switch decl := f.Decl(id).(type) {
+	// Every fix asks this of every use, so it is a search and not a walk.
+	decls := f.Syntax.Decls
+	i := sort.Search(len(decls), func(i int) bool { return decls[i].End() > id.Pos() })
+	if i == len(decls) || !Within(id, decls[i]) {
+		return false
+	}
+	switch decl := decls[i].(type) {
 	case *ast.FuncDecl:
 		return Within(id, decl.Type)
 	case *ast.GenDecl:
