@@ -205,35 +205,34 @@ func (t *Table[K, P]) Given(c, known Cond) Cond {
 
 // Project returns the condition that c holds for some answers to the predicates that are not kept.
 func (t *Table[K, P]) Project(c Cond, keep func(P) bool) Cond {
-	done := map[Cond]Cond{Never: Never, Always: Always}
-	var visit func(Cond) Cond
-	visit = func(c Cond) Cond {
-		r, ok := done[c]
-		if !ok {
-			d := t.decisions[c]
-			if no, yes := visit(d.no), visit(d.yes); keep(t.predicates[d.predicate()]) {
-				r = t.decide(decision{d.level, no, yes})
-			} else {
-				r = t.Or(no, yes)
-			}
-			done[c] = r
+	return t.rebuild(c, func(d decision, visit func(Cond) Cond) Cond {
+		no, yes := visit(d.no), visit(d.yes)
+		if keep(t.predicates[d.predicate()]) {
+			return t.decide(decision{d.level, no, yes})
 		}
-		return r
-	}
-	return visit(c)
+		return t.Or(no, yes)
+	})
 }
 
 // Denying returns what is left of c when some predicates are answered no.
 func (t *Table[K, P]) Denying(c Cond, denied func(P) bool) Cond {
+	return t.rebuild(c, func(d decision, visit func(Cond) Cond) Cond {
+		no := visit(d.no)
+		if denied(t.predicates[d.predicate()]) {
+			return no
+		}
+		return t.decide(decision{d.level, no, visit(d.yes)})
+	})
+}
+
+// rebuild replaces each decision of c once. replace calls visit for the sides that it needs.
+func (t *Table[K, P]) rebuild(c Cond, replace func(d decision, visit func(Cond) Cond) Cond) Cond {
 	done := map[Cond]Cond{Never: Never, Always: Always}
 	var visit func(Cond) Cond
 	visit = func(c Cond) Cond {
 		r, ok := done[c]
 		if !ok {
-			d := t.decisions[c]
-			if r = visit(d.no); !denied(t.predicates[d.predicate()]) {
-				r = t.decide(decision{d.level, r, visit(d.yes)})
-			}
+			r = replace(t.decisions[c], visit)
 			done[c] = r
 		}
 		return r
