@@ -186,18 +186,20 @@ type choice struct {
 }
 
 // choices returns what v may be when c holds.
-func (m *machine) choices(c cond, v *value) []choice {
+func (m *machine) choices(c cond, v *value) []choice { return m.appendChoices(nil, c, v) }
+
+// appendChoices is choices with room for the answer, which must be empty.
+func (m *machine) appendChoices(possible []choice, c cond, v *value) []choice {
 	if v.kind != union {
-		return []choice{{c, v}}
+		return append(possible, choice{c, v})
 	}
-	var possible []choice
 	for i, member := range v.elems {
 		if when := m.And(c, v.guards[i]); when != never {
 			possible = append(possible, choice{when, member})
 		}
 	}
-	if possible == nil { // the path has left all the conditions behind
-		return []choice{{c, blend(v.elems)}}
+	if len(possible) == 0 { // the path has left all the conditions behind
+		return append(possible, choice{c, blend(v.elems)})
 	}
 	return possible
 }
@@ -211,19 +213,23 @@ const (
 
 // unite returns the value that is each choice under its condition.
 func (m *machine) unite(choices []choice) *value {
-	u := &value{kind: union}
+	members, guards := make([]*value, 0, widest), make([]cond, 0, widest) // on the stack
 	for _, outer := range choices {
-		for _, c := range m.choices(outer.when, outer.value) {
-			if i := slices.IndexFunc(u.elems, c.same); i >= 0 {
-				u.guards[i] = m.Or(u.guards[i], c.when)
-				continue
+		for _, c := range m.appendChoices(make([]choice, 0, widest), outer.when, outer.value) {
+			if i := slices.IndexFunc(members, c.same); i >= 0 {
+				guards[i] = m.Or(guards[i], c.when)
+			} else {
+				members, guards = append(members, c.value), append(guards, c.when)
 			}
-			u.elems, u.guards = append(u.elems, c.value), append(u.guards, c.when)
-			u.id, u.taint, u.class = u.id+c.id, u.taint|c.taint, max(u.class, c.class)
 		}
 	}
-	if len(u.elems) == 1 || len(u.elems) > widest {
-		return blend(u.elems)
+	if len(members) == 1 || len(members) > widest {
+		return blend(members)
+	}
+	u := &value{kind: union, elems: make([]*value, len(members)), guards: make([]cond, len(members))}
+	for i, v := range members {
+		u.elems[i], u.guards[i] = v, guards[i]
+		u.id, u.taint, u.class = u.id+v.id, u.taint|v.taint, max(u.class, v.class)
 	}
 	if v := m.defaultOf(u); v != nil {
 		return v
@@ -245,13 +251,13 @@ func (m *machine) feasible(st *state, v *value) []choice {
 	if v.kind != union {
 		return []choice{{always, v}}
 	}
-	var choices []choice
+	choices := make([]choice, 0, len(v.elems))
 	for i, member := range v.elems {
 		if m.Meet(st.cond, v.guards[i]) {
 			choices = append(choices, choice{v.guards[i], member})
 		}
 	}
-	if choices == nil {
+	if len(choices) == 0 {
 		return []choice{{always, blend(v.elems)}}
 	}
 	return choices

@@ -47,10 +47,9 @@ type Table[K, P comparable] struct {
 	Work     int
 	mostWork int
 
-	decisions  []decision
-	heights    []int32
-	unique     map[uint64]Cond
-	memo       map[uint64]Cond
+	decisions  []node
+	buckets    []Cond // the latest node with each hash
+	memo       memo
 	predicates []P
 	asked      map[K]Cond
 }
@@ -59,22 +58,21 @@ type Table[K, P comparable] struct {
 func New[K, P comparable](mostWork int) Table[K, P] {
 	return Table[K, P]{
 		mostWork:  mostWork,
-		decisions: []decision{Never: {level: bottom}, Always: {level: bottom}},
-		heights:   []int32{0, 0},
-		unique:    make(map[uint64]Cond), memo: make(map[uint64]Cond), asked: make(map[K]Cond),
+		decisions: []node{Never: {decision: decision{level: bottom}}, Always: {decision: decision{level: bottom}}},
+		asked:     make(map[K]Cond),
 	}
 }
 
 // Clone returns a table that has the same conditions, and can grow apart from t.
 func (t *Table[K, P]) Clone() Table[K, P] {
 	c := New[K, P](t.mostWork)
-	c.decisions, c.heights, c.predicates = slices.Clip(t.decisions), slices.Clip(t.heights), slices.Clip(t.predicates)
-	c.unique, c.asked = maps.Clone(t.unique), maps.Clone(t.asked)
+	c.decisions, c.predicates = slices.Clone(t.decisions), slices.Clip(t.predicates)
+	c.buckets, c.asked = slices.Clone(t.buckets), maps.Clone(t.asked)
 	return c
 }
 
 // Shrink frees what only saves work.
-func (t *Table[K, P]) Shrink() { t.memo = make(map[uint64]Cond) }
+func (t *Table[K, P]) Shrink() { t.memo = memo{} }
 
 // Spent reports whether the table has done all the work that it may.
 func (t *Table[K, P]) Spent() bool { return t.Work > t.mostWork || len(t.decisions) > mostConds/2 }
@@ -83,7 +81,7 @@ func (t *Table[K, P]) Spent() bool { return t.Work > t.mostWork || len(t.decisio
 func (t *Table[K, P]) Predicates() []P { return t.predicates }
 
 // Height returns the most predicates on one way through c.
-func (t *Table[K, P]) Height(c Cond) int { return int(t.heights[c]) }
+func (t *Table[K, P]) Height(c Cond) int { return int(t.decisions[c].height) }
 
 // Holds returns the condition that the predicate with this key is true.
 // If it is new, it is asked at a depth of calls.
@@ -92,20 +90,6 @@ func (t *Table[K, P]) Holds(key K, q P, depth int) Cond {
 	if !ok {
 		c = t.decide(decision{int32((MostDepth-depth)<<numberBits | len(t.predicates)), Never, Always})
 		t.predicates, t.asked[key] = append(t.predicates, q), c
-	}
-	return c
-}
-
-func (t *Table[K, P]) decide(d decision) Cond {
-	if d.no == d.yes {
-		return d.no
-	}
-	key := pack(d.predicate(), d.no, d.yes)
-	c, ok := t.unique[key]
-	if !ok {
-		c = Cond(len(t.decisions))
-		t.decisions, t.unique[key] = append(t.decisions, d), c
-		t.heights = append(t.heights, 1+max(t.heights[d.no], t.heights[d.yes]))
 	}
 	return c
 }
@@ -136,20 +120,20 @@ func (t *Table[K, P]) choose(test, yes, no Cond) Cond {
 		return test
 	}
 	key := pack(test, yes, no)
-	c, ok := t.memo[key]
+	c, ok := t.memo.get(key)
 	if !ok {
 		t.Work++
 		top := min(t.decisions[test].level, t.decisions[yes].level, t.decisions[no].level)
 		q, y, n := t.sides(test, top), t.sides(yes, top), t.sides(no, top)
 		c = t.decide(decision{top, t.choose(q.no, y.no, n.no), t.choose(q.yes, y.yes, n.yes)})
-		t.memo[key] = c
+		t.memo.put(key, c)
 	}
 	return c
 }
 
 func (t *Table[K, P]) sides(c Cond, level int32) decision {
-	if d := t.decisions[c]; d.level == level {
-		return d
+	if d := &t.decisions[c]; d.level == level {
+		return d.decision
 	}
 	return decision{level, c, c}
 }
@@ -163,7 +147,7 @@ func (t *Table[K, P]) Meet(a, b Cond) bool {
 		return true
 	}
 	key := pack(mostConds, a, b)
-	if _, apart := t.memo[key]; apart {
+	if _, apart := t.memo.get(key); apart {
 		return false
 	}
 	top := min(t.decisions[a].level, t.decisions[b].level)
@@ -171,7 +155,7 @@ func (t *Table[K, P]) Meet(a, b Cond) bool {
 		return true
 	}
 	t.Work++
-	t.memo[key] = Never
+	t.memo.put(key, Never)
 	return false
 }
 
@@ -184,7 +168,7 @@ func (t *Table[K, P]) Given(c, known Cond) Cond {
 		return c
 	}
 	key := pack(c, known, mostConds)
-	r, ok := t.memo[key]
+	r, ok := t.memo.get(key)
 	if !ok {
 		t.Work++
 		top := min(t.decisions[c].level, t.decisions[known].level)
@@ -198,7 +182,7 @@ func (t *Table[K, P]) Given(c, known Cond) Cond {
 		default:
 			r = t.decide(decision{top, t.Given(d.no, k.no), t.Given(d.yes, k.yes)})
 		}
-		t.memo[key] = r
+		t.memo.put(key, r)
 	}
 	return r
 }
@@ -232,7 +216,7 @@ func (t *Table[K, P]) rebuild(c Cond, replace func(d decision, visit func(Cond) 
 	visit = func(c Cond) Cond {
 		r, ok := done[c]
 		if !ok {
-			r = replace(t.decisions[c], visit)
+			r = replace(t.decisions[c].decision, visit)
 			done[c] = r
 		}
 		return r
