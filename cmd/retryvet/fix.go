@@ -26,9 +26,15 @@ func (l *linter) applyFixes(ctx context.Context, req driver.Request) (s status, 
 			return failed, err
 		}
 	}
-	l.settings.Host.Env = modules.Env()
-	l.driver.Settings = forWorkers(l.settings)
-	plan, err := fix.Prepare(ctx, l.analyzeWhole, req, modules)
+	prepare := func() (*fix.Plan, error) {
+		l.settings.Host.Env = modules.Env()
+		l.driver.Settings = forWorkers(l.settings)
+		return fix.Prepare(ctx, l.analyzeWhole, req, modules)
+	}
+	plan, err := prepare()
+	if err == nil && plan.KeepLocal() {
+		plan, err = prepare()
+	}
 	if err != nil {
 		return failed, err
 	}

@@ -31,3 +31,14 @@ func CountOption(name string) (retries, attempts bool) {
 }
 
 var majorVersion = regexp.MustCompile(`/v\d+\.`)
+
+var (
+	endlessWords  = regexp.MustCompile(`(?i)\b(retry|retries|retrying|try|trying|keep|loop)\b[^.]*\b(forever|indefinitely)\b|never gives? up`)
+	awaitingWords = regexp.MustCompile(`(?i)\bnot (yet )?(ready|up)\b|\bwaiting for [a-z]`)
+)
+
+// SaysEndless reports whether a comment says that a retry is meant never to give up.
+func SaysEndless(comment string) bool { return endlessWords.MatchString(comment) }
+
+// SaysAwaiting reports whether a message tells of a wait for something to start.
+func SaysAwaiting(message string) bool { return awaitingWords.MatchString(message) }

@@ -42,7 +42,7 @@ func NamesTimeout(protocol Protocol, name string) bool {
 // ReadsAtOnce reports whether a function or method, by its bare name, takes a whole reply into memory or only looks at it.
 func ReadsAtOnce(name string) bool {
 	return slices.Contains(strings.Fields("Close ReadAll NewDecoder Decode DisallowUnknownFields UseNumber LimitReader MaxBytesReader "+
-		"DumpResponse Cookies Location Scan Err Columns Next"), name)
+		"DumpResponse Cookies Location Scan Err Columns Next Parse NewDocumentFromReader"), name)
 }
 
 // Streams reports whether a function, such as "io.Copy", reads a body piece by piece.

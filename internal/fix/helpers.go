@@ -103,3 +103,27 @@ func selections(src []byte, pkg string) (members, all []string) {
 	}
 	return members, all
 }
+
+// fewLines is the length of the longest file of helpers that is not worth a package.
+const fewLines = 45
+
+// KeepLocal has each module do without the package of helpers that the plan would make, if that
+// is short and serves only one other. It reports whether any does, so that the plan must be made anew.
+func (p *Plan) KeepLocal() (changed bool) {
+	for _, mod := range p.modules.all {
+		i := slices.IndexFunc(p.helpers, func(c *Change) bool { return c.File == mod.helperFile })
+		if i < 0 || p.helpers[i].Old != nil || bytes.Count(p.helpers[i].New, []byte("\n")) > fewLines {
+			continue
+		}
+		users := make(map[string]bool)
+		for name, change := range p.changes {
+			if members, _ := selections(change.New, mod.importPath(filepath.Dir(mod.helperFile))); len(members) > 0 {
+				users[filepath.Dir(name)] = true
+			}
+		}
+		if len(users) == 1 {
+			mod.helperFile, changed = "", true
+		}
+	}
+	return changed
+}

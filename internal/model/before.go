@@ -30,11 +30,30 @@ type point struct {
 type marked struct {
 	program *flow.Program
 	states  map[*Site]map[point][]State
+	roots   map[ast.Node]ir.Root
+
+	// The sites of one function are asked about in a row, so only its explorations are kept.
+	explored ast.Node
+	cycles   map[flow.Depth][]*flow.Cycle
+}
+
+func (m *marked) cyclesOf(fn ast.Node, depth flow.Depth) []*flow.Cycle {
+	if m.explored != fn {
+		m.explored, m.cycles = fn, make(map[flow.Depth][]*flow.Cycle)
+	}
+	root, lowered := m.roots[fn]
+	if _, known := m.cycles[depth]; lowered && !known {
+		m.cycles[depth] = m.program.Explore(root, depth).Cycles
+	}
+	return m.cycles[depth]
 }
 
 func (m *Model) statesOf(s *Site) map[point][]State {
 	if m.marked == nil {
-		m.marked = &marked{flow.NewProgram(m.pkg.WithPoints()), make(map[*Site]map[point][]State)}
+		m.marked = &marked{program: flow.NewProgram(m.pkg.WithPoints()), states: make(map[*Site]map[point][]State), roots: make(map[ast.Node]ir.Root)}
+		for _, root := range m.marked.program.Roots() {
+			m.marked.roots[root.Node] = root
+		}
 	}
 	states, known := m.marked.states[s]
 	if known {
@@ -42,14 +61,13 @@ func (m *Model) statesOf(s *Site) map[point][]State {
 	}
 	states = make(map[point][]State)
 	m.marked.states[s] = states
-	roots := m.marked.program.Roots()
-	i := slices.IndexFunc(roots, func(root ir.Root) bool { return within(s.Node, root.Node) })
-	if i < 0 {
+	fn := m.holder(s.Node)
+	if fn == nil {
 		return states
 	}
 	// What the callees do can be too much to follow, and their results still tell most.
 	for _, depth := range []flow.Depth{flow.InCycles, flow.Shallow} {
-		for _, c := range m.marked.program.Explore(roots[i], depth).Cycles {
+		for _, c := range m.marked.cyclesOf(fn.Node, depth) {
 			if s.cycle.is(keyOf(c)) && follow(c, s.Attempts, states) {
 				return states
 			}

@@ -213,11 +213,13 @@ func (m *Model) canFail(fn *scope) bool {
 				return true
 			}
 		case *ast.IfStmt:
-			if test, ok := n.Cond.(*ast.BinaryExpr); ok && test.Op == token.NEQ && isError(m.info.TypeOf(test.X)) && returnsFalse(n.Body) {
+			if test, ok := n.Cond.(*ast.BinaryExpr); ok && test.Op == token.NEQ && isError(m.info.TypeOf(test.X)) &&
+				(returnsFalse(n.Body) || slices.ContainsFunc(callsIn(n.Body), m.exits)) {
 				return true
 			}
 		case *ast.CallExpr:
-			if m.exits(n) {
+			// An exit in a function that returns nothing may be for another matter, and its retry would just be left.
+			if m.exits(n) && fn.Results().Len() > 0 {
 				return true
 			}
 		}

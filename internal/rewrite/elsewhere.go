@@ -54,6 +54,9 @@ func (f *Fixer) WiredKey(w *model.Wired) (*Fix, *reason.Reason) {
 
 // WiredTimeout limits a call that only its wiring leaves unlimited.
 func (f *Fixer) WiredTimeout(w *model.Wired) (*Fix, *reason.Reason) {
+	if background, ok := w.Call.ContextExpr.(*ast.CallExpr); ok && f.calls().ShortForm(background) != nil {
+		return nil, f.calls().ShortForm(background)
+	}
 	if fix, _ := f.calls().WiredTimeout(w); fix != nil {
 		return fix, nil
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/retryvet/retryvet/internal/catalog"
-	"github.com/retryvet/retryvet/internal/directive"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/reason"
 	"github.com/retryvet/retryvet/internal/rewrite/change"
@@ -18,10 +17,23 @@ import (
 
 // Cap limits the attempts and the time of a retry or, where giving up would lose work, its rate.
 func (f *Fixer) Cap(s *model.Site) (*Fix, *reason.Reason) {
-	if bound(s) == change.Pace && s.BacksOff() {
-		return nil, reason.New(reason.HoldsWork, s.Node, "giving up would lose work with nobody told; keep the work somewhere before giving up")
+	if why := f.whyUncapped(s); why != nil {
+		return nil, why
 	}
 	return f.plan(s, bound(s))
+}
+
+// whyUncapped returns why an endless retry must be left so, or nil.
+func (f *Fixer) whyUncapped(s *model.Site) *reason.Reason {
+	switch file := source.Open(f.pass, s.Node); {
+	case bound(s) == change.Pace && s.BacksOff():
+		return reason.New(reason.HoldsWork, s.Node, "giving up would lose work with nobody told; keep the work somewhere before giving up")
+	case s.AwaitsStart():
+		return reason.New(reason.Readiness, s.Node, "only whoever starts the wait knows how long it may take; give it a deadline there")
+	case bound(s) == change.Cap && file != nil && slices.ContainsFunc(file.CommentsOn(s.Node), func(c *ast.Comment) bool { return catalog.SaysEndless(c.Text) }):
+		return reason.New(reason.HoldsWork, s.Node, "a comment says that it is meant never to give up; choose a limit, or say so in a //retryvet:ignore comment")
+	}
+	return nil
 }
 
 // Schedule gives a retry a wait, with jitter.
@@ -37,13 +49,23 @@ func (f *Fixer) Refresh(s *model.Site, stale *model.Stale) (*Fix, *reason.Reason
 
 // StopOnPermanent ends a retry on the statuses that will not change.
 func (f *Fixer) StopOnPermanent(s *model.Site) (*Fix, *reason.Reason) {
-	if s.Readiness() {
-		return nil, reason.New(reason.Readiness, s.Node, "the status may be the very thing that the retry is waiting out")
-	}
-	if s.KeepsConnection() {
-		return nil, reason.New(reason.HoldsWork, s.Node, "to stop would leave the program running without its connection, and nobody told")
+	if why := whyUnstopped(s); why != nil {
+		return nil, why
 	}
 	return f.plan(s, change.Stop)
+}
+
+// whyUnstopped returns why a retry must go on after any status, or nil.
+func whyUnstopped(s *model.Site) *reason.Reason {
+	switch {
+	case s.Readiness():
+		return reason.New(reason.Readiness, s.Node, "the status may be the very thing that the retry is waiting out; stop on those that cannot be")
+	case s.KeepsConnection():
+		return reason.New(reason.HoldsWork, s.Node, "to stop would leave the program running without its connection; tell someone of such a status, or wait longer after it")
+	case s.Failover():
+		return reason.New(reason.SideEffect, s.Node, "the next try goes to another server, which may accept what this one refused; stop on the statuses that all would give")
+	}
+	return nil
 }
 
 // ObeyRetryAfter makes a retry wait as long as the server asks.
@@ -220,7 +242,7 @@ func (f *Fixer) wanted(s *model.Site, safe bool) (parts change.Parts) {
 	}
 	futile := func(a *model.Attempt) bool { return !s.RetriedPermanent(a, f.settings.RetryableStatuses).Empty() }
 
-	if s.Unbounded() && !(bound(s) == change.Pace && s.BacksOff()) {
+	if s.Unbounded() && f.whyUncapped(s) == nil {
 		add(bound(s), "unboundedretry/endless", func() bool { return s.Bound.Limit == model.Endless })
 		add(bound(s), "unboundedretry/cancel-only", func() bool { return s.Bound.Limit == model.CancelOnly })
 	}
@@ -230,7 +252,7 @@ func (f *Fixer) wanted(s *model.Site, safe bool) (parts change.Parts) {
 		return parts
 	}
 	add(change.Ceiling, "missingbackoff/no-ceiling", s.NoCeiling)
-	add(change.Stop, "nontransient/status", func() bool { return some(futile)() && !s.Readiness() && !s.KeepsConnection() })
+	add(change.Stop, "nontransient/status", func() bool { return some(futile)() && whyUnstopped(s) == nil })
 	add(change.RetryAfter, "retryafter/ignored", some(func(a *model.Attempt) bool {
 		return s.IgnoresRetryAfter(a) && (parts.Has(change.Stop) || !futile(a) || !f.wants(s, "nontransient/status"))
 	}))
@@ -250,9 +272,7 @@ func (f *Fixer) wanted(s *model.Site, safe bool) (parts change.Parts) {
 // wants reports whether a check is on, and not silenced anywhere in a retry.
 func (f *Fixer) wants(s *model.Site, check string) bool {
 	file := source.Open(f.pass, s.Node)
-	return f.settings.Enabled(check) && file != nil && !slices.ContainsFunc(directive.Read(f.pass.Fset, file.Syntax), func(d *directive.Directive) bool {
-		return d.Silences(check, s.Node.Pos(), s.Node.End())
-	})
+	return f.settings.Enabled(check) && file != nil && !file.Silences(check, s.Node)
 }
 
 func (f *Fixer) loops() loop.Fixer {

@@ -23,7 +23,7 @@ func (e editor) limitOwnClient(c *model.Call) {
 	calls, transfers := home.callsThrough(made), false
 	for _, call := range calls {
 		// The client must serve no call that is meant to take its time.
-		reported := slices.DeleteFunc(e.unlimited(), func(c *model.Call) bool { return e.target(c) != call })
+		reported := slices.DeleteFunc(e.unlimited(call), func(c *model.Call) bool { return e.target(c) != call })
 		if len(reported) == 0 || e.TakesLong(reported[0]) != nil {
 			return
 		}

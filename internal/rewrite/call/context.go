@@ -65,7 +65,7 @@ func (f Fixer) Context(call *ast.CallExpr) (*change.Fix, *reason.Reason) {
 func (e editor) exposedQueries() []*model.Call {
 	return slices.DeleteFunc(slices.Clone(e.Model.Calls()), func(c *model.Call) bool {
 		return c.Protocol != catalog.SQL || c.Context != model.NoContext || !c.Unlimited() || !e.Holds(c.At) ||
-			e.callersContext(c.At) != "" && len(e.retriesOf(c.At)) == 0
+			e.callersContext(c.At) != "" && len(e.census().retries[c.At]) == 0
 	})
 }
 
@@ -142,7 +142,7 @@ func (e editor) dialer(call *ast.CallExpr) string {
 	var field string
 	if e.Callee(call) == "net.DialTimeout" {
 		field = "Timeout: " + source.Format(e.Text(call.Args[2]))
-	} else if slices.ContainsFunc(e.unlimited(), func(c *model.Call) bool { return c.Innermost() == call }) {
+	} else if len(e.unlimited(call)) > 0 {
 		field = "Timeout: " + e.limit(call, catalog.Connect, call)
 	}
 	return "&" + e.At(call.Pos()).Ref("net.Dialer") + "{" + field + "}"

@@ -45,7 +45,7 @@ func sharedClient(at ast.Node) *reason.Reason {
 
 // outermost returns the last retry in the package that lies around an attempt, with that attempt as it sees it.
 func (f Fixer) outermost(s *model.Site, a *model.Attempt) (*model.Site, *model.Attempt) {
-	for _, t := range f.Model.Sites() {
+	for _, t := range f.census().retries[a.Innermost()] {
 		for _, b := range t.Attempts {
 			extra := len(b.Path) - len(a.Path)
 			if t == s || t.Supervisor || len(a.Path) == 0 || extra < 0 || !slices.Equal(b.Path[extra:], a.Path) {

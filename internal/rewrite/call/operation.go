@@ -17,7 +17,10 @@ import (
 
 func (r retry) keyInContext() {
 	call := r.attempt.Innermost()
-	if call == nil || r.attempt.Context == model.NoContext || r.attempt.Context == model.Background || !r.choosesMethod(r.site.Node) {
+	if call == nil || r.attempt.Context == model.NoContext || r.attempt.Context == model.Background {
+		return
+	}
+	if r.node != nil && !r.choosesMethod(r.node) || !r.choosesMethod(r.site.Node) {
 		return
 	}
 	if sender, ok := r.inFileOf(call); ok {

@@ -18,7 +18,7 @@ func (r retry) readers() (uses []ast.Expr) {
 	if r.node == nil {
 		return nil
 	}
-	for n := range ast.Preorder(r.Syntax) {
+	for n := range ast.Preorder(r.Decl(r.node)) {
 		x, ok := n.(ast.Expr)
 		if !ok {
 			continue
@@ -60,10 +60,12 @@ func (r retry) isSent(x ast.Expr) bool {
 // otherUses returns where the code touches the variable of a reader, other than to send, measure or close it.
 func (r retry) otherUses(reader ast.Expr) (uses []ast.Expr) {
 	name, sent := r.Text(withoutAddress(reader)), r.readers()
-	for n := range ast.Preorder(r.Syntax) {
-		x, ok := n.(ast.Expr)
-		if !ok || r.root(x) != r.root(reader) || r.Text(x) != name || x.Pos() == r.root(x).Pos() ||
-			slices.ContainsFunc(sent, func(use ast.Expr) bool { return source.Within(x, use) }) {
+	for _, id := range r.Uses(r.Syntax, r.root(reader)) {
+		var x ast.Expr = id
+		for selector, ok := r.Parent(x).(*ast.SelectorExpr); ok && r.Text(x) != name; selector, ok = r.Parent(x).(*ast.SelectorExpr) {
+			x = selector
+		}
+		if r.Text(x) != name || slices.ContainsFunc(sent, func(use ast.Expr) bool { return source.Within(x, use) }) {
 			continue
 		}
 		if call := callOn(r.File, x); call == nil || !slices.Contains([]string{"Close", "Stat", "Name", "Len", "Size"}, source.CalleeName(call).Name) {

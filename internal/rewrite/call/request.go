@@ -155,7 +155,7 @@ func (e editor) sendInstead(call *ast.CallExpr, req string) {
 	send, selector := "Do("+req+")", call.Fun.(*ast.SelectorExpr)
 	if e.Info.Selections[selector] == nil {
 		// The timeout's fix replaces the "http" of http.Post, so the two cannot be made apart.
-		for _, c := range e.unlimited() {
+		for _, c := range e.unlimited(call) {
 			if c.Innermost() == call && e.TakesLong(c) == nil && !e.Removes(selector.X) {
 				e.atTarget(c, editor.limitAnswer)
 				e.atTarget(c, editor.copyClient)
@@ -175,7 +175,7 @@ func (e editor) mayReturn(call *ast.CallExpr) bool {
 		_, deferred := e.Parent(other).(*ast.DeferStmt)
 		name := cmp.Or(source.CalleeName(other), ast.NewIdent("")).Name
 		releases := catalog.Releases(name) && !deferred && !strings.Contains(e.Text(other), "Body") // that is not open yet
-		isWork := source.Declaration(e.Fixer.Pass, other) != nil || slices.ContainsFunc(e.Model.Calls(), func(c *model.Call) bool { return c.At == other })
+		isWork := source.Declaration(e.Fixer.Pass, other) != nil || loop != nil && other.Pos() > loop.End() && slices.ContainsFunc(e.Model.Calls(), func(c *model.Call) bool { return c.At == other })
 		if releases || loop != nil && other.Pos() > loop.End() && isWork {
 			return false
 		}

@@ -87,9 +87,11 @@ func (e editor) siblings(stmt ast.Stmt) ([]ast.Stmt, int) {
 
 // assignments returns the identifiers in the file that give v a value or take its address.
 func (e editor) assignments(v *types.Var) (ids []*ast.Ident) {
-	for n := range ast.Preorder(e.Syntax) {
-		if id, ok := n.(*ast.Ident); ok && e.Info.ObjectOf(id) == v && isAssigned(e.File, id) {
-			ids = append(ids, id)
+	for _, write := range e.Writes(e.Syntax, v) {
+		for id := range source.All[*ast.Ident](write) {
+			if e.Info.ObjectOf(id) == v && e.Parent(id) == write && isAssigned(e.File, id) {
+				ids = append(ids, id)
+			}
 		}
 	}
 	return ids

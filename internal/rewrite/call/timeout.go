@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
@@ -23,15 +24,36 @@ func (f Fixer) Timeout(c *model.Call) (*change.Fix, *reason.Reason) {
 	if why := f.TakesLong(c); why != nil {
 		return nil, why
 	}
+	if f.isUsersChoice(c) {
+		return nil, reason.New(reason.SharedClient, c.At, "a limit here would bind all requests, whatever client or deadline a user supplies; give the default client a timeout")
+	}
 	fix := wholeFix
 	if f.Transfers(c) {
 		fix = answerFix
 	}
+	ownClient := func(e editor) { e.limitOwnClient(c) }
+	if why := f.ShortForm(c.At); why != nil {
+		return f.try(fix, c.At, "", ownClient, func(e editor) { e.Refuse(why) })
+	}
 	at := func(plan func(editor, *model.Call, *ast.CallExpr)) func(editor) {
 		return func(e editor) { e.atTarget(c, plan) }
 	}
-	return f.try(fix, c.At, "no context or client reaches just this call", func(e editor) { e.limitOwnClient(c) },
+	return f.try(fix, c.At, "no context or client reaches just this call", ownClient,
 		at(editor.limitDial), at(editor.limitAnswer), at(editor.limitRequest), at(editor.copyClient), at(editor.addDeadline), at(editor.wrapInDeadline))
+}
+
+// isUsersChoice reports whether a library sends all its requests through a client that its users can replace.
+func (f Fixer) isUsersChoice(c *model.Call) bool {
+	private := f.Pass.Pkg.Name() == "main" || strings.Contains(f.Pass.Pkg.Path()+"/", "/internal/")
+	if private || !f.sendsAnything(c) {
+		return false
+	}
+	method, _ := c.Innermost().Fun.(*ast.SelectorExpr)
+	if method == nil || method.Sel.Name == "RoundTrip" {
+		return false
+	}
+	field, ok := method.X.(*ast.SelectorExpr)
+	return ok && f.Pass.TypesInfo.Selections[field] != nil && field.Sel.IsExported()
 }
 
 // TakesLong returns why even the answer to a call may be long in coming, or nil.
@@ -79,7 +101,7 @@ func (f Fixer) Transfers(c *model.Call) bool {
 func (f Fixer) movesDuringCall(c *model.Call) bool {
 	isStream := func(x ast.Expr) bool {
 		t := f.Pass.TypesInfo.TypeOf(x)
-		return t != nil && !source.IsTuple(t) && !isInMemory(t) && (isReader(t) || !c.Direct && source.Member(t, "Write") != nil)
+		return t != nil && !source.IsTuple(t) && !f.holdsBytes(x) && (isReader(t) || !c.Direct && source.Member(t, "Write") != nil)
 	}
 	call := c.Innermost()
 	named := c.Protocol == catalog.HTTP && slices.ContainsFunc(f.namesAround(call), catalog.NamesTransfer)
@@ -87,6 +109,22 @@ func (f Fixer) movesDuringCall(c *model.Call) bool {
 	body := f.Pass.TypesInfo.TypeOf(c.Body)
 	uploads := c.Body != nil && (isStream(c.Body) || isRequest(body) || source.IsTuple(body))
 	return c.Transfers || named || uploads || slices.ContainsFunc(call.Args, isStream)
+}
+
+// holdsBytes reports whether a reader is in memory, or is a parameter for which every caller passes such a one.
+func (f Fixer) holdsBytes(x ast.Expr) bool {
+	file := source.Open(f.Pass, x)
+	if isInMemory(f.Pass.TypesInfo.TypeOf(x)) || file == nil {
+		return file != nil
+	}
+	v, fn := file.Var(x), file.Func(x)
+	if v == nil || fn == nil || len(file.Writes(fn.Body, v)) > 0 {
+		return false
+	}
+	i, calls := slices.Index(slices.Collect(fn.Signature.Params().Variables()), v), file.Callers(fn)
+	return i >= 0 && len(calls) > 0 && !slices.ContainsFunc(calls, func(call *ast.CallExpr) bool {
+		return i >= len(call.Args) || !isInMemory(file.Info.TypeOf(call.Args[i])) && !file.Info.Types[call.Args[i]].IsNil()
+	})
 }
 
 func isInMemory(t types.Type) bool {
@@ -144,13 +182,19 @@ func (e editor) allCallersAreReported(call *ast.CallExpr) bool {
 	if decl == nil || decl.Name.IsExported() {
 		return false
 	}
-	reported := make(map[*ast.CallExpr]bool)
-	for _, c := range e.unlimited() {
-		for _, other := range c.Path[max(0, slices.Index(c.Path, c.At)):] {
-			if source.Declaration(e.Fixer.Pass, other) == decl {
-				reported[other] = true
-			}
+	reported := 0
+	for _, use := range e.Uses(e.Syntax, e.Info.Defs[decl.Name]) {
+		if caller := e.CallOf(use); caller != nil && len(e.unlimited(caller)) > 0 {
+			reported++
 		}
 	}
-	return e.Occurrences(decl.Name.Name) == len(reported)+1
+	return e.Occurrences(decl.Name.Name) == reported+1
+}
+
+// ShortForm refuses to fix a figure in a library's short form, whose callers can choose their own.
+func (f Fixer) ShortForm(at *ast.CallExpr) *reason.Reason {
+	if long := f.Model.ContextForm(at); long != "" {
+		return reason.New(reason.SideEffect, at, "a limit here would bind every caller; those who want one can call %s", long)
+	}
+	return nil
 }

@@ -87,7 +87,7 @@ func (t tracker) consume(call *ast.CallExpr, x ast.Expr) {
 		}
 	}
 	name := source.CalleeName(call)
-	drains := i == 1 && strings.HasSuffix(t.Text(call.Args[0]), ".Discard")
+	drains := i == 1 && (strings.HasSuffix(t.Text(call.Args[0]), ".Discard") || isInMemory(t.Info.TypeOf(call.Args[0])))
 	t.streams = t.streams || !drains && (name == nil || !catalog.ReadsAtOnce(name.Name) || t.isPiecemeal(call))
 }
 

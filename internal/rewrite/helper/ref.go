@@ -55,7 +55,7 @@ func local(at source.Scope, s settings.Settings, d *decl) string {
 			return obj.Name()
 		}
 	}
-	suffix := suffix(at.File)
+	suffix := suffix(at.File, s)
 	name := at.FreshInPackage(source.Unexported(d.name)+suffix, "retry"+title(d.name)+suffix)
 	at.Provide(name, d.order, func(top source.Scope) string {
 		replace := func(r ref) string {
@@ -82,29 +82,41 @@ func local(at source.Scope, s settings.Settings, d *decl) string {
 
 // copies returns what earlier fixes have appended for a helper, as far as the file may use it. A copy is known by its comment.
 func copies(file *source.File, d *decl) (found []types.Object) {
-	firstLine, _, _ := strings.Cut(d.doc, "\n")
-	for _, syntax := range file.Pass.Files {
-		for _, node := range syntax.Decls {
-			name, receiver, doc := declared(node)
-			if doc != nil && receiver == "" && doc.List[0].Text == "// "+name+firstLine && (syntax == file.Syntax || source.AlwaysBuilt(file.Pass.Fset, syntax)) {
-				found = append(found, file.Pass.Pkg.Scope().Lookup(name))
+	type byComment map[string][]types.Object // less the name that begins it
+	pass := file.Pass
+	documented := source.Shared(pass, func() byComment {
+		objects := make(byComment)
+		for _, syntax := range pass.Files {
+			for _, node := range syntax.Decls {
+				if name, receiver, doc := declared(node); doc != nil && receiver == "" {
+					comment := strings.TrimPrefix(doc.List[0].Text, "// "+name)
+					objects[comment] = append(objects[comment], pass.Pkg.Scope().Lookup(name))
+				}
 			}
 		}
-	}
-	return found
+		return objects
+	})
+	firstLine, _, _ := strings.Cut(d.doc, "\n")
+	return slices.DeleteFunc(slices.Clone(documented[firstLine]), func(obj types.Object) bool {
+		return obj == nil || !file.SharesBuilds(obj.Pos())
+	})
 }
 
-// suffix tells the copies in this file from those that other fixes may be appending to
-// other files at the same time. The first file with a fault needs none.
-func suffix(file *source.File) string {
+// suffix tells the copies in this file from those that other fixes may be appending to other files at the same
+// time. The first file with a fault needs none. Nor does any under the command, which applies such fixes in turn.
+func suffix(file *source.File, s settings.Settings) string {
+	type firstFile string
 	own := file.BaseName(file.Syntax)
-	first := ""
-	for _, syntax := range file.Pass.Files {
-		if name := file.BaseName(syntax); (first == "" || name < first) && hasFault(file, syntax) && source.AlwaysBuilt(file.Pass.Fset, syntax) {
-			first = name
+	first := source.Shared(file.Pass, func() (first firstFile) {
+		for _, syntax := range file.Pass.Files {
+			if name := firstFile(file.BaseName(syntax)); (first == "" || name < first) && hasFault(file, syntax) && source.AlwaysBuilt(file.Pass.Fset, syntax) {
+				first = name
+			}
 		}
-	}
-	if first == own || len(file.Pass.Files)+len(file.Pass.IgnoredFiles) == 1 {
+		return first
+	})
+	inTurn := s.Host.Env.ModuleOf(file.Pass).Path != "" && source.AlwaysBuilt(file.Pass.Fset, file.Syntax)
+	if string(first) == own || inTurn || len(file.Pass.Files)+len(file.Pass.IgnoredFiles) == 1 {
 		return ""
 	}
 	suffix := "For"

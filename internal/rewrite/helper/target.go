@@ -21,7 +21,7 @@ import (
 // Targets returns the team's retry helpers that the package of a pass may call, best first: the one that
 // the settings name, those that the package declares or calls already, and those that the command found.
 func Targets(pass *analysis.Pass, s settings.Settings) []settings.Target {
-	targets := inSight(pass, s)
+	targets := slices.Clone(source.Shared(pass, func() []settings.Target { return inSight(pass, s) }))
 	module, own := s.Host.Env.ModuleOf(pass), pass.Pkg.Path()
 	for _, t := range s.Host.Env.Targets {
 		barred, reachable := module.Barred[t.Package()]

@@ -152,6 +152,7 @@ func (e editor) rewriteDelay() {
 		n, constant := e.Int(wait)
 		switch text := e.Text(wait); {
 		case constant && n < 0: // a library's sign for "as usual"
+		case c.isServers(ret):
 		case constant && n == 0 && e.parts.Has(pacing):
 			e.Replace(wait, c.delay(e.Duration(e.Settings.Policy.BaseDelay), true))
 		default:
@@ -182,4 +183,10 @@ func (c callback) response() string {
 		return c.param("resp") + ".RawResponse"
 	}
 	return c.param("resp")
+}
+
+// isServers reports whether a delay function returns early with the wait that the server asked for.
+func (c callback) isServers(ret *ast.ReturnStmt) bool {
+	branch := slices.IndexFunc(c.body.Body.List, func(stmt ast.Stmt) bool { return stmt != ret && source.Within(ret, stmt) })
+	return branch >= 0 && strings.Contains(strings.ReplaceAll(c.Text(c.body.Body.List[branch]), "-", ""), "RetryAfter")
 }

@@ -58,7 +58,7 @@ func (e editor) paceAvast() {
 		e.set(catalog.DelayFunc, delay)
 	}
 	// The default width stays where the wait is not known, since a width of zero panics.
-	if e.first() > 1 && policy.Jitter.Off() {
+	if e.first() > 1 && policy.Jitter.Off() && e.use.Options[catalog.MaxJitter] == nil {
 		e.set(catalog.MaxJitter, e.Duration(e.first()/2))
 	}
 	// MaxDelay applies after the jitter.

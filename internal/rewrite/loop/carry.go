@@ -67,6 +67,7 @@ func (f Fixer) Carry(decl *ast.FuncDecl) (*change.Fix, *reason.Reason) {
 	if why != nil {
 		return nil, why
 	}
+	r.exported = decl.Name.IsExported() && !strings.Contains(f.Pass.Pkg.Path()+"/", "/internal/")
 	if !r.carryFrom(decl, nil) {
 		r.Refuse(statusLost(decl, decl.Name.Name+" does not have the response where it makes an error of the status"))
 	}
@@ -219,6 +220,14 @@ func (r *retry) checkIdentity(p *source.Patch, fn *source.Func, err ast.Expr) {
 		roots = append(roots, p.Writes(fn.Body, v)...)
 	}
 	var marks []types.Object
+	for _, root := range roots {
+		for call := range source.All[*ast.CallExpr](root) {
+			foreign := p.CalleePackage(call) != "" && p.CalleePackage(call) != p.Pass.Pkg.Path() && !p.MakesError(call)
+			if r.exported && foreign && slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return source.IsResponse(p.Info.TypeOf(arg)) }) {
+				r.Refuse(statusLost(call, "wrapping the error of "+calleeName(call)+" would change what this library returns; keep the status and Retry-After in that error"))
+			}
+		}
+	}
 	for i := 0; i < len(roots); i++ {
 		for id := range source.All[*ast.Ident](roots[i]) {
 			obj := p.Info.Uses[id]

@@ -66,7 +66,7 @@ func (r *retry) capSources(e ast.Node, seen map[ast.Node]bool) (found bool) {
 				factor = "(" + factor + ")"
 			}
 			op := map[token.Token]string{token.MUL_ASSIGN: "*", token.SHL_ASSIGN: "<<"}[assign.Tok]
-			r.Replace(assign, name+" = "+r.capped(assign, name+op+factor))
+			r.Replace(assign, source.Format(name+" = "+r.capped(assign, name+op+factor)))
 			found = true
 			continue
 		}

@@ -85,6 +85,9 @@ func (r *retry) editClosure(call *ast.CallExpr) {
 			results = append(results, r.Block(e))
 		}
 		entry := r.attemptIn(ret)
+		if t.mixed && r.givesConstants(ret) {
+			continue // a good answer gives the same results, so they end the retry
+		}
 		if entry == nil {
 			r.put(t, r.decide(t, results))
 			continue

@@ -182,24 +182,24 @@ func (r *retry) failuresSoFar(pos token.Pos, more int64) string {
 	var counter ast.Expr
 	switch loop := r.loop.(type) {
 	case *ast.RangeStmt:
-		if !source.Is(types.Default(r.Info.TypeOf(loop.X)), "int") {
+		if !isInteger(r.Info.TypeOf(loop.X)) {
 			return ""
 		}
 		if counter = loop.Key; counter == nil {
 			name := r.FreshIn(loop, "attempt", "try")
 			r.Insert(loop.Range, name+" := ")
-			return plus(name, more)
+			return plus(asInt(name, r.Info.TypeOf(loop.X)), more)
 		}
 	case *ast.ForStmt:
-		step, ok := loop.Post.(*ast.IncDecStmt)
-		if !ok || step.Tok != token.INC || r.Var(step.X) == nil || r.ValueOf(loop.Init, r.Var(step.X)) == nil {
+		counter = r.stepped(loop.Post)
+		if counter == nil || r.Var(counter) == nil {
 			return ""
 		}
-		first, constant := r.Int(r.ValueOf(loop.Init, r.Var(step.X)))
+		first, constant := r.Int(r.ValueOf(loop.Init, r.Var(counter)))
 		if !constant {
 			return ""
 		}
-		counter, more = step.X, more-first
+		more -= first
 	default:
 		return ""
 	}
@@ -207,10 +207,24 @@ func (r *retry) failuresSoFar(pos token.Pos, more int64) string {
 	if v == nil || !r.Visible(pos, v) || len(r.Writes(r.body, v)) > 0 {
 		return ""
 	}
-	if !source.Is(v.Type(), "int") {
-		return plus("int("+v.Name()+")", more)
+	return plus(asInt(v.Name(), v.Type()), more)
+}
+
+// stepped returns what a statement counts up by one, or nil.
+func (r *retry) stepped(stmt ast.Stmt) ast.Expr {
+	if step, ok := stmt.(*ast.IncDecStmt); ok && step.Tok == token.INC {
+		return step.X
+	} else if add, ok := stmt.(*ast.AssignStmt); ok && add.Tok == token.ADD_ASSIGN && r.Text(add.Rhs[0]) == "1" {
+		return add.Lhs[0]
 	}
-	return plus(v.Name(), more)
+	return nil
+}
+
+func asInt(name string, t types.Type) string {
+	if source.Is(types.Default(t), "int") {
+		return name
+	}
+	return "int(" + name + ")"
 }
 
 func plus(x string, n int64) string {

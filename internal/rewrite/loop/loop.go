@@ -72,6 +72,7 @@ type retry struct {
 	// named holds the new variable for each call whose error had none.
 	named     map[*ast.CallExpr]string
 	carried   []*model.Attempt // whose errors have been given their responses
+	exported  bool             // those errors reach other modules
 	elsewhere []settings.Request
 	review    string // a further thing to check before merging
 }
@@ -163,7 +164,10 @@ func (r *retry) attemptIn(n analysis.Range) *ast.CallExpr {
 }
 
 // endless reports whether the retry, as it is written, neither counts nor times its attempts.
-func (r *retry) endless() bool { return r.Site.Supervisor || r.Site.Bound.Limit <= model.CancelOnly }
+// The connect loop of a supervisor may have a cap of its own.
+func (r *retry) endless() bool {
+	return r.Site.Bound.Limit <= model.CancelOnly || r.Site.Supervisor && r.Site.Bound.Attempts == 0
+}
 
 // lines joins the pieces of code that are not empty.
 func lines(code ...string) string {

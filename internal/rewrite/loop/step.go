@@ -195,12 +195,22 @@ func (r *retry) isRetrier(t types.Type) bool {
 	return ok && helper.Is(r.File, named.Obj(), "Retrier")
 }
 
+// awaits reports whether the retry waits for something to start, by its names or by what it logs.
+func (r *retry) awaits() bool {
+	for message := range source.All[*ast.BasicLit](r.fn.Body) {
+		if r.inRound(message) && catalog.SaysAwaiting(r.String(message)) {
+			return true
+		}
+	}
+	return r.Site.Readiness()
+}
+
 // limitFields returns the fields that make the Retrier give up.
 func (r *retry) limitFields(at source.Scope) []string {
 	policy := r.settings.Policy
 	switch {
 	case !r.exhausts:
-	case r.Parts.Has(change.Cap) && r.Site.Readiness():
+	case r.Parts.Has(change.Cap) && r.awaits():
 		return []string{"Budget: " + at.Duration(policy.StartupBudget)}
 	case r.Parts.Has(change.Cap):
 		attempts := strconv.Itoa(policy.MaxAttempts)

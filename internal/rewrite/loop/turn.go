@@ -115,7 +115,11 @@ func (r *retry) judgesInHeader() bool {
 func (r *retry) findTurns() (turns []*turn) {
 	guarded := false
 	for _, w := range r.waits {
-		if w.host == nil || slices.ContainsFunc(turns, func(t *turn) bool { return t.stmt == w.host }) {
+		// Failures that have passed one wait of a block need no second decision at the next.
+		decided := func(t *turn) bool {
+			return r.Parent(t.stmt) == r.Parent(w.host) && r.attemptIn(source.Span(t.stmt.Pos(), w.host.Pos())) == nil && t.stmt.Pos() <= w.host.Pos()
+		}
+		if w.host == nil || slices.ContainsFunc(turns, decided) {
 			continue
 		}
 		t := newTurn(w.host, nil, only(r.Site.StatesBefore(w.host), r.decidesNow))

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/outcome"
 	"github.com/retryvet/retryvet/internal/reason"
@@ -27,6 +30,9 @@ type wait struct {
 	guarded bool
 	// once reports that the call is made before the first attempt, as for a ticker.
 	once bool
+	// behind is the length of the sleep in the backoff function that the call runs, if the fix may change that.
+	behind   ast.Expr
+	jittered bool // there
 }
 
 func (r *retry) findWaits() (waits []*wait) {
@@ -41,8 +47,13 @@ func (r *retry) findWaits() (waits []*wait) {
 		if w.host = r.hostOf(w); w.host != nil {
 			// A supervisor's success is a connection that has ended, so its wait is no interval.
 			reconnects := r.Site.Supervisor && !r.Site.Worker && !w.once
-			if _, good := sortOut(r.Site.StatesBefore(w.host)); slices.ContainsFunc(good, repeats) && !reconnects || r.pacesOtherWork(w) {
+			// Nor is that of a helper whose operation asks for another attempt, or one that grows.
+			backsOff := !w.once && (r.Site.Delay.Grows == model.Yes && len(r.Site.Delay.Waits) == 1 || r.repeatsOnRequest())
+			_, good := sortOut(r.Site.StatesBefore(w.host))
+			if !backsOff && (slices.ContainsFunc(good, repeats) && !reconnects || r.pacesOtherWork(w)) {
 				w.length = nil
+			} else {
+				w.behind = r.sleepBehind(call)
 			}
 			r.liftOverGuards(w)
 		} else if w.once && r.polls() {
@@ -51,6 +62,66 @@ func (r *retry) findWaits() (waits []*wait) {
 		waits = append(waits, w)
 	}
 	return waits
+}
+
+// repeatsOnRequest reports whether a capped retry runs a function that it is given, and asks that whether to go on.
+func (r *retry) repeatsOnRequest() bool {
+	return !r.endless() && len(r.Site.Attempts) > 0 && !slices.ContainsFunc(r.Site.Attempts, func(a *model.Attempt) bool {
+		return a.Entry == nil || a.Protocol != catalog.Opaque || typeutil.StaticCallee(r.Info, a.Entry) != nil ||
+			!slices.ContainsFunc(source.Results(r.Info, a.Entry), func(t types.Type) bool { return source.Is(t, "bool") })
+	})
+}
+
+// sleepBehind returns the length of the one sleep in the function that a call runs, if that function
+// works the length out and serves only retries. Where tests can replace the function, it returns its default, time.Sleep.
+func (r *retry) sleepBehind(call *ast.CallExpr) (length ast.Expr) {
+	callee := typeutil.Callee(r.Info, call)
+	if callee == nil || callee.Pkg() != r.Pass.Pkg {
+		return nil
+	}
+	if !catalog.NamesRetry(callee.Name()) && r.Occurrences(callee.Name()) != len(r.Uses(r.fn.Body, callee))+1 {
+		return nil
+	}
+	if v, ok := callee.(*types.Var); ok {
+		if file := source.Open(r.Pass, &ast.Ident{NamePos: v.Pos()}); file != nil && len(file.Writes(file.Syntax, v)) == 1 {
+			if value, ok := file.ValueOf(file.Writes(file.Syntax, v)[0], v).(*ast.SelectorExpr); ok && r.Callee(&ast.CallExpr{Fun: value}) == "time.Sleep" {
+				return value
+			}
+		}
+		return nil
+	}
+	decl := source.DeclarationOf(r.Pass, callee)
+	if decl == nil {
+		return nil
+	}
+	for sleep := range source.All[*ast.CallExpr](decl.Body) {
+		if !slices.Contains([]string{"time.Sleep", "time.After", "time.NewTimer"}, r.Callee(sleep)) {
+			continue
+		}
+		if v := r.Var(sleep.Args[0]); length != nil || v != nil && v.Kind() == types.ParamVar {
+			return nil
+		}
+		length = sleep.Args[0]
+	}
+	return length
+}
+
+// jitterBehind adds the jitter where a wait's own function sleeps, and reports whether it did.
+func (r *retry) jitterBehind(w *wait) bool {
+	if w.behind == nil || !r.lacksJitter() || r.grows(w) {
+		return false
+	}
+	p := r.In(w.behind, r.settings)
+	if p == nil {
+		return false
+	}
+	at := p.At(w.behind.Pos())
+	if isDuration(r.Info.TypeOf(w.behind)) {
+		p.Replace(w.behind, helper.Call(at, r.settings, "Jitter", p.Text(w.behind)))
+	} else {
+		p.Replace(w.behind, "func(d "+at.Ref("time.Duration")+") { "+p.Text(w.behind)+"("+helper.Call(at, r.settings, "Jitter", "d")+") }")
+	}
+	return true
 }
 
 // pacesOtherWork reports whether a wait is also, or only, that of rounds which make no attempt.
@@ -114,13 +185,16 @@ func (r *retry) lacksJitter() bool {
 // would change how long the retry lasts, or how many attempts fit.
 func (r *retry) grows(w *wait) bool {
 	fixed := r.Site.Delay.Grows == model.No || w.length != nil && r.Info.Types[w.length].Value != nil
-	// A ticker cannot grow, and a supervisor's connect loop may have a cap of its own.
-	uncapped := r.endless() && !w.once && !(r.Site.Supervisor && r.countedInHeader())
-	return fixed && (r.Parts.Has(change.Pace|change.Grow) || r.lacksJitter() && uncapped)
+	// A ticker cannot grow. An interval between reconnects that has a name is a stated policy, which settings and logs quote.
+	stated := r.Site.Supervisor && !r.Site.Worker && (w.length == nil || r.NamesSomething(w.length))
+	return fixed && (r.Parts.Has(change.Pace|change.Grow) || r.lacksJitter() && r.endless() && !w.once && !stated)
 }
 
 // editWait changes one of the author's waits.
 func (r *retry) editWait(w *wait) {
+	if w.jittered = r.jitterBehind(w); w.jittered && r.Parts&^change.Backoff == 0 {
+		return
+	}
 	if w.length == nil || w.once && r.grows(w) {
 		return
 	}
@@ -135,7 +209,7 @@ func (r *retry) editWait(w *wait) {
 	switch {
 	case r.grows(w):
 		length = r.growing(length)
-	case r.lacksJitter() || r.Site.Delay.Bare == w.length:
+	case r.lacksJitter() && !w.jittered || r.Site.Delay.Bare == w.length:
 		length = r.call(pos, "Jitter", length)
 	}
 	asks := slices.IndexFunc(r.turns, func(t *turn) bool { return t.wait == w && r.asksServer(t) })
@@ -209,7 +283,7 @@ func (r *retry) needsWait(t *turn) bool {
 		return false
 	}
 	delay := r.Site.Delay
-	edited := func(w *wait) bool { return w.length != nil && !(w.once && r.grows(w)) }
+	edited := func(w *wait) bool { return w.jittered || w.length != nil && !(w.once && r.grows(w)) }
 	if t.wait != nil && edited(t.wait) {
 		return false
 	}
@@ -221,7 +295,12 @@ func (r *retry) needsWait(t *turn) bool {
 		return edited(w) && !slices.ContainsFunc(r.turns, func(t *turn) bool { return t.wait == w })
 	}
 	waits := len(delay.Waits) > 0 && (r.lacksJitter() || r.Parts.Has(change.Pace|change.Grow) && delay.Grows == model.No)
-	return waits && !slices.ContainsFunc(r.waits, atTop) && (t.wait != nil || !slices.ContainsFunc(r.waits, edited))
+	second := waits && !slices.ContainsFunc(r.waits, atTop) && (t.wait != nil || !slices.ContainsFunc(r.waits, edited))
+	// A poll may wait longer after a failure. Beside a backoff, a second sleep would only hide its fault.
+	if second && r.Parts&(change.Pace|change.Grow|change.Cap) == 0 && !r.polls() && (t.wait == nil || !t.wait.once) {
+		r.Refuse(reason.New(reason.NotEditable, t.anchor(), "the wait is worked out in a function that other code uses too; add a random part to it there"))
+	}
+	return second
 }
 
 func (r *retry) newLength(t *turn) string {
@@ -230,10 +309,8 @@ func (r *retry) newLength(t *turn) string {
 	authors := slices.IndexFunc(r.waits, func(w *wait) bool {
 		return immediate && w.length != nil && w.length != r.Site.Delay.Bare && r.Info.Types[w.length].Value != nil && r.Movable(w.length, t.pos())
 	})
-	if first := r.Site.Delay.First; authors >= 0 {
+	if authors >= 0 {
 		base = r.Text(r.waits[authors].length)
-	} else if !immediate && first > 0 && first < 2*policy.BaseDelay {
-		base = at.Duration(max(first/2, time.Millisecond).Truncate(time.Millisecond)) // so that the whole at most doubles
 	}
 	switch {
 	case r.endless() || r.Parts.Has(change.Grow):

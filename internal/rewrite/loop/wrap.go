@@ -52,6 +52,8 @@ func (w *wrapper) obstacle() string {
 		return "it is no plain loop"
 	case !w.countedInHeader() && (header == nil || header.Cond != nil):
 		return "its condition does more than count"
+	case w.awaits():
+		return "the helper would give up too soon for a wait for something to start"
 	case w.polls() || len(w.jumpTurns()) == 0:
 		return "it goes round after a good answer too"
 	case w.fn.ErrorResult() != results.Len()-1 || results.Len() == 0 || results.Len() > 2:

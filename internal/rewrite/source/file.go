@@ -18,6 +18,8 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/retryvet/retryvet/internal/directive"
 )
 
 // A File is a file that fixes may edit.
@@ -32,6 +34,10 @@ type File struct {
 	crlf    bool
 	scopes  []*types.Scope // those just inside the file's, in order
 	index   *index
+
+	comments    []*ast.Comment
+	directives  []*directive.Directive
+	alwaysBuilt bool
 }
 
 // Open returns the file that holds n. It returns nil if the file may not be
@@ -116,16 +122,11 @@ func (f *File) endsLine(pos token.Pos) bool {
 }
 
 // Comments returns the comments that lie in r.
-func (f *File) Comments(r analysis.Range) []*ast.Comment {
-	var comments []*ast.Comment
-	for _, group := range f.Syntax.Comments {
-		for _, c := range group.List {
-			if Within(c, r) {
-				comments = append(comments, c)
-			}
-		}
-	}
-	return comments
+func (f *File) Comments(r analysis.Range) []*ast.Comment { return inside(r, f.comments) }
+
+// Silences reports whether a directive silences a check anywhere in n.
+func (f *File) Silences(check string, n ast.Node) bool {
+	return slices.ContainsFunc(f.directives, func(d *directive.Directive) bool { return d.Silences(check, n.Pos(), n.End()) })
 }
 
 // Cursor returns the cursor of n, which must be in the file.
@@ -213,7 +214,7 @@ func (f *File) Var(e ast.Expr) *types.Var {
 }
 
 // Uses returns the identifiers in root that refer to obj, other than its declaration.
-func (f *File) Uses(root ast.Node, obj types.Object) []*ast.Ident {
+func (f *File) Uses(root analysis.Range, obj types.Object) []*ast.Ident {
 	return inside(root, f.index.uses[obj])
 }
 

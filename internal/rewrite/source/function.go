@@ -200,3 +200,19 @@ func (s Scope) logf(printf string, f Failure) string {
 	format := strconv.Quote(strings.ReplaceAll(f.Format, "%w", "%v"))
 	return s.Call(printf, slices.Concat([]string{format}, f.Args)...)
 }
+
+// Callers returns the calls of a declared function. It returns nil unless they are all its uses, and no other package can have more.
+func (f *File) Callers(fn *Func) (calls []*ast.CallExpr) {
+	decl, ok := fn.Node.(*ast.FuncDecl)
+	if !ok || decl.Name.IsExported() && f.Pass.Pkg.Name() != "main" {
+		return nil
+	}
+	for _, use := range f.index.uses[f.Info.Defs[decl.Name]] {
+		file := Open(f.Pass, use)
+		if file == nil || file.CallOf(use) == nil {
+			return nil
+		}
+		calls = append(calls, file.CallOf(use))
+	}
+	return calls
+}

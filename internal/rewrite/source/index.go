@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/retryvet/retryvet/internal/directive"
 )
 
 // Analyzer must be required by a pass that calls [Open]. Its result lets all the
@@ -34,6 +36,8 @@ type index struct {
 	names  map[string]int // how many identifiers have each
 	// unbuilt holds the top-level names of the tests and other platforms' files that are not in the pass.
 	unbuilt map[string]bool
+	funcs   map[token.Pos]*ast.FuncDecl // by the position of their names
+	shared  sync.Map                    // see [Shared]
 }
 
 func indexOf(pass *analysis.Pass) *index {
@@ -44,6 +48,7 @@ func indexOf(pass *analysis.Pass) *index {
 
 func (x *index) build(pass *analysis.Pass) {
 	x.uses, x.writes, x.names = make(map[types.Object][]*ast.Ident), make(map[*types.Var][]ast.Node), make(map[string]int)
+	x.funcs = make(map[token.Pos]*ast.FuncDecl)
 	typed := &File{Info: pass.TypesInfo}
 	for _, file := range pass.Files {
 		x.files = append(x.files, sync.OnceValue(func() *File { return read(pass, file, x) }))
@@ -53,6 +58,9 @@ func (x *index) build(pass *analysis.Pass) {
 				if obj := pass.TypesInfo.Uses[id]; obj != nil {
 					x.uses[obj] = append(x.uses[obj], id)
 				}
+			}
+			if fn, ok := n.(*ast.FuncDecl); ok && fn.Body != nil {
+				x.funcs[fn.Name.Pos()] = fn
 			}
 			for _, v := range typed.Assigned(n) {
 				x.writes[v] = append(x.writes[v], n)
@@ -102,9 +110,6 @@ func (x *index) addUnbuilt(pass *analysis.Pass, name string) {
 	})
 }
 
-// Names reports whether some identifier in the package's folder is called name.
-func (f *File) Names(name string) bool { return f.index.names[name] > 0 }
-
 func byPosition[N ast.Node](a, b N) int { return int(a.Pos() - b.Pos()) }
 
 func read(pass *analysis.Pass, syntax *ast.File, x *index) *File {
@@ -118,14 +123,19 @@ func read(pass *analysis.Pass, syntax *ast.File, x *index) *File {
 		cursors[cur.Node()] = cur
 	}
 	scopes := slices.SortedFunc(pass.TypesInfo.Scopes[syntax].Children(), func(a, b *types.Scope) int { return int(a.Pos() - b.Pos()) })
+	var comments []*ast.Comment
+	for _, group := range syntax.Comments {
+		comments = append(comments, group.List...)
+	}
 	return &File{
+		comments: comments, directives: directive.Read(pass.Fset, syntax), alwaysBuilt: AlwaysBuilt(pass.Fset, syntax),
 		Info: pass.TypesInfo, Syntax: syntax, cursors: cursors, scopes: scopes,
 		token: file, content: content, crlf: bytes.Contains(content, []byte("\r\n")), index: x,
 	}
 }
 
 // inside returns a copy of those of the sorted nodes that lie in root.
-func inside[N ast.Node](root ast.Node, nodes []N) (found []N) {
+func inside[N ast.Node](root analysis.Range, nodes []N) (found []N) {
 	from := sort.Search(len(nodes), func(i int) bool { return nodes[i].Pos() >= root.Pos() })
 	for _, n := range nodes[from:] {
 		if n.Pos() >= root.End() {
@@ -136,4 +146,10 @@ func inside[N ast.Node](root ast.Node, nodes []N) (found []N) {
 		}
 	}
 	return found
+}
+
+// Shared returns the one T of a package, which the first fix to need it computes for all.
+func Shared[T any](pass *analysis.Pass, compute func() T) T {
+	once, _ := indexOf(pass).shared.LoadOrStore(reflect.TypeFor[T](), sync.OnceValue(compute))
+	return once.(func() T)()
 }

@@ -90,3 +90,11 @@ func (p *Patch) Cut(stmt ast.Stmt) string {
 func (f *File) endOfLineAbove(lineStart token.Pos) token.Pos {
 	return f.LineEnd(f.LineStart(lineStart - 1))
 }
+
+// CommentsOn returns the comments in and just above the statement that holds n, or its function.
+func (f *File) CommentsOn(n ast.Node) []*ast.Comment {
+	if stmt := f.Stmt(n); stmt != nil {
+		n = stmt
+	}
+	return f.Comments(f.Whole(n))
+}

@@ -27,7 +27,7 @@ func (p *Patch) In(n ast.Node, s settings.Settings) *Patch {
 		return nil
 	}
 	file := Open(p.Pass, n)
-	if file == nil || s.Excludes(file.token.Name()) || !AlwaysBuilt(p.Pass.Fset, file.Syntax) || !AlwaysBuilt(p.Pass.Fset, whole.Syntax) {
+	if file == nil || s.Excludes(file.token.Name()) || !file.alwaysBuilt || !whole.alwaysBuilt {
 		return nil
 	}
 	part := file.Patch()
@@ -53,5 +53,8 @@ func AlwaysBuilt(fset *token.FileSet, file *ast.File) bool {
 	return matches && !constrained && !strings.HasSuffix(name, "_test.go")
 }
 
-// AlwaysBuilt is [AlwaysBuilt] for a file of the same package.
-func (f *File) AlwaysBuilt(file *ast.File) bool { return AlwaysBuilt(f.Pass.Fset, file) }
+// SharesBuilds reports whether the code at pos is in every build that has this file.
+func (f *File) SharesBuilds(pos token.Pos) bool {
+	other := Open(f.Pass, &ast.Ident{NamePos: pos})
+	return other != nil && (other.Syntax == f.Syntax || other.alwaysBuilt)
+}

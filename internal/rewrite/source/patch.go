@@ -7,6 +7,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"slices"
+	"sort"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -145,7 +146,8 @@ func (p *Patch) Delete(r analysis.Range) {
 // commentAbove returns the start of the comment on the lines just above n, or else of n.
 func (f *File) commentAbove(n ast.Node) token.Pos {
 	start := n.Pos()
-	for _, c := range slices.Backward(f.Comments(Span(f.Syntax.FileStart, start))) {
+	above := sort.Search(len(f.comments), func(i int) bool { return f.comments[i].End() > start })
+	for _, c := range slices.Backward(f.comments[:above]) {
 		if !f.startsLine(c.Pos()) || !f.endsLine(c.End()) || f.nextLine(c.End()) != f.LineStart(start) {
 			break
 		}

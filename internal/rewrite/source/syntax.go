@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/types/typeutil"
 )
 
@@ -97,7 +98,9 @@ func (f *File) Assigned(n ast.Node) (vars []*types.Var) {
 }
 
 // Writes returns the nodes in root that declare v, assign to it or take its address.
-func (f *File) Writes(root ast.Node, v *types.Var) []ast.Node { return inside(root, f.index.writes[v]) }
+func (f *File) Writes(root analysis.Range, v *types.Var) []ast.Node {
+	return inside(root, f.index.writes[v])
+}
 
 // Escapes returns the variables that a statement may change behind the scenes:
 // those whose address it takes, and those that its function literals assign to.
@@ -198,4 +201,23 @@ func CalleeName(call *ast.CallExpr) *ast.Ident {
 			return nil
 		}
 	}
+}
+
+// CallOf returns the call of the function or method that id names, or nil if it is not called there.
+func (f *File) CallOf(id *ast.Ident) *ast.CallExpr {
+	for n := range f.Enclosing(id) {
+		if call, ok := n.(*ast.CallExpr); ok && CalleeName(call) == id {
+			return call
+		}
+	}
+	return nil
+}
+
+// NamesSomething reports whether x is more than a number and a unit.
+func (f *File) NamesSomething(x ast.Expr) bool {
+	return slices.ContainsFunc(slices.Collect(All[*ast.Ident](x)), func(id *ast.Ident) bool {
+		obj := f.Info.Uses[id]
+		_, qualifier := obj.(*types.PkgName)
+		return !qualifier && obj != nil && obj.Pkg() != nil && obj.Pkg().Path() != "time"
+	})
 }

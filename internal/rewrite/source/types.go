@@ -54,14 +54,7 @@ func DeclarationOf(pass *analysis.Pass, callee types.Object) *ast.FuncDecl {
 	if callee == nil || callee.Pkg() != pass.Pkg {
 		return nil
 	}
-	for _, file := range pass.Files {
-		for _, decl := range file.Decls {
-			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Name.Pos() == callee.Pos() && fn.Body != nil {
-				return fn
-			}
-		}
-	}
-	return nil
+	return indexOf(pass).funcs[callee.Pos()]
 }
 
 // IsTuple reports whether t is that of a call with several results.
