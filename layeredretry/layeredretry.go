@@ -32,8 +32,8 @@ func reportNested(p *rule.Pass, r rule.Retry, a *model.Attempt) {
 		Advice: "keep one layer and switch the others off", Note: r.StartNote(),
 		Plan: func() (*rule.Fix, *rule.Refusal) { return p.Fixer.OneLayer(r.Site) },
 	}
-	if r.ServerPaced() && !slices.ContainsFunc(a.Inner, func(l model.Layer) bool { return !l.ServerPaced }) {
-		fault.Note = "the server paces both layers with Retry-After"
+	if r.ServerPaced() {
+		fault.Note = "the outer retry comes back only when the server says"
 	}
 	f := r.Finding(fault)
 	if r.Wired == nil {

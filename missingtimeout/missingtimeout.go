@@ -37,6 +37,12 @@ func run(p *rule.Pass) {
 		if background, ok := w.Call.ContextExpr.(*ast.CallExpr); ok && f.Category == "none" {
 			f.Note = shortForm(p, background)
 		}
+		ownDefault := w.Sender.Package == p.Pkg.Path() && model.IsLibrary(p.Pkg) && w.Call.Context == model.Background
+		if f.Note == "" && ownDefault && p.Model.OffersContexts() {
+			f.Note = "the library's users can pass a deadline, or a client of their own"
+		}
+		// One client may be wired in several places.
+		f.Cause = &rule.Cause{Key: w.Sender.Package + " " + w.Call.ClientMaker + " " + f.Message, Fault: f.Message}
 		f.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.WiredTimeout(w) }
 		p.Report(f)
 	}
@@ -94,6 +100,9 @@ func inPackage(p *rule.Pass, c *model.Call) rule.Finding {
 	if f.Category == "none" {
 		f.Related = []rule.Related{{Node: c.Innermost(), Message: "the call"}}
 		f.Note = shortForm(p, c.At)
+		if c.Protocol == catalog.SQL && p.Function(c.At) == "main" {
+			f.Note = "whoever runs the command can stop it"
+		}
 	}
 	if f.Cause = client(p, c); f.Cause != nil {
 		f.Cause.Place = name
@@ -118,6 +127,8 @@ func client(p *rule.Pass, c *model.Call) *rule.Cause {
 	case c.Innermost() != c.At: // several callers reach one call
 		inner := c.Innermost()
 		return &rule.Cause{Key: p.Key(inner), Fault: p.Place(p.CallName(c, inner), inner) + " has no timeout, so callers that set no deadline can hang for ever"}
+	case c.Protocol == catalog.Connect: // one dialer serves all the branches of a function
+		return &rule.Cause{Key: p.Pkg.Path() + " " + p.Function(c.At), Fault: "a dial with no timeout can hang for minutes or more"}
 	}
 	return nil
 }

@@ -42,7 +42,8 @@ func check(p *rule.Pass, r rule.Retry, a *model.Attempt) {
 	} else if !a.OnlyReads() {
 		fault.Category, fault.Evidence = "no-key", []ast.Node{a.MethodExpr, a.Entry}
 		fault.How = "with no idempotency key after " + failures(a)
-		fault.Advice = "send one Idempotency-Key header with all attempts, or do not repeat writes that may have been processed"
+		fault.Advice = "repeat a write only if it cannot have been processed or, if the server honours one, send an Idempotency-Key"
+		fault.Note = harmless(r, a)
 		fault.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.AddKey(r.Site, a) }
 	} else {
 		return
@@ -61,11 +62,31 @@ func check(p *rule.Pass, r rule.Retry, a *model.Attempt) {
 	c := f.Cause
 	c.Fault = repeater + " retries writes " + fault.How + ", so the server can apply each twice"
 	c.Place = strings.TrimPrefix(write(a), "the ") + " in " + sender
-	c.Weight = catalog.CostOfRepeat(a.Endpoint, sender) * 2
+	c.Weight = int(catalog.EffectOf(a.Endpoint, sender)) * 2
 	if a.Method != "PATCH" && !a.AnyMethod { // a PATCH mostly sets a state, and so costs less
 		c.Weight++
 	}
 	p.Report(f)
+}
+
+// harmless says why a second write is unlikely to do harm, or returns "".
+func harmless(r rule.Retry, a *model.Attempt) string {
+	effect, shared := catalog.EffectOf(r.Names(a)...), r.Form == model.Helper || r.Shared()
+	switch id := r.OwnID(a); {
+	case effect == catalog.MovesMoney:
+	case a.Resent:
+		return "as it stands, the repeat goes without its body"
+	case a.AnyMethod: // the names are the retry's, and say nothing of the writes
+	case effect == catalog.SetsState:
+		return "it is named like a write that sets a state, which a repeat leaves as it is"
+	case effect == catalog.Reports:
+		return "it is named like a delivery of telemetry, where a duplicate is better than a loss"
+	case id != "":
+		return "the data has its own " + id + ", by which the server can tell a repeat"
+	case a.PicksFailures() && (shared || effect != catalog.Makes):
+		return "the code picks the failures that it repeats, and leaves out 500"
+	}
+	return ""
 }
 
 // write names the request, as in "the POST to /charges".

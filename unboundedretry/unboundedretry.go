@@ -14,7 +14,7 @@ func run(p *rule.Pass) {
 			continue
 		}
 		f := rule.Fault{
-			Category: "endless", How: "with no attempt cap or time budget", Harm: "it runs as long as the outage",
+			Category: "endless", How: "with no attempt cap or time budget", Harm: "it runs as long as the outage", Note: r.StartNote(),
 			Advice: "give up after a few attempts and return the last error",
 			Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Cap(r.Site) },
 		}
@@ -25,7 +25,7 @@ func run(p *rule.Pass) {
 			f.How, f.Advice = "and does not count an attempt that ends in "+rule.Failures(r.Bound.Skips), "count every attempt"
 		}
 		if r.Bound.Limit == model.CancelOnly {
-			f.Category, f.Harm, f.Note = "cancel-only", "it runs until its caller gives up", r.StartNote()
+			f.Category, f.Harm = "cancel-only", "only a success or a cancellation ends it"
 		}
 		switch serverPaced, keepsWork := r.Patient(); {
 		case f.Note != "":
@@ -33,6 +33,8 @@ func run(p *rule.Pass) {
 			f.Note = "the server sets the pace with Retry-After"
 		case keepsWork:
 			f.Note = "giving up would lose work, and it backs off with jitter"
+		case r.Background():
+			f.Note = "it runs in the background, where no caller waits for it"
 		}
 		r.Report(f)
 	}

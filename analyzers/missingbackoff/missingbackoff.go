@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"time"
 
 	"golang.org/x/tools/go/types/typeutil"
 
@@ -44,8 +45,18 @@ func run(p *rule.Pass) {
 
 func reportNoDelay(p *rule.Pass, r rule.Retry) {
 	f := rule.Fault{
-		Category: "no-delay", How: "at once after " + rule.Failures(r.Delay.Immediate), Harm: "it floods a dependency that is already failing",
+		Category: "no-delay", How: "at once after " + r.Failures(r.Delay.Immediate), Harm: "it adds load to a dependency that is already failing",
 		Advice: "wait between attempts, longer each time and with jitter", Note: r.FailoverNote(), Plan: schedule(p, r),
+	}
+	if r.Bound.Limit == model.Capped {
+		f.Harm = "one brief outage can use up all its attempts"
+	}
+	switch {
+	case f.Note != "":
+	case r.ConnectsWithCare():
+		f.Note = "it does so only after it has connected"
+	case !r.Floods():
+		f.Note = "it is capped, and not seen to make many attempts"
 	}
 	if r.Delay.Undecoded != nil {
 		f.How = "at once when " + types.ExprString(r.Delay.Undecoded.Fun) + " cannot read the reply"
@@ -65,29 +76,38 @@ func reportNoDelay(p *rule.Pass, r rule.Retry) {
 	p.Report(found)
 }
 
+// lightWait is the shortest wait at which even clients in step are a light load.
+const lightWait = time.Minute
+
 func reportNoJitter(p *rule.Pass, r rule.Retry) {
 	f := rule.Fault{
-		Category: "no-jitter", How: "with " + waits(r.Site), Harm: "clients that failed together return together",
+		Category: "no-jitter", How: "with " + waits(r.Site), Harm: "clients that fail together all retry together",
 		Advice: "add a random part to the wait", Note: r.StartNote(), Plan: schedule(p, r),
 	}
 	if times := rule.KnownTimes(r.Site); times != "" {
 		f.How = times + ", " + f.How
 	}
-	if f.Note == "" && !r.FormsHerd() {
+	switch {
+	case f.Note != "":
+	case !r.FormsHerd():
 		f.Note = "it serves one operation, and is not seen to last long"
+	case r.Delay.First >= lightWait:
+		f.Note = "its attempts are far apart"
 	}
 	reportWait(p, r, f)
 }
 
 func reportNoCeiling(p *rule.Pass, r rule.Retry) {
 	f := rule.Fault{
-		Category: "no-ceiling", How: "with a wait that grows without a ceiling", Harm: "it sleeps on long after an outage has ended",
+		Category: "no-ceiling", How: "with a wait that grows without a ceiling", Harm: "it can still be asleep long after an outage has ended",
 		Advice: "stop the wait growing at a ceiling",
 		Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.Ceiling(r.Site) },
 	}
 	if r.Delay.Overflows {
 		f.How, f.Harm = "with a wait that overflows before its ceiling applies", "a long outage ends all waiting"
 		f.Advice = "limit the exponent before the wait is computed"
+	} else if r.Bound.Budget {
+		f.Note = "a deadline ends the waits"
 	}
 	reportWait(p, r, f)
 }

@@ -17,7 +17,19 @@ var (
 
 	moneyWords = strings.Fields("charge pay payment payout refund transfer withdraw withdrawal deposit capture debit credit purchase checkout " +
 		"invoice bill billing order trade subscription transaction")
-	makingWords = strings.Fields("create add send submit insert publish post new place book reserve invite upload execute trigger start")
+	makingWords = strings.Fields("create add send submit insert publish new place book reserve invite upload execute trigger start")
+	// A write that is named with one of these has the same effect however often it is made.
+	stateWords = strings.Fields("set update upsert replace put save sync enable disable activate deactivate mark ack acknowledge heartbeat keepalive " +
+		"cancel stop close finish complete delete remove revoke logout lock unlock register deregister unregister refresh renew reset " +
+		"auth authenticate oauth resolve status")
+	deltaWords = strings.Fields("adjust increment incr decrement decr append delta")
+	// Whoever sends these has chosen a duplicate over a loss.
+	telemetryWords = strings.Fields("telemetry analytics metric stat statistic log trace span measurement crash diagnostic ingest flush beacon")
+
+	// A command in a folder with one of these words is run by the project's developers.
+	toolWords = strings.Fields("test tests testing e2e conformance interop harness mock fake bench benchmark stress loadgen fuzz " +
+		"example examples demo playground tutorial hack script scripts tools devtools gen codegen generate")
+	suiteWords = strings.Fields("adapter runner suite")
 )
 
 // IsSampleFolder reports whether a folder is named like one that holds examples or benchmarks.
@@ -29,18 +41,52 @@ func IsTestFolder(name string) bool {
 	return testFolder.MatchString(name) && !slices.Contains(notTestFolders, name)
 }
 
-// CostOfRepeat ranks a write by the names that describe it: 2 if applying it
-// twice is likely to cost money, 1 if it is likely to make something twice, else 0.
-func CostOfRepeat(names ...string) (cost int) {
-	for _, w := range word.FindAllString(strings.Join(names, " "), -1) {
-		switch w = strings.TrimSuffix(strings.ToLower(w), "s"); {
-		case slices.Contains(moneyWords, w):
-			return 2
-		case slices.Contains(makingWords, w):
-			cost = 1
-		}
+// IsToolFolder reports whether a command in a folder of that name is likely to be one for the project's developers.
+func IsToolFolder(name string) bool {
+	const most = 3 // in a longer name, one word says little
+	compliance := hasWord(name, []string{"compliance"}) && hasWord(name, suiteWords)
+	return len(word.FindAllString(name, -1)) <= most && (compliance || hasWord(name, toolWords))
+}
+
+// An Effect is what a write does, going by its names.
+type Effect uint8
+
+// The effects, by the harm that a repeat does.
+const (
+	SetsState Effect = iota
+	Reports          // it delivers telemetry
+	Unnamed
+	Makes
+	MovesMoney
+)
+
+// EffectOf returns the effect of a write with some names. One word for money outweighs all others.
+func EffectOf(names ...string) Effect {
+	words := word.FindAllString(strings.Join(names, " "), -1)
+	has := func(list []string) bool {
+		return slices.ContainsFunc(words, func(w string) bool {
+			w = strings.ToLower(w)
+			return slices.Contains(list, w) || slices.Contains(list, strings.TrimSuffix(w, "s"))
+		})
 	}
-	return cost
+	switch {
+	case has(moneyWords):
+		return MovesMoney
+	case has(deltaWords):
+		return Makes
+	case (has(telemetryWords) || slices.Contains(names, "batch")) && !has([]string{"create"}):
+		return Reports
+	case has(makingWords):
+		return Makes
+	case has(stateWords):
+		return SetsState
+	}
+	return Unnamed
+}
+
+// IsOwnID reports whether a field is named like one by which a server can tell that it has seen the data before.
+func IsOwnID(name string) bool {
+	return slices.Contains(strings.Fields("uuid guid nonce eventid messageid insertid dedupkey dedupekey dedupid"), fold(name))
 }
 
 // NamesMethod reports whether a parameter is named like the method of a request.

@@ -15,7 +15,8 @@ var (
 	loopback   = regexp.MustCompile(`^(\w+://)?(localhost|127\.\d+\.\d+\.\d+|\[?::1\]?|0\.0\.0\.0|:)($|[:/\x00\d])`)
 	longLived  = regexp.MustCompile(`[?&]((watch|follow|stream)=(true|1)|wait=)|/(watch|sse|stream|longpoll|long-poll|getUpdates)($|[/?])|^wss?://`)
 
-	readWords  = strings.Fields("search query list get fetch find read describe verify check validate lookup estimate token login ping")
+	readWords = strings.Fields("search query list get fetch find read describe verify check validate lookup estimate token login ping " +
+		"evaluate introspect inspect exists preview")
 	writeWords = strings.Fields("create add send")
 )
 
@@ -70,7 +71,7 @@ func lastName(name string) string { return name[strings.LastIndex(name, ".")+1:]
 
 var (
 	readyWords = strings.Fields("ready readiness readyz ping")
-	waitWords  = strings.Fields("wait await")
+	waitWords  = strings.Fields("wait await expect")
 	retryWords = strings.Fields("retry retries backoff")
 	serveWords = strings.Fields("serve listen")
 )
@@ -105,6 +106,18 @@ func PicksServer(call string) bool {
 	owner := strings.TrimSuffix(call, name)
 	picks, takes := hasWord(name, pickWords) && hasWord(name, serverWords), hasWord(owner, poolWords) && beginsWith(name, takeWords)
 	return picks || takes || balances.MatchString(fold(name))
+}
+
+// PicksServerFor reports whether a call chooses something, and the variable for it is named like a server.
+func PicksServerFor(call, variable string) bool {
+	return hasWord(lastName(call), pickWords) && (hasWord(variable, serverWords) || hasWord(variable, []string{"url"}))
+}
+
+var timeoutText = regexp.MustCompile(`time(d)?out|deadlineexceeded`)
+
+// MeansTimeout reports whether the name of an error or of a test, or a part of an error's text, stands for a timeout alone.
+func MeansTimeout(text string) bool {
+	return timeoutText.MatchString(fold(text)) && !hasWord(text, []string{"or"})
 }
 
 // MeansUnreachable reports whether an error variable or type stands for a failure to connect.
@@ -195,3 +208,6 @@ var receiveWords = strings.Fields("consume receive recv read poll fetch pull wat
 
 // Listens reports whether a method is named like one that takes what a server sends, for as long as it does.
 func Listens(name string) bool { return beginsWith(name, receiveWords) }
+
+// Receives reports whether a function is named like one that takes the next thing from a connection or a queue.
+func Receives(name string) bool { return beginsWith(name, strings.Fields("consume receive recv read")) }

@@ -4,6 +4,9 @@
 package detail
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/retryvet/retryvet/internal/checks"
 	"github.com/retryvet/retryvet/internal/reason"
 	"github.com/retryvet/retryvet/internal/settings"
@@ -18,7 +21,7 @@ type Detail struct {
 	Silenced bool `json:",omitempty"`
 	// Note says why nothing shows that the fault does harm, whatever level the settings give it.
 	Note string `json:",omitempty"`
-	// Advice says why there is no fix, and what to change. It is empty if there is one.
+	// Advice says what to change, and why retryvet cannot. It is empty if there is a fix.
 	Advice string `json:",omitempty"`
 	// Refusal is the kind of reason that Advice gives, if it gives one.
 	Refusal reason.Code `json:",omitempty"`
@@ -44,4 +47,11 @@ func (d Detail) Message(fault string) string {
 		fault += "; only a note, since " + d.Note
 	}
 	return fault
+}
+
+// ByHand says what to change, and then why retryvet cannot. A refusal may end in
+// better advice of its own, after a semicolon.
+func ByHand(advice, refusal string) string {
+	why, better, _ := strings.Cut(refusal, "; ")
+	return cmp.Or(better, advice, "change it") + " (no automatic fix, because " + why + ")"
 }

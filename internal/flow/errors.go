@@ -197,7 +197,7 @@ func (m *machine) variety(st *state, sort *ir.Type) verdict {
 		catalog.MeansUnreachable(sort.Symbol()) && op.Protocol == catalog.HTTP && st.outcomes != outcome.Dial:
 		return certainly(false)
 	}
-	q := predicate{taint: answer | variety}
+	q := predicate{taint: answer | variety, timeout: catalog.MeansTimeout(sort.Name)}
 	if !st.outcomes.Meets(outcome.Transport) {
 		q.taint = answer
 	}

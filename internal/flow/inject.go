@@ -119,9 +119,11 @@ func (c *Cycle) InjectFaults(op *Op) Injection {
 	doubt := func(q predicate) bool { return q.taint&(answer|variety) == answer }
 	flag := func(q predicate) bool { return !q.order && q.taint&(answer|clock|cancel|server|random) == 0 }
 	failed := never
-	for _, path := range t.paths {
+	for i, path := range t.paths {
 		if path.Outcomes.Meets(outcome.Failure) && path.Has(Noticed) {
 			failed = m.Or(failed, path.cond)
+			t.paths[i].Slow = m.slow(path)
+			t.paths[i].Sorted = m.Denying(path.cond, func(q predicate) bool { return q.taint&variety != 0 }) == never
 		}
 	}
 	result, whenAny := Injection{Paths: t.paths, Cost: m.steps + m.Work}, m.Project(failed, flag)

@@ -19,4 +19,6 @@ type predicate struct {
 	span  float64 // the largest figure that it involves
 	event bool    // it is about a chance event, such as what arrives on a channel
 	fixed bool    // one side is a constant
+
+	timeout bool // it asks whether the failure is one
 }

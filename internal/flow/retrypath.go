@@ -39,6 +39,8 @@ type RetryPath struct {
 	Events   Events
 	Wait     Wait
 
+	Slow   bool // only a timeout takes it
+	Sorted bool // only errors of some sort take it
 	Moved  bool // the next attempt is about something else
 	Resent bool // it sends the body that was consumed
 	// Writes reports that the method may still be POST or PATCH, which AnyMethod

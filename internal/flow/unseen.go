@@ -15,6 +15,9 @@ func (m *machine) unseen(st *state, c *call) []result {
 	if delay := c.operand(ir.Duration); delay != nil && sleeps(callee, symbol) {
 		return m.sleepUnseen(st, c, delay)
 	}
+	if m.testsTimeout(st, c) {
+		return m.isTimeout(st)
+	}
 	if s := m.operation(c, symbol); s != nil {
 		return m.deliver(st, s)
 	}

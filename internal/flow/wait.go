@@ -19,6 +19,7 @@ type Wait struct {
 	Perhaps   bool // a call that cannot be seen, or a channel, may take time
 	Sometimes bool // some paths do not wait
 	Deaf      bool // nothing cuts it short
+	Ticks     bool // some path waits for a ticker that was running before the cycle began
 
 	id    id
 	taint taint
@@ -71,6 +72,7 @@ func (w Wait) or(v Wait) Wait {
 	default:
 		w.id, w.taint, w.Places = max(w.id, v.id), w.taint|v.taint, withPlaces(w.Places, v.Places...)
 		w.Low, w.High, w.Sometimes, w.Deaf = min(w.Low, v.Low), max(w.High, v.High), w.Sometimes || v.Sometimes, w.Deaf || v.Deaf
+		w.Ticks = w.Ticks || v.Ticks
 	}
 	w.Perhaps = perhaps
 	return w
@@ -155,6 +157,7 @@ func (m *machine) await(st *state, ch *value, deaf bool) {
 	for _, ch := range m.possible(st, ch) {
 		if c := st.record(ch).cell(delayField); c.v.kind != unset {
 			m.pause(st, c.v, c.at, deaf)
+			st.wait.Ticks = st.wait.Ticks || ch.born == 0 && (ch.role == catalog.NewTicker || ch.role == catalog.Tick)
 			return
 		}
 	}

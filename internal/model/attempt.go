@@ -14,7 +14,7 @@ func (m *Model) attempt(s *classification, o ownership) *Attempt {
 	function, _ := s.cycle.Supplier(s.op)
 	a := &Attempt{
 		Call: newCall(s.op), Entry: s.op.Last.LeadingFrom(function).Call(),
-		Repeats: s.Repeats, MayRepeat: outcomes(s.failures),
+		Repeats: s.Repeats, MayRepeat: outcomes(s.failures), AnyError: s.repeatsAnyError(),
 		OwnsMethod: o.method, OwnsBody: o.body, Inner: m.layers(s, function),
 	}
 	for _, op := range s.cycle.Ops {
@@ -74,7 +74,8 @@ func (m *Model) attempt(s *classification, o ownership) *Attempt {
 		unnamed = unnamed.Union(labelled)
 	}
 	a.Named = a.MayRepeat.Without(unnamed).Union(s.Invited)
-	if s.op.Responds {
+	// A response that an inner retry of another package may have dropped is that retry's to close.
+	if s.op.Responds && (len(a.Inner) == 0 || a.Direct) {
 		a.Unclosed = a.MayRepeat.Intersect(outcome.Statuses).Without(closed).Without(beneath)
 	}
 	// A request that a caller built may have no body, unless all requests pass this way.
@@ -115,7 +116,7 @@ func (s *Site) addAttempt(a *Attempt) {
 	b := s.Attempts[i]
 	b.agree(a.Call)
 	b.Repeats, b.MayRepeat, b.Writes = b.Repeats.Union(a.Repeats), b.MayRepeat.Union(a.MayRepeat), b.Writes.Union(a.Writes)
-	b.OwnsTimeout = b.OwnsTimeout && a.OwnsTimeout
+	b.OwnsTimeout, b.AnyError = b.OwnsTimeout && a.OwnsTimeout, b.AnyError || a.AnyError
 	if len(a.Inner) > len(b.Inner) {
 		b.Inner = a.Inner
 	}
@@ -154,7 +155,6 @@ func (m *Model) layer(c *flow.Cycle, op *flow.Op) Layer {
 		return Layer{}
 	}
 	layer := Layer{Name: c.Name, Node: c.At.Node, Repeats: s.Repeats, Library: libraryUse(c.Use), Attempts: bound(m.paced([]*classification{s})).Attempts}
-	layer.ServerPaced = s.serverPaced()
 	if c.Form == flow.Client && c.Use.Made.Node != nil {
 		layer.Node = c.Use.Made.Node
 	}

@@ -30,10 +30,23 @@ func (m *Model) consultCallers() {
 		if s.Bound.Limit == CancelOnly && m.callersSetDeadline(fn, s.Node, m.budgeted, nil) {
 			s.Bound.Limit, s.Bound.Budget = Budgeted, true
 		}
-		if s.connects && (m.supervised(fn, s.Node, nil) || catalog.Reconnects(declaredName(fn)) && s.Bound.Limit < Budgeted) {
+		if s.connects && m.supervised(fn, s.Node, nil) || m.reconnects(fn, s) {
 			defer func() { s.Supervisor = true }() // last, so that one verdict does not sway another
 		}
 	}
+}
+
+// reconnects reports whether a retry that never gives up brings back a lost connection, going by
+// the name of its function or, if it connects and has nobody to tell of a failure, of a caller.
+func (m *Model) reconnects(fn *function, s *Site) bool {
+	if s.Bound.Limit >= Budgeted || s.Form == Requeue {
+		return false
+	}
+	if catalog.Reconnects(declaredName(fn)) {
+		return s.connects || s.LosesWork()
+	}
+	refs, _ := m.references(fn)
+	return slices.ContainsFunc(refs, func(ref reference) bool { return catalog.Reconnects(declaredName(ref.in)) }) && s.KeepsConnection()
 }
 
 func within(n, outer ast.Node) bool { return outer.Pos() <= n.Pos() && n.End() <= outer.End() }

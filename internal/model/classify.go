@@ -7,6 +7,7 @@ import (
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/ir"
 	"github.com/retryvet/retryvet/internal/outcome"
 	"github.com/retryvet/retryvet/internal/reason"
 )
@@ -104,6 +105,8 @@ func (s *classification) decide(retriedBeneath func() bool) (cycleKind, reason.C
 		return notRetry, s.whyNoFailure()
 	case s.cycle.Use != nil && (ends || s.cycle.Use.Retry.Trigger != catalog.NotDone):
 		return retry, ""
+	case opaque && s.asksYesOrNo():
+		return notRetry, reason.Poll
 	case ends && opaque && all(s.failures, repaired):
 		return notRetry, reason.CompareAndSwap
 	case ends && !opaque && plain >= 0 && s.Repeats.Empty() && !outcomes(s.failures).Meets(outcome.Transport):
@@ -112,6 +115,8 @@ func (s *classification) decide(retriedBeneath func() bool) (cycleKind, reason.C
 		return notRetry, reason.Tolerated
 	case ends && plain >= 0 && s.watches(s.successes[plain]):
 		return notRetry, reason.Periodic
+	case ends && plain >= 0 && s.consumes():
+		return supervisor, ""
 	case ends:
 		return retry, ""
 	case plain < 0 && s.op.Connects && s.cycle.Forever: // it holds the connection for good
@@ -127,6 +132,8 @@ func (s *classification) decide(retriedBeneath func() bool) (cycleKind, reason.C
 		return retry, "" // only a success gets on to the next item
 	case schedule.Attempts > 0, (schedule.Counted || schedule.Lost) && !s.cycle.Forever:
 		return notRetry, reason.FixedRounds
+	case s.keepsTime(success):
+		return notRetry, reason.Periodic
 	case reconnects, slices.ContainsFunc(s.failures, s.changesPace):
 		return supervisor, ""
 	case dispatches:
@@ -147,6 +154,33 @@ func (s *classification) tolerates(success flow.RetryPath) bool {
 func (s *classification) watches(success flow.RetryPath) bool {
 	samePace := all(s.failures, func(p flow.RetryPath) bool { return p.Wait.Same(success.Wait) })
 	return s.cycle.Form == flow.Loop && s.cycle.Forever && s.cycle.Mute() && success.Wait.Seen() && !success.Wait.Sometimes && samePace && !s.op.Connects
+}
+
+// keepsTime reports whether one ticker begins each round, however the last one ended. A failure
+// may slow it down, but its phase is the process's own, so an outage brings no clients into step.
+func (s *classification) keepsTime(success flow.RetryPath) bool {
+	return success.Wait.Ticks && len(s.failures) > 0 && all(s.failures, func(p flow.RetryPath) bool { return p.Wait.Ticks && len(p.Wait.Places) <= len(success.Wait.Places) })
+}
+
+// consumes reports whether the cycle takes what a server sends, for the life of the process.
+// Something that it receives may end it, but nobody is waiting for that.
+func (s *classification) consumes() bool {
+	call, ok := s.call().call.(*ast.CallExpr)
+	return ok && s.cycle.Form == flow.Loop && s.cycle.Forever && s.cycle.Mute() && catalog.Receives(ir.CalleeText(call.Fun))
+}
+
+// asksYesOrNo reports whether the loop keeps only the boolean of a call, and drops its error.
+func (s *classification) asksYesOrNo() bool {
+	call := s.call()
+	if call.cycle == nil || call.call == nil {
+		return false
+	}
+	for n := range ast.Preorder(call.cycle) {
+		if assign, ok := n.(*ast.AssignStmt); ok && len(assign.Lhs) == 2 && drops(assign, call.call) {
+			return s.info.TypeOf(assign.Lhs[0]) == types.Typ[types.Bool]
+		}
+	}
+	return false
 }
 
 // reconnects reports whether the operation opens a connection that is used, and then opened again.

@@ -10,12 +10,60 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/outcome"
 )
 
 // The questions below tell a fault that can do harm from one that is only worth a note.
 
-// AwaitsStart reports whether the retry is a readiness wait that a cap or a context ends.
-func (s *Site) AwaitsStart() bool { return !s.Supervisor && s.Bound.Limit > Endless && s.Readiness() }
+// AwaitsStart reports whether the retry is a readiness wait that a cap or a context ends,
+// or that tells of each failure, so that whoever started the program sees what it waits for.
+func (s *Site) AwaitsStart() bool {
+	return !s.Supervisor && s.Readiness() && (s.Bound.Limit > Endless || s.paced() && !s.IsWired() && s.conduct().told)
+}
+
+// paced reports whether a wait follows each failure.
+func (s *Site) paced() bool { return s.Delay.Immediate.Empty() && s.Bound.Skips.Empty() }
+
+// Background reports whether the retry is the one of its kind that a goroutine runs, so that no caller
+// waits for it and none piles up, and whether it is meant to go on: it connects, or it can be stopped.
+func (s *Site) Background() bool {
+	fn := s.model.enclosing(s.Node)
+	if fn == nil || s.Form == Requeue || !s.paced() || !s.LosesWork() {
+		return false
+	}
+	return len(s.model.starts(fn.node)) > 0 && (s.connects || s.Bound.Limit == CancelOnly)
+}
+
+// burstAttempts is the highest cap under which attempts with no wait between them are no flood.
+const burstAttempts = 4
+
+// Floods reports whether the code shows harm in repeating at once: nothing keeps the attempts few,
+// the author meant to wait, or they come from all over the program while the server is overloaded.
+func (s *Site) Floods() bool {
+	b, d := s.Bound, s.Delay
+	if b.Limit != Capped || b.Attempts > burstAttempts || b.Many || d.Unitless || len(d.Waits) > 0 && !s.Failover() {
+		return true
+	}
+	overloaded := d.Immediate.Meets(outcome.Of(429, 503, 8, 14))
+	if b.Attempts > 0 {
+		return overloaded && s.Shared()
+	}
+	opaque := slices.ContainsFunc(s.Attempts, func(a *Attempt) bool { return a.Protocol == catalog.Opaque })
+	return overloaded || opaque && s.Shared()
+}
+
+// ConnectsWithCare reports whether a supervisor begins each round with a connect that is not seen to be repeated at once.
+// What it repeats at once is then a session, and that takes a server which is up.
+func (s *Site) ConnectsWithCare() bool {
+	if !s.Supervisor || len(s.Attempts) < 2 {
+		return false
+	}
+	first := s.Attempts[0]
+	return first.Protocol == catalog.Connect && (len(first.Inner) > 0 || first.Repeats.Empty())
+}
+
+// Shared reports whether many operations go through the retry.
+func (s *Site) Shared() bool { return s.Transport || s.Form == Client || s.servesSeveral() }
 
 // herdAttempts is the highest cap under which the clients of one operation do not stay in step for long.
 const herdAttempts = 10
@@ -24,7 +72,7 @@ const herdAttempts = 10
 func (s *Site) FormsHerd() bool {
 	b := s.Bound
 	lasts := s.Supervisor || b.Limit <= CancelOnly || b.Attempts > herdAttempts || b.Many
-	return lasts || s.Transport || s.Form == Client || s.servesSeveral()
+	return lasts || s.connects && b.Limit == UnknownLimit || s.Shared()
 }
 
 // servesSeveral reports whether the retry is in a helper to which several callers hand their operations.
@@ -91,8 +139,9 @@ func (s *Site) Patient() (serverPaced, keepsWork bool) {
 
 // ContextForm returns the name of the function that does what the one which
 // holds the call does, but with a context. It is "" unless a library offers both.
-func (m *Model) ContextForm(call *ast.CallExpr) string {
-	fn := m.holder(call)
+func (m *Model) ContextForm(call *ast.CallExpr) string { return m.contextForm(m.holder(call)) }
+
+func (m *Model) contextForm(fn *function) string {
 	if fn == nil {
 		return ""
 	}
@@ -102,7 +151,7 @@ func (m *Model) ContextForm(call *ast.CallExpr) string {
 	}
 	short := m.info.Defs[decl.Name].(*types.Func)
 	// The callers of a command or an internal package are the project's own, and they get the hang.
-	private := short.Pkg().Name() == "main" || slices.Contains(strings.Split(short.Pkg().Path(), "/"), "internal")
+	private := !IsLibrary(short.Pkg())
 	// But a method of a hidden type that nothing here calls is only there to satisfy an interface.
 	refs, _ := m.references(fn)
 	forInterface := decl.Recv != nil && len(refs) == 0 && !ast.IsExported(strings.TrimPrefix(receiverOf(short), short.Pkg().Path()+"."))
@@ -122,6 +171,16 @@ func (m *Model) ContextForm(call *ast.CallExpr) string {
 		}
 	}
 	return name
+}
+
+// OffersContexts reports whether some functions of the package come in two forms, with a context and without.
+func (m *Model) OffersContexts() bool {
+	return slices.ContainsFunc(m.functions, func(fn function) bool { return m.contextForm(&fn) != "" })
+}
+
+// IsLibrary reports whether other projects can import a package.
+func IsLibrary(pkg *types.Package) bool {
+	return pkg.Name() != "main" && !slices.Contains(strings.Split(pkg.Path(), "/"), "internal")
 }
 
 // onlyForwards reports whether all that a function does is to hand its own parameters, and a context, to callee.

@@ -104,8 +104,20 @@ func (s *Site) Failover() bool {
 		}
 	}
 	return slices.ContainsFunc(repeated, func(code ast.Node) bool {
-		return code != nil && slices.ContainsFunc(callsIn(code), func(call *ast.CallExpr) bool { return catalog.PicksServer(ir.CalleeText(call.Fun)) })
+		return code != nil && slices.ContainsFunc(slices.Collect(ast.Preorder(code)), picksServer)
 	})
+}
+
+// picksServer reports whether n is a call that is named like a choice among servers, by itself or with the variable that it sets.
+func picksServer(n ast.Node) bool {
+	switch n := n.(type) {
+	case *ast.CallExpr:
+		return catalog.PicksServer(ir.CalleeText(n.Fun))
+	case *ast.AssignStmt:
+		call, ok := n.Rhs[0].(*ast.CallExpr)
+		return ok && catalog.PicksServerFor(ir.CalleeText(call.Fun), types.ExprString(n.Lhs[0]))
+	}
+	return false
 }
 
 func callsIn(code ast.Node) (calls []*ast.CallExpr) {
@@ -124,7 +136,8 @@ func (s *classification) serverPaced() bool {
 	// Other failures seldom carry the header, so reading it does not pace them.
 	throttled := outcome.Of(429, 503).Union(s.Invited)
 	return len(s.failures) > 0 && all(s.failures, func(path flow.RetryPath) bool {
-		return path.Outcomes.Without(throttled).Empty() && path.Has(flow.AskedServer)
+		// An error of one sort may also carry the wait, as a client's error for a rate limit does.
+		return path.Outcomes.Without(throttled).Empty() && path.Has(flow.AskedServer) || path.Sorted && path.Wait.Answered()
 	})
 }
 
@@ -182,7 +195,7 @@ func (m *Model) unheard(fn *scope) bool {
 }
 
 // drops reports whether n is a statement that makes a call and drops its last result.
-func drops(n ast.Node, call *ast.CallExpr) bool {
+func drops(n, call ast.Node) bool {
 	switch n := n.(type) {
 	case *ast.GoStmt:
 		return n.Call == call

@@ -125,7 +125,7 @@ func delay(classifications []*classification, iterator *classification) Delay {
 			if bare, ok := unitless(s, schedule); waits && ok && immediate && !repaired(s.failures[i]) {
 				waits, d.Unitless, d.Bare = false, true, cmp.Or(d.Bare, bare)
 			}
-			if path := s.failures[i]; !waits && immediate && !repaired(path) && len(schedule.Waits) > 0 {
+			if path := s.failures[i]; !waits && immediate && !repaired(path) && !path.Slow && len(schedule.Waits) > 0 {
 				d.Immediate = d.Immediate.Union(path.Outcomes)
 			}
 		}

@@ -193,6 +193,8 @@ type Attempt struct {
 	OwnsTimeout bool
 	// Writes holds the repeated failures after which the method may be POST or PATCH.
 	Writes outcome.Set
+	// AnyError reports that an error is repeated whatever its sort.
+	AnyError bool
 	// Keys are the headers and body fields that could make the request idempotent.
 	Keys []Key
 
@@ -220,6 +222,4 @@ type Layer struct {
 	Node     ast.Node // the retry, or the nearest thing to it in this package
 	Repeats  outcome.Set
 	Library  *LibraryUse // nil unless it is a catalogued library
-	// ServerPaced reports that Retry-After paces all that it repeats.
-	ServerPaced bool
 }

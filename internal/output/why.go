@@ -89,9 +89,9 @@ func fixOf(r driver.Report, result *driver.Result) string {
 	case result.Fixable(r):
 		return "-fix -fixes=all would: " + r.Fixes[0].Title
 	case len(r.Fixes) > 0:
-		return "there is no fix, because it would change a file that is not yours, or that uses cgo"
+		return "no automatic fix, because it would change a file that is not yours, or that uses cgo"
 	case r.Refusal != "":
 		return fmt.Sprintf("%s (%s)", r.Advice, r.Refusal)
 	}
-	return "there is no fix for code of this form; " + cmp.Or(r.Advice, "change it by hand")
+	return cmp.Or(r.Advice, "change it") + " (no automatic fix for code of this form)"
 }

@@ -17,6 +17,8 @@ func (f *files) harmless(decl ast.Decl) string {
 	switch {
 	case slices.ContainsFunc(folders, catalog.IsSampleFolder):
 		return "it is in an example or a benchmark"
+	case f.pass.Pkg.Name() == "main" && slices.ContainsFunc(folders, catalog.IsToolFolder):
+		return "it is in a tool for the project's developers"
 	case f.settings.IncludeTests: // who asks for tests wants their helpers judged too
 		return ""
 	case slices.ContainsFunc(folders, catalog.IsTestFolder), f.servesTests(decl):

@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"reflect"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -123,10 +122,7 @@ func (p *Pass) diagnostic(r *report) analysis.Diagnostic {
 	switch {
 	case r.refusal != nil:
 		r.detail.Refusal = r.refusal.Code
-		r.detail.Advice = "there is no fix, because " + r.refusal.Text
-		if advises := strings.Contains(r.refusal.Text, "; "); !advises && r.Advice != "" {
-			r.detail.Advice += "; " + r.Advice
-		}
+		r.detail.Advice = detail.ByHand(r.Advice, r.refusal.Text)
 	case !p.applies(r.fix, d.Pos):
 		r.detail.Advice = r.Advice
 	case p.offers(r.fix):

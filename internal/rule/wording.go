@@ -67,6 +67,15 @@ func Failures(set outcome.Set) string {
 	return strings.Replace(detail.List(names, "or"), "a 4xx answer or a 5xx answer", "a 4xx or 5xx answer", 1)
 }
 
+// Failures is [Failures] for those of the retry. A call that connects and then does more has only
+// one way to fail in the model, which must not be called a failed dial.
+func (r Retry) Failures(set outcome.Set) string {
+	if set == outcome.Dial && !slices.ContainsFunc(r.Attempts, func(a *model.Attempt) bool { return a.Protocol == catalog.HTTP }) {
+		set = outcome.Error
+	}
+	return Failures(set)
+}
+
 // nameClass lists the few failures of a class that are in set, or else names the class with its best known members.
 func nameClass(set, class outcome.Set, name string, known outcome.Set) []string {
 	const few, most = 4, 50
@@ -99,7 +108,7 @@ func KnownTimes(s *model.Site) string {
 		return "twice"
 	case b.Attempts > 0:
 		return fmt.Sprint("up to ", b.Attempts, " times")
-	case s.Supervisor || b.Limit == model.Endless && b.Skips.Empty():
+	case s.Supervisor && b.Limit < model.Budgeted || b.Limit == model.Endless && b.Skips.Empty():
 		return "without end"
 	case b.Limit == model.CancelOnly && b.Skips.Empty():
 		return "until it is cancelled"

@@ -98,13 +98,13 @@ func Page(url string) error {
 func Store(op func() error, large bool) error {
 	if large {
 		for attempt := 1; ; attempt++ { // want `^Store retries .* at once .* \(in 2 places\)`
-			if err := op(); err == nil || attempt == 3 {
+			if err := op(); err == nil || attempt == 9 {
 				return err
 			}
 		}
 	}
 	for attempt := 1; ; attempt++ {
-		if err := op(); err == nil || attempt == 3 {
+		if err := op(); err == nil || attempt == 9 {
 			return err
 		}
 	}

@@ -199,7 +199,7 @@ func EachItemForever(send func(string) error, items []string) {
 }
 
 func UntilCancelled(ctx context.Context, op Op) {
-	for op() != nil { // want `runs until its caller gives up`
+	for op() != nil { // want `only a success or a cancellation ends it`
 		if pace.Sleep(ctx, time.Second) != nil {
 			return
 		}
@@ -207,7 +207,7 @@ func UntilCancelled(ctx context.Context, op Op) {
 }
 
 func UntilStopped(stop chan struct{}, op Op) {
-	for op() != nil { // want `runs until its caller gives up`
+	for op() != nil { // want `only a success or a cancellation ends it`
 		select {
 		case <-stop:
 			return
@@ -224,7 +224,7 @@ func OneCallerSetsNoDeadline(ctx context.Context, op Op) {
 }
 
 func shared(ctx context.Context, op Op) {
-	for op() != nil && ctx.Err() == nil { // want `runs until its caller gives up`
+	for op() != nil && ctx.Err() == nil { // want `only a success or a cancellation ends it`
 	}
 }
 

@@ -64,7 +64,7 @@ func Statuses() {
 
 func Figures() {
 	parts.Retry(parts.Timed(), 0).Run() // want `no attempt cap or time budget`
-	hasty := parts.Retry(parts.Timed(), 3)
+	hasty := parts.Retry(parts.Timed(), 9)
 	hasty.SetPause(0) // want `at once`
 	hasty.Run()
 }

@@ -23,12 +23,12 @@ var module = fx.Module("stock", fx.Provide(fx.Annotate(parts.NewReader, fx.As(ne
 
 func Bare() {
 	fx.New(module, fx.Invoke(serve),
-		fx.Provide(bare), // want `parts.Reader.Run has no timeout`
+		fx.Provide(bare), // want `parts.Reader.Run has no timeout.*\(in 2 places\)`
 	).Run()
 }
 
 func Timed() { fx.New(module, fx.Provide(timed), fx.Invoke(serve)).Run() }
 
 func Generated() {
-	initialize().Run() // want `parts.Reader.Run has no timeout`
+	initialize().Run() // the second place of the same client
 }

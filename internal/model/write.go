@@ -1,0 +1,72 @@
+package model
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/retryvet/retryvet/internal/catalog"
+	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/outcome"
+)
+
+// Whether a second POST does harm is up to the server, so the client's code can only give signs.
+
+// Names returns what the code calls a write: its endpoint, and the functions of this package on the way to it.
+func (s *Site) Names(a *Attempt) []string {
+	names := append([]string{a.Endpoint, a.Name}, a.Funcs...)
+	for _, n := range []ast.Node{a.MethodExpr, s.Node} {
+		if n != nil {
+			names = append(names, declaredName(s.model.holder(n)))
+		}
+	}
+	return names
+}
+
+// PicksFailures reports whether the author has chosen the failures after which a write goes again,
+// and left out those that it most likely survived: a 500, and an error of any sort.
+func (a *Attempt) PicksFailures() bool { return !a.Writes.Meets(outcome.Of(500)) && !a.AnyError }
+
+// OwnID returns the name of a field that identifies the data which the functions on the way to a write are given, or "".
+func (s *Site) OwnID(a *Attempt) string {
+	const deepest = 3
+	for _, call := range a.Path {
+		fn := s.model.enclosing(call)
+		if fn == nil {
+			continue
+		}
+		for v := range fn.Params().Variables() {
+			if name := ownID(v.Type(), deepest); name != "" {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+func ownID(t types.Type, depth int) string {
+	switch t := t.Underlying().(type) {
+	case *types.Struct:
+		for field := range t.Fields() {
+			// Only an exported field is encoded.
+			if field.Exported() && catalog.IsOwnID(field.Name()) {
+				return field.Name()
+			}
+			if depth > 0 {
+				if name := ownID(field.Type(), depth-1); name != "" {
+					return name
+				}
+			}
+		}
+	case interface{ Elem() types.Type }:
+		if depth > 0 {
+			return ownID(t.Elem(), depth-1)
+		}
+	}
+	return ""
+}
+
+// repeatsAnyError reports whether an error goes round though the code has not asked what sort it is.
+func (s *classification) repeatsAnyError() bool {
+	return slices.ContainsFunc(s.failures, func(p flow.RetryPath) bool { return p.Outcomes.Meets(outcome.Error) && !p.Sorted })
+}
