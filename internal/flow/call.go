@@ -177,7 +177,7 @@ func (m *machine) follows(st *state, c *call, s *ir.Symbol) bool {
 		return true // no trace of the callee alone would show what it is given, or what it returns
 	case slices.Equal(c.callee.Results, []ir.Class{ir.Signal}) && c.operand(ir.Duration) != nil && sleeps(c.callee, s):
 		return false // a timer made of a goroutine
-	case m.injection == nil && (m.widened || m.tired(c, s)), m.sideErrand(c, s):
+	case m.injection == nil && (m.widened || m.tired(c, s)), m.sideErrand(c, s), m.astray(c, s):
 		return false
 	case m.injection == nil && s.Reaches(ir.Operates) && m.watcher == nil && m.descends(c, s):
 		return true

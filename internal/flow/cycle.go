@@ -59,6 +59,7 @@ type Cycle struct {
 	schedules map[id]Schedule
 	spinning  *spinning // nil unless a spin is being looked for
 	deep      bool      // calls inside it are followed
+	tuned     bool      // it compares a figure that the wiring gives it
 }
 
 func (c *Cycle) repeats() bool { return c != nil && c.deep }

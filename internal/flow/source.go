@@ -48,6 +48,10 @@ func (s *Source) String() string {
 
 // consult notes the figures that a comparison or a wait reads, since one may be the cap or the delay of the cycle under injection.
 func (m *machine) consult(x, y *value) {
+	if m.injection == nil && m.wiring.run != nil {
+		m.noteTuning(x)
+		m.noteTuning(y)
+	}
 	// What an inner loop reads is about that loop.
 	if m.injection == nil || m.loops > 0 {
 		return

@@ -84,3 +84,41 @@ func (m *machine) sideErrand(c *call, s *ir.Symbol) bool {
 	told := slices.ContainsFunc(c.args, func(v *value) bool { return v.taint&answer != 0 || v.kind == function })
 	return m.injection != nil && m.widened && s.Reaches(ir.Sends) && !told
 }
+
+// astray reports whether a call is too far from the way to the operation to bear on its retry: it is made
+// by a function that is itself off that way, is told nothing of the attempt, and answers nothing.
+// A small one may still count an attempt.
+func (m *machine) astray(c *call, s *ir.Symbol) bool {
+	t := m.injection
+	if t == nil || t.frames[c.f.id] || len(c.callee.Results) > 0 || s.Size <= detailSize || s.Reaches(ir.Waits) && !s.Reaches(ir.Sends) {
+		return false
+	}
+	return !slices.ContainsFunc(c.args, func(v *value) bool {
+		return v.taint&answer != 0 || v.kind == function || v.class == ir.Request || v.class == ir.Reader || v.lib != nil
+	})
+}
+
+// eventCases is the number of cases above which a select is the heart of an event loop.
+const eventCases = 8
+
+// otherEvent reports whether a case of such a select has nothing to do with the operation under injection,
+// which lies in another. To run every case for the operations of each would cost the square of their number.
+// A context, and the first signal, stand for all that may end the loop.
+func (m *machine) otherEvent(c *call, i int) bool {
+	t := m.injection
+	if t == nil || t.outage != nil || len(c.args) <= eventCases || i == len(c.args) || !t.frames[c.f.id] {
+		return false
+	}
+	lead := t.op.in
+	for f := t.op.Last.frame; f.id != c.f.id; f = f.parent {
+		if f.call == nil {
+			return false
+		}
+		lead = f.call.in
+	}
+	pc := (&call{f: c.f, in: lead}).step().Instr
+	later := func(to int) bool { return c.in.Jumps[i] < to && to <= pc }
+	holdsOp := c.in.Jumps[i] <= pc && !slices.ContainsFunc(c.in.Jumps, later)
+	ends := c.args[i].class == ir.Signal && slices.IndexFunc(c.args, func(v *value) bool { return v.class == ir.Signal }) == i
+	return pc >= slices.Min(c.in.Jumps) && !holdsOp && !ends && c.args[i].kind != done
+}

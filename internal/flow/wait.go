@@ -196,6 +196,9 @@ func (m *machine) selectCase(st *state, c *call) []jump {
 	}
 	var arms []arm
 	for i, to := range c.in.Jumps {
+		if m.otherEvent(c, i) {
+			continue
+		}
 		if i == len(c.args) {
 			arms = append(arms, arm{to: to, rank: 3})
 			continue

@@ -42,7 +42,7 @@ type Model struct {
 	// endsOnSuccess holds the calls whose success ends their cycle. That is plain from
 	// outside, but easily lost among all that a call does with its reply.
 	endsOnSuccess map[retriedCall]bool
-	charts        map[*ir.Symbol]*FuncPaths
+	paths         map[*ir.Symbol]*FuncPaths
 	sites         []*Site
 	calls         []*Call
 	marked        *marked // nil until a fix asks what reaches a statement
@@ -131,6 +131,17 @@ func (m *Model) build() {
 	if m.pkg == nil {
 		return
 	}
+	m.examineAll()
+	m.consultCallers()
+	m.dropSwitchedOff()
+	m.wire()
+}
+
+// examineAll finds what each function answers for by itself, unless that has been done.
+func (m *Model) examineAll() {
+	if m.program != nil {
+		return
+	}
 	m.program, m.classifications, m.endsOnSuccess = flow.NewProgram(m.pkg), make(map[injectionKey]*classification), make(map[retriedCall]bool)
 	for _, root := range m.pkg.Roots() {
 		m.functions = append(m.functions, function{Root: root})
@@ -141,7 +152,4 @@ func (m *Model) build() {
 		}
 	}
 	slices.SortStableFunc(m.sites, func(a, b *Site) int { return cmp.Compare(a.Node.Pos(), b.Node.Pos()) })
-	m.consultCallers()
-	m.dropSwitchedOff()
-	m.wire()
 }

@@ -77,13 +77,13 @@ func (m *Model) Paths(n ast.Node) []*Path {
 	if fn == nil {
 		return nil
 	}
-	if m.charts == nil {
-		m.charts = make(map[*ir.Symbol]*FuncPaths)
+	if m.paths == nil {
+		m.paths = make(map[*ir.Symbol]*FuncPaths)
 	}
-	if m.charts[fn.Symbol] == nil {
-		m.charts[fn.Symbol] = pathFinder{Model: m}.find(fn.Root, m.program.Trace(fn.Root))
+	if m.paths[fn.Symbol] == nil {
+		m.paths[fn.Symbol] = pathFinder{Model: m}.find(fn.Root, m.program.Trace(fn.Root))
 	}
-	return m.charts[fn.Symbol].Paths
+	return m.paths[fn.Symbol].Paths
 }
 
 // FuncPaths holds the paths of one declaration, and of the handlers that it wires.
@@ -106,10 +106,11 @@ func (m *Model) AllPaths(values map[string]string) (all []*FuncPaths, taken []st
 	if m.pkg == nil {
 		return nil, nil
 	}
-	// A program of their own spares the explorations that only the rules need, and is dropped after each.
+	m.examineAll()
+	// A program of their own is dropped after each.
 	own := &Model{pkg: m.pkg, info: m.info, program: flow.NewProgram(m.pkg).ForMap(values)}
 	finder := pathFinder{
-		Model: own, forMap: true,
+		Model: own, forMap: true, sieve: m.newSieve(),
 		uncounted: make(map[ir.CodeID]int), counted: make(map[ir.CodeID][]count), samples: make(map[loopCall]loopSample),
 	}
 	for _, root := range m.pkg.Roots() {
@@ -172,6 +173,7 @@ func (m *Model) CodeNodes() map[ir.CodeID]ast.Node {
 type pathFinder struct {
 	*Model
 	forMap    bool
+	sieve     *sieve            // nil unless it is for the map
 	uncounted map[ir.CodeID]int // costly paths in a row, by their retry; nil unless it is for the map
 	counted   map[ir.CodeID][]count
 	samples   map[loopCall]loopSample
@@ -293,4 +295,13 @@ func (c pathFinder) path(r *flow.Route, of *FuncPaths) *Path {
 
 func (m *Model) retries(c *flow.Cycle, op *flow.Op) bool {
 	return !c.Detours(op) && m.classify(c, op).kind == retry
+}
+
+func (c pathFinder) retries(cycle *flow.Cycle, op *flow.Op) bool {
+	return c.mayRetry(cycle) && c.Model.retries(cycle, op)
+}
+
+// mayRetry spares the map an injection for each of the many operations beneath a loop that is no retry.
+func (c pathFinder) mayRetry(cycle *flow.Cycle) bool {
+	return c.sieve == nil || unasked(cycle) || c.sieve.mayRetry(cycle)
 }

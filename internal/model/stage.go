@@ -127,7 +127,7 @@ func (c pathFinder) stage(r *flow.Route, scope *flow.Scope, inner []*flow.Scope)
 		s.Abreast = at.Func == s.Func && s.Limited == No && !s.Waits.Unknown && !c.queues(r, scope)
 	case cycle.Detours(r.Op):
 		return Stage{}
-	case !slices.Contains(r.Within(nil), cycle):
+	case !slices.Contains(r.Within(nil), cycle), !c.mayRetry(cycle):
 		paths = c.rounds(r, scope)
 	case c.retries(cycle, r.Op):
 		tried := c.classify(cycle, r.Op)

@@ -19,48 +19,19 @@ import (
 
 // A wirer finds the faults that the wiring of one package completes.
 type wirer struct {
-	*Model
-	asWired, atHome *flow.Program
-	names           map[*ir.Func]string
+	*sieve
+	asWired *flow.Program
 	// plain and built hold the faults that a function shows by itself, and with what it builds.
 	plain, built map[*ir.Symbol]map[faultKey]bool
-	retries      map[*ir.Symbol]map[*ir.Func]bool // the code of each imported function that holds one
 }
 
 func (m *Model) newWirer() *wirer {
 	w := &wirer{
-		Model: m, asWired: m.program.AsWired(nil), atHome: m.program.AtHome(),
-		plain: make(map[*ir.Symbol]map[faultKey]bool), built: make(map[*ir.Symbol]map[faultKey]bool), retries: make(map[*ir.Symbol]map[*ir.Func]bool),
+		sieve: m.newSieve(), asWired: m.program.AsWired(nil),
+		plain: make(map[*ir.Symbol]map[faultKey]bool), built: make(map[*ir.Symbol]map[faultKey]bool),
 	}
 	w.asWired.Sift(w.mayRetry)
-	w.atHome.Sift(w.mayRetry)
 	return w
-}
-
-// mayRetry reports whether a cycle is a retry of something when its function runs by itself.
-// Wiring changes what it retries and how often, but makes no retry of another loop.
-func (w *wirer) mayRetry(c *flow.Cycle) bool {
-	if c.Use != nil {
-		return true
-	}
-	if c.At.Code().Node() != nil {
-		return slices.ContainsFunc(w.sites, func(s *Site) bool { return s.Node == c.At.Node })
-	}
-	s := w.symbolOf(c.At.Code())
-	if s == nil || c.Form == flow.Recursion && !slices.Contains(s.Refs, s.Name) {
-		return false
-	}
-	if w.retries[s] == nil {
-		j := w.judge(w.atHome)
-		w.retries[s] = make(map[*ir.Func]bool)
-		for _, c := range j.program.Explore(w.rootOf(s), flow.Shallow).Cycles {
-			retries := func(op *flow.Op) bool { return j.classify(c, op).kind != notRetry }
-			if c.Use == nil && c.At.Own() && (j.promising(c) || slices.ContainsFunc(candidates(c), retries)) {
-				w.retries[s][c.At.Code()] = true
-			}
-		}
-	}
-	return w.retries[s][c.At.Code()]
 }
 
 // packageWiringSteps bounds the wiring of all the functions of a package together.
@@ -225,22 +196,6 @@ func (w *wirer) showsAsBuilt(s *ir.Symbol, key faultKey) bool {
 		}
 	}
 	return w.built[s][key]
-}
-
-func (w *wirer) rootOf(s *ir.Symbol) ir.Root {
-	if i := slices.IndexFunc(w.functions, func(fn function) bool { return fn.Symbol == s }); i >= 0 {
-		return w.functions[i].Root
-	}
-	return ir.Root{Symbol: s, Recursive: slices.Contains(s.Refs, s.Name)}
-}
-
-// symbolOf returns the symbol of the declaration that holds some code, or nil.
-func (w *wirer) symbolOf(code *ir.Func) *ir.Symbol {
-	if w.names[code] == "" {
-		w.names = w.pkg.Names() // more has been lowered since
-	}
-	name, _, _ := strings.Cut(w.names[code], "$")
-	return w.pkg.Symbol(name)
 }
 
 // involved returns the functions that lead to the operation or bring its parts, the deepest first.

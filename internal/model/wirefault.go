@@ -55,9 +55,13 @@ func (m *Model) retriesOf(e *flow.Exploration, seen map[uint64]bool) iter.Seq2[*
 				}
 				seen[op.Way()] = true
 			}
+			cycles := slices.DeleteFunc(op.Within(nil), func(c *flow.Cycle) bool { return !tried[injectionKey{c, op}] })
+			if seen != nil && len(cycles) > 0 && !op.OwesToWiring(cycles) {
+				cycles = nil
+			}
 			var retries []*classification
-			for _, c := range op.Within(nil) {
-				if tried[injectionKey{c, op}] && m.classify(c, op).kind != notRetry && !leftToQueue(c) {
+			for _, c := range cycles {
+				if m.classify(c, op).kind != notRetry && !leftToQueue(c) {
 					retries = append(retries, m.classify(c, op))
 				}
 			}
