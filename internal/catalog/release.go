@@ -40,5 +40,10 @@ var (
 // SaysEndless reports whether a comment says that a retry is meant never to give up.
 func SaysEndless(comment string) bool { return endlessWords.MatchString(comment) }
 
+// NamesEndless reports whether a variable is named like a policy that is meant never to give up.
+func NamesEndless(name string) bool {
+	return hasWord(name, []string{"infinite", "forever"}) && NamesRetry(name)
+}
+
 // SaysAwaiting reports whether a message tells of a wait for something to start.
 func SaysAwaiting(message string) bool { return awaitingWords.MatchString(message) }

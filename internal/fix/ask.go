@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retryvet/retryvet/internal/detail"
 	"github.com/retryvet/retryvet/internal/driver"
 	"github.com/retryvet/retryvet/internal/rewrite"
 	"github.com/retryvet/retryvet/internal/settings"
@@ -50,7 +51,7 @@ func (m *Modules) complete(report *driver.Report, replies map[settings.Request]r
 		if len(reply.Edits) == 0 {
 			fault := strings.TrimSuffix(report.Message, report.Detail.Message(""))
 			report.Fixes, report.NeedsReview = nil, false
-			report.Advice = "there is no fix, because " + cmp.Or(reply.Refusal, request.Func+" is not in a file that may be edited")
+			report.Advice = detail.ByHand("", cmp.Or(reply.Refusal, request.Func+" is not in a file that may be edited"))
 			report.Message = report.Detail.Message(fault)
 			return
 		}

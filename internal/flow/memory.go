@@ -125,6 +125,10 @@ func (m *machine) unstored(st *state, r *record, in *ir.Instr) *value {
 	}
 	v := unknownValue(in.Class, key.with(r.touched.id), d)
 	v.at = base.at
+	// Most requests can make their bodies again, so code that asks for that shows no fault unless it sends a file.
+	if base.class == ir.Request && in.Sym == "GetBody" {
+		v.nonNil = !slices.ContainsFunc(m.bodies(st, base), func(body *value) bool { return body.role == catalog.OpenFile })
+	}
 	return v
 }
 

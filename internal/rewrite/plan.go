@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"go/ast"
+	"go/types"
 	"slices"
 
 	"github.com/retryvet/retryvet/internal/catalog"
@@ -30,10 +31,17 @@ func (f *Fixer) whyUncapped(s *model.Site) *reason.Reason {
 		return reason.New(reason.HoldsWork, s.Node, "giving up would lose work with nobody told; keep the work somewhere before giving up")
 	case s.AwaitsStart():
 		return reason.New(reason.Readiness, s.Node, "only whoever starts the wait knows how long it may take; give it a deadline there")
-	case bound(s) == change.Cap && file != nil && slices.ContainsFunc(file.CommentsOn(s.Node), func(c *ast.Comment) bool { return catalog.SaysEndless(c.Text) }):
-		return reason.New(reason.HoldsWork, s.Node, "a comment says that it is meant never to give up; choose a limit, or say so in a //retryvet:ignore comment")
+	case bound(s) == change.Cap && s.Failover():
+		return reason.New(reason.SideEffect, s.Node, "each try goes to another server, so a fixed cap may leave some untried; cap it at a multiple of their number")
+	case bound(s) == change.Cap && file != nil && isMeantEndless(file, s.Node):
+		return reason.New(reason.HoldsWork, s.Node, "a comment or a name says that it is meant never to give up; choose a limit, or say so in a //retryvet:ignore comment")
 	}
 	return nil
+}
+
+func isMeantEndless(file *source.File, retry ast.Node) bool {
+	return slices.ContainsFunc(file.CommentsOn(retry), func(c *ast.Comment) bool { return catalog.SaysEndless(c.Text) }) ||
+		slices.ContainsFunc(file.Variables(retry), func(v *types.Var) bool { return catalog.NamesEndless(v.Name()) })
 }
 
 // Schedule gives a retry a wait, with jitter.

@@ -5,6 +5,9 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/reason"
@@ -14,7 +17,7 @@ import (
 
 // RebuildBody gives each attempt the whole body.
 func (f Fixer) RebuildBody(s *model.Site, a *model.Attempt) (*change.Fix, *reason.Reason) {
-	plans := []func(retry){retry.moveReader, retry.renewReader, retry.rewindRequest}
+	plans := []func(retry){retry.moveReader, retry.renewReader, retry.regainBody, retry.rewindRequest}
 	for _, plan := range plans {
 		plans = append(plans, func(r retry) { plan(r.inLocalFunction()) }, func(r retry) { plan(r.whereWritten()) })
 	}
@@ -75,7 +78,7 @@ func (e editor) isRepeatable(x ast.Expr) bool {
 		}
 	}
 	_, isCall := x.(*ast.CallExpr)
-	return isCall && !slices.ContainsFunc(e.variables(x), func(v *types.Var) bool {
+	return isCall && !slices.ContainsFunc(e.Variables(x), func(v *types.Var) bool {
 		return e.assignedIn(v, source.Span(x.End(), e.Func(x).Body.End()))
 	})
 }
@@ -171,6 +174,54 @@ func (e editor) ioFunc(name string) string {
 		return "io." + name
 	}
 	return "io/ioutil." + name
+}
+
+// regainBody has a request make its body again, which needs no helper if the package builds every request from bytes.
+func (r retry) regainBody() {
+	if r.node == nil || r.site.Transport || !r.buildsFromBytes() {
+		return
+	}
+	for _, call := range r.path {
+		e, editable := r.inFileOf(call)
+		if !editable || e.request(call) == nil || e.step(call) == nil {
+			continue
+		}
+		req := e.request(call)
+		v, fn := e.root(req), e.Func(call)
+		// A copy has a body of its own, and a request from another package may have any.
+		if v == nil || e.original(req) != req || e.construction(req) != nil || v.Kind() == types.ParamVar && e.Callers(fn) == nil {
+			return
+		}
+		if name := e.Text(req); source.Is(e.Info.TypeOf(req), "*net/http.Request") && e.Movable(req, e.step(call).Pos()) {
+			e.Lead(bodyLane, e.step(call), block("if "+name+".GetBody != nil", name+".Body, _ = "+name+".GetBody() // cannot fail for a body in memory"))
+		}
+		return
+	}
+}
+
+// buildsFromBytes reports whether the package builds requests, and gives none a body that is not in memory.
+func (f Fixer) buildsFromBytes() bool {
+	type inMemory bool
+	return bool(source.Shared(f.Pass, func() (all inMemory) {
+		for _, file := range f.Pass.Files {
+			for n := range ast.Preorder(file) {
+				switch n := n.(type) {
+				case *ast.CallExpr:
+					if callee := typeutil.StaticCallee(f.Pass.TypesInfo, n); callee != nil && strings.HasPrefix(callee.FullName(), "net/http.NewRequest") {
+						body := n.Args[len(n.Args)-1]
+						if all = true; !f.Pass.TypesInfo.Types[body].IsNil() && !f.holdsBytes(body) {
+							return false
+						}
+					}
+				case *ast.AssignStmt:
+					if field, ok := n.Lhs[0].(*ast.SelectorExpr); ok && field.Sel.Name == "Body" && isRequest(f.Pass.TypesInfo.TypeOf(field.X)) {
+						return false
+					}
+				}
+			}
+		}
+		return all
+	}))
 }
 
 // rewindRequest gives a request that all attempts share a new body for each.

@@ -217,5 +217,5 @@ func (c *closer) sortsOutcomes(stmt ast.Stmt) bool {
 	default:
 		return false
 	}
-	return slices.ContainsFunc(c.variables(test), func(v *types.Var) bool { return v == c.resp || source.IsError(v.Type()) })
+	return slices.ContainsFunc(c.Variables(test), func(v *types.Var) bool { return v == c.resp || source.IsError(v.Type()) })
 }

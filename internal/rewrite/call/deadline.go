@@ -131,7 +131,7 @@ func (e editor) wrapInDeadline(c *model.Call, call *ast.CallExpr) {
 	header, returns := "func()", ""
 	switch e.Parent(call).(type) {
 	case *ast.GoStmt, *ast.DeferStmt:
-		if slices.ContainsFunc(e.variables(call), func(v *types.Var) bool { return e.changesAfter(v, call) }) {
+		if slices.ContainsFunc(e.Variables(call), func(v *types.Var) bool { return e.changesAfter(v, call) }) {
 			return // the arguments would be evaluated too late
 		}
 	default:

@@ -187,7 +187,7 @@ func (r retry) canHoist(v *types.Var, moved analysis.Range) bool {
 
 // ingredients returns the variables of n that belong to one attempt, other than errors.
 func (r retry) ingredients(n ast.Node) []*types.Var {
-	return slices.DeleteFunc(r.variables(n), func(v *types.Var) bool {
+	return slices.DeleteFunc(r.Variables(n), func(v *types.Var) bool {
 		helpers := v.Kind() == types.LocalVar && !source.Within(n, r.region)
 		return source.Is(v.Type(), "error") || !helpers && !declaredIn(v, r.node) && !declaredIn(v, r.region) && !r.assignedIn(v, r.region)
 	})
@@ -199,7 +199,7 @@ func (e editor) checksErrorOf(check, stmt ast.Stmt) bool {
 	if !ok || branch.Init != nil || branch.Else != nil {
 		return false
 	}
-	vars := e.variables(branch.Cond)
+	vars := e.Variables(branch.Cond)
 	return len(vars) == 1 && source.Is(vars[0].Type(), "error") && e.assignedIn(vars[0], stmt)
 }
 

@@ -24,6 +24,9 @@ func (f Fixer) AddKey(s *model.Site, a *model.Attempt) (*change.Fix, *reason.Rea
 	if b.AnyMethod {
 		return nil, sharedClient(outer.Node)
 	}
+	if outer.KeepsConnection() {
+		return nil, reason.New(reason.SideEffect, outer.Node, "one key would cover a whole outage, and a server may replay its first refusal for as long; take the write out of the connect loop")
+	}
 	return f.tryRetry(keyFix, outer, b, "no header can be passed from the retry to the request",
 		retry.keyAboveRetry, retry.keySharedRequest,
 		func(r retry) {
@@ -79,10 +82,17 @@ func (r retry) choosesMethod(n ast.Node) bool {
 	private := decl != nil && !decl.Name.IsExported() && r.Occurrences(decl.Name.Name) == 2
 	chosen := r.attempt.MethodExpr != nil && source.Within(r.attempt.MethodExpr, r.Decl(n)) ||
 		r.attempt.OwnsMethod && (private || source.Within(r.site.Node, r.Decl(n)))
-	if !chosen {
+	if chosen = chosen && !r.postsAnywhere(decl); !chosen {
 		r.Refuse(sharedClient(n))
 	}
 	return chosen
+}
+
+// manyCallers is the number of callers from which a function that is given its URL is a client of a whole API.
+const manyCallers = 5
+
+func (r retry) postsAnywhere(decl *ast.FuncDecl) bool {
+	return decl != nil && r.attempt.Endpoint == "" && len(r.Callers(r.Func(decl))) >= manyCallers
 }
 
 // keySharedRequest sets the key, ahead of the first attempt, on the request that all attempts send.

@@ -166,18 +166,6 @@ func sides(n ast.Node) (targets, values []ast.Expr) {
 	return nil, nil
 }
 
-// variables returns the variables that n names, other than fields.
-func (e editor) variables(n ast.Node) (vars []*types.Var) {
-	for n := range ast.Preorder(n) {
-		if id, ok := n.(*ast.Ident); ok {
-			if v := e.Var(id); v != nil && !v.IsField() && !slices.Contains(vars, v) {
-				vars = append(vars, v)
-			}
-		}
-	}
-	return vars
-}
-
 // root returns the variable at the start of x, &x or x.a.b, or nil if the expression is more than that.
 func (e editor) root(x ast.Expr) *types.Var {
 	switch x := ast.Unparen(x).(type) {

@@ -42,18 +42,24 @@ func (f Fixer) Timeout(c *model.Call) (*change.Fix, *reason.Reason) {
 		at(editor.limitDial), at(editor.limitAnswer), at(editor.limitRequest), at(editor.copyClient), at(editor.addDeadline), at(editor.wrapInDeadline))
 }
 
-// isUsersChoice reports whether a library sends all its requests through a client that its users can replace.
+// isUsersChoice reports whether a library sends all its requests through a client, or with a timeout, that its users supply.
 func (f Fixer) isUsersChoice(c *model.Call) bool {
-	private := f.Pass.Pkg.Name() == "main" || strings.Contains(f.Pass.Pkg.Path()+"/", "/internal/")
-	if private || !f.sendsAnything(c) {
+	if f.Pass.Pkg.Name() == "main" || strings.Contains(f.Pass.Pkg.Path()+"/", "/internal/") || c.Innermost() == nil {
 		return false
 	}
+	if literal, ok := withoutAddress(c.Client).(*ast.CompositeLit); ok && c.Timeout == model.No {
+		for pair := range source.All[*ast.KeyValueExpr](literal) {
+			if types.ExprString(pair.Key) == "Timeout" && f.Pass.TypesInfo.Types[pair.Value].Value == nil {
+				return true
+			}
+		}
+	}
 	method, _ := c.Innermost().Fun.(*ast.SelectorExpr)
-	if method == nil || method.Sel.Name == "RoundTrip" {
+	if method == nil || method.Sel.Name == "RoundTrip" || !f.sendsAnything(c) {
 		return false
 	}
 	field, ok := method.X.(*ast.SelectorExpr)
-	return ok && f.Pass.TypesInfo.Selections[field] != nil && field.Sel.IsExported()
+	return ok && f.Pass.TypesInfo.Selections[field] != nil && (field.Sel.IsExported() || c.Timeout != model.No)
 }
 
 // TakesLong returns why even the answer to a call may be long in coming, or nil.
@@ -141,7 +147,9 @@ func (e editor) atTarget(c *model.Call, plan func(editor, *model.Call, *ast.Call
 		return
 	}
 	patient := func(l model.Layer) bool { return l.Attempts == 0 || l.Attempts > fewAttempts }
-	if extent := e.Model.ExtentOf(call); extent == model.OpenEnded || extent == model.Retried && slices.ContainsFunc(e.Model.RetriesUnder(call), patient) {
+	if extent := e.Model.ExtentOf(call); call != c.Innermost() && e.runsOn(call) {
+		e.Refuse(reason.New(reason.LongCall, call, "its context also serves work that may go on for any time; limit the request where it is made"))
+	} else if extent == model.OpenEnded || extent == model.Retried && slices.ContainsFunc(e.Model.RetriesUnder(call), patient) {
 		e.Refuse(reason.New(reason.LongCall, call, "one timeout here would cover any number of calls beneath it; limit each where it is made"))
 	} else if e, ok := e.inFileOf(call); ok {
 		plan(e, c, call)
@@ -155,13 +163,30 @@ func (e editor) atTarget(c *model.Call, plan func(editor, *model.Call, *ast.Call
 func (e editor) target(c *model.Call) *ast.CallExpr {
 	path := c.Path[max(0, slices.Index(c.Path, c.At)):]
 	for len(path) > 1 && e.In(path[1], e.Settings) != nil &&
-		(!e.carriesContext(path[0]) || e.Transfers(c) || e.Model.ExtentOf(path[0]) != model.Once || e.allCallersAreReported(path[0])) {
+		(!e.carriesContext(path[0]) || e.Transfers(c) || e.Model.ExtentOf(path[0]) != model.Once || e.runsOn(path[0]) || e.allCallersAreReported(path[0])) {
 		path = path[1:]
 	}
 	if len(path) == 0 {
 		return nil
 	}
 	return cmp.Or(e.roundTripUnder(path[0]), path[0])
+}
+
+// runsOn reports whether a call may keep its context for more than a request: it is a goroutine, or its function starts or awaits one.
+func (e editor) runsOn(call *ast.CallExpr) bool {
+	if file := source.Open(e.Fixer.Pass, call); file != nil {
+		if _, spawned := file.Parent(call).(*ast.GoStmt); spawned {
+			return true
+		}
+	}
+	decl := source.Declaration(e.Fixer.Pass, call)
+	return decl != nil && e.Model.ExtentOf(call) == model.Once && slices.ContainsFunc(slices.Collect(source.All[ast.Stmt](decl.Body)), func(stmt ast.Stmt) bool {
+		switch stmt.(type) {
+		case *ast.GoStmt, *ast.SelectStmt:
+			return true
+		}
+		return false
+	})
 }
 
 // roundTripUnder returns the call that a transport in this file repeats for a client's call, or nil.

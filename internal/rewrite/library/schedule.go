@@ -211,7 +211,7 @@ func (e editor) base(raised bool) string {
 func (e editor) figure(key catalog.ConfigKey, setting catalog.Setting, raised bool) string {
 	x := e.use.Options[key]
 	inPlace := x != nil && x == e.value(key) && setting.State != catalog.Constant
-	if x != nil && e.Holds(x) && source.Is(e.Info.TypeOf(x), "time.Duration") && e.NamesSomething(x) && (inPlace || e.IsPure(x)) && e.Movable(x, e.pos) {
+	if x != nil && e.Holds(x) && source.Is(e.Info.TypeOf(x), "time.Duration") && e.namesSomething(x) && (inPlace || e.IsPure(x)) && e.Movable(x, e.pos) {
 		if !raised {
 			return e.Text(x)
 		} else if sum, ok := x.(*ast.BinaryExpr); ok && sum.Op.Precedence() < token.MUL.Precedence() {
@@ -243,4 +243,13 @@ func (e editor) ceiling() string {
 		e.Abandon() // it would be evaluated twice
 	}
 	return "8 * " + e.base(false)
+}
+
+// namesSomething reports whether x is more than a number and a unit.
+func (e editor) namesSomething(x ast.Expr) bool {
+	return slices.ContainsFunc(slices.Collect(source.All[*ast.Ident](x)), func(id *ast.Ident) bool {
+		obj := e.Info.Uses[id]
+		_, qualifier := obj.(*types.PkgName)
+		return !qualifier && obj != nil && obj.Pkg() != nil && obj.Pkg().Path() != "time"
+	})
 }

@@ -46,7 +46,7 @@ func (r *retry) withCeilings(length ast.Expr) string {
 // capSources puts ceilings on the assignments and functions that e depends on, and reports whether there were any.
 func (r *retry) capSources(e ast.Node, seen map[ast.Node]bool) (found bool) {
 	var sources []ast.Node
-	for _, v := range r.variables(e) {
+	for _, v := range r.Variables(e) {
 		sources = append(sources, slices.DeleteFunc(r.Writes(r.fn.Body, v), func(n ast.Node) bool { return !r.inRound(n) })...)
 	}
 	for call := range source.All[*ast.CallExpr](e) {
@@ -120,7 +120,7 @@ func (r *retry) ceilingAt(growth ast.Node) string {
 	fixed := func(e ast.Expr) bool {
 		changes := func(v *types.Var) bool { return len(r.Writes(r.Func(growth).Body, v)) > 1 || r.inRound(v) }
 		return isDuration(r.Info.TypeOf(e)) && r.Text(e) != "0" && len(r.growths(e)) == 0 && r.IsPure(e) &&
-			r.Movable(e, growth.Pos()) && !slices.ContainsFunc(r.variables(e), changes)
+			r.Movable(e, growth.Pos()) && !slices.ContainsFunc(r.Variables(e), changes)
 	}
 	for e := range source.All[ast.Expr](r.Func(growth).Body) {
 		var sides []ast.Expr

@@ -164,12 +164,26 @@ func (r *retry) decide(t *turn, results []string) string {
 	}
 	var stop, wait string
 	if permanent := r.permanentAt(t); permanent != "" {
-		stop = block("if "+permanent, "return "+strings.Join(r.final(t, results), ", "))
+		if end := r.breaker(t); end != "" {
+			stop = block("if "+permanent, end)
+		} else {
+			stop = block("if "+permanent, "return "+strings.Join(r.final(t, results), ", "))
+		}
 	}
 	if r.asksServer(t) {
 		wait, _ = r.sleep(t.pos(), r.call(t.pos(), "RetryAfter", r.statusAt(t), "0"))
 	}
 	return lines(stop, wait)
+}
+
+// breaker spells the call with which a closure ends its retry, if it is given something that has one.
+func (r *retry) breaker(t *turn) string {
+	for v := range r.fn.Signature.Params().Variables() {
+		if method, ok := source.Member(v.Type(), "Break").(*types.Func); ok && method.Signature().Params().Len() == 0 && r.Visible(t.pos(), v) {
+			return v.Name() + ".Break()"
+		}
+	}
+	return ""
 }
 
 // final returns the results with which a closure ends its retry, in place of those with which it goes on.

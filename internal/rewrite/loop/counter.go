@@ -100,7 +100,7 @@ func (r *retry) recount(t *turn) (code string, uncounted bool) {
 		return "", true
 	}
 	var steps []*ast.IncDecStmt
-	for _, v := range r.variables(loop.Cond) {
+	for _, v := range r.Variables(loop.Cond) {
 		for _, write := range r.Writes(r.body, v) {
 			step, _ := write.(*ast.IncDecStmt)
 			steps = append(steps, step)

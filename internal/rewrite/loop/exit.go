@@ -23,6 +23,9 @@ func (r *retry) giveUp(t *turn, exhausted bool) string {
 		return lines(r.restOfRound(t, true), jump)
 	}
 	failure := r.failureAt(t)
+	if r.When != nil && r.errorAt(t, t.failures) == "" {
+		r.Refuse(statusLost(t.anchor(), "a new way out would return another error than callers get now"))
+	}
 	if exhausted || failure.Format == "" || r.fn.ErrorResult() < 0 {
 		failure = failure.Prefixed("giving up")
 	}
@@ -63,7 +66,7 @@ func (r *retry) judgedAfter() *types.Var {
 				return r.Var(stmt.Results[i])
 			}
 		}
-		if r.release(stmt) == nil || slices.ContainsFunc(r.variables(stmt), r.varies) {
+		if r.release(stmt) == nil || slices.ContainsFunc(r.Variables(stmt), r.varies) {
 			break
 		}
 	}

@@ -79,7 +79,7 @@ func (r *retry) releasesAfter(t *turn, outer ast.Node) string {
 		}
 		// What the attempts make, such as a connection, is not there after a failure.
 		_, assigns := release.(*ast.AssignStmt)
-		if (assigns || !slices.ContainsFunc(r.variables(release), r.varies)) && !slices.Contains(owed, r.Block(release)) {
+		if (assigns || !slices.ContainsFunc(r.Variables(release), r.varies)) && !slices.Contains(owed, r.Block(release)) {
 			owed = append(owed, r.Block(release))
 		}
 	}

@@ -205,12 +205,18 @@ func (r *retry) awaits() bool {
 	return r.Site.Readiness()
 }
 
+// ridesOut reports whether the author has planned for a long outage: the waits grow to a ceiling, and the caller can end them.
+func (r *retry) ridesOut() bool {
+	delay := r.Site.Delay
+	return r.Site.Bound.Limit == model.CancelOnly && r.Site.Bound.Skips.Empty() && delay.Grows == model.Yes && delay.Ceiling == model.Yes && !delay.Overflows
+}
+
 // limitFields returns the fields that make the Retrier give up.
 func (r *retry) limitFields(at source.Scope) []string {
 	policy := r.settings.Policy
 	switch {
 	case !r.exhausts:
-	case r.Parts.Has(change.Cap) && r.awaits():
+	case r.Parts.Has(change.Cap) && (r.awaits() || r.ridesOut()):
 		return []string{"Budget: " + at.Duration(policy.StartupBudget)}
 	case r.Parts.Has(change.Cap):
 		attempts := strconv.Itoa(policy.MaxAttempts)

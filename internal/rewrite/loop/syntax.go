@@ -22,18 +22,6 @@ func isDuration(t types.Type) bool { return source.Is(t, "time.Duration") }
 
 func isContext(t types.Type) bool { return source.Is(t, "context.Context") }
 
-// variables returns those that n names, other than fields.
-func (r *retry) variables(n ast.Node) (vars []*types.Var) {
-	for n := range ast.Preorder(n) {
-		if id, ok := n.(*ast.Ident); ok {
-			if v := r.Var(id); v != nil && !v.IsField() && !slices.Contains(vars, v) {
-				vars = append(vars, v)
-			}
-		}
-	}
-	return vars
-}
-
 // varies reports whether each round sets v.
 func (r *retry) varies(v *types.Var) bool {
 	return slices.ContainsFunc(r.Writes(r.fn.Body, v), func(n ast.Node) bool { return r.inRound(n) })

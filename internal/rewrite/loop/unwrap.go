@@ -44,7 +44,7 @@ func (r *retry) resumes() bool {
 		if !ok || r.attemptIn(stmt) != nil || len(newTurn(stmt, nil, only(r.Site.StatesBefore(stmt), sameRound)).failures) == 0 || r.schedules(stmt) {
 			continue
 		}
-		for _, v := range r.variables(assign.Lhs[0]) {
+		for _, v := range r.Variables(assign.Lhs[0]) {
 			if !r.inRound(v) && slices.ContainsFunc(r.Site.Attempts, func(a *model.Attempt) bool { return a.Entry != nil && len(r.Uses(a.Entry, v)) > 0 }) {
 				return true
 			}
@@ -74,7 +74,7 @@ func (r *retry) schedules(stmt ast.Stmt) bool {
 	case *ast.ExprStmt:
 		// A log that tells of the count or the wait would no longer be true.
 		call := callOf(stmt)
-		ofWait := slices.ContainsFunc(r.variables(stmt), func(v *types.Var) bool { return isDuration(v.Type()) && r.varies(v) })
+		ofWait := slices.ContainsFunc(r.Variables(stmt), func(v *types.Var) bool { return isDuration(v.Type()) && r.varies(v) })
 		return call != nil && catalog.Logs(calleeName(call)) && (ofWait || r.mentionsCount(stmt))
 	case *ast.IfStmt:
 		return stmt.Init == nil && stmt.Else == nil && r.IsPure(stmt.Cond) && !slices.ContainsFunc(stmt.Body.List, func(s ast.Stmt) bool { return !r.schedules(s) })
@@ -90,7 +90,7 @@ func (r *retry) inWait(n ast.Node) bool {
 func (r *retry) unwrap() {
 	code, ends := r.once(r.body.List)
 	code = source.Format(code)
-	for _, v := range r.variables(r.loop) {
+	for _, v := range r.Variables(r.loop) {
 		uses := len(slices.DeleteFunc(words(code), func(word string) bool { return word != v.Name() }))
 		ofHeader := r.inRound(v) && v.Pos() < r.body.Pos()
 		if ofHeader && uses > 0 || r.inRound(v) && uses == 1 || r.countJudgedAfter() {

@@ -79,7 +79,13 @@ func (r *retry) sleepBehind(call *ast.CallExpr) (length ast.Expr) {
 	if callee == nil || callee.Pkg() != r.Pass.Pkg {
 		return nil
 	}
-	if !catalog.NamesRetry(callee.Name()) && r.Occurrences(callee.Name()) != len(r.Uses(r.fn.Body, callee))+1 {
+	inRetries := 0
+	for _, s := range r.model.SitesIn(r.Syntax) {
+		if s.Form <= model.Recursion {
+			inRetries += len(r.Uses(s.Node, callee))
+		}
+	}
+	if !catalog.NamesRetry(callee.Name()) && r.Occurrences(callee.Name()) > max(inRetries, len(r.Uses(r.fn.Body, callee)))+1 {
 		return nil
 	}
 	if v, ok := callee.(*types.Var); ok {
@@ -138,7 +144,7 @@ func (r *retry) pacesOtherWork(w *wait) bool {
 }
 
 func (r *retry) ticksIn(w *wait, n ast.Node) bool {
-	return slices.ContainsFunc(r.variables(n), func(v *types.Var) bool { return slices.Contains(r.Assigned(r.Parent(w.call)), v) })
+	return slices.ContainsFunc(r.Variables(n), func(v *types.Var) bool { return slices.Contains(r.Assigned(r.Parent(w.call)), v) })
 }
 
 func (r *retry) hostOf(w *wait) ast.Stmt {
@@ -168,7 +174,7 @@ func (r *retry) liftOverGuards(w *wait) {
 		if !ok || test.Init != nil || test.Else != nil || r.Stmt(test) != test || r.Leaves(test.Body) || !r.inRound(test) || r.attemptIn(test) != nil {
 			return
 		}
-		outcomeMatters := slices.ContainsFunc(r.variables(test.Cond), func(v *types.Var) bool { return r.varies(v) && !isInteger(v.Type()) })
+		outcomeMatters := slices.ContainsFunc(r.Variables(test.Cond), func(v *types.Var) bool { return r.varies(v) && !isInteger(v.Type()) })
 		if outcomeMatters || !r.IsPure(test.Cond) || outcomesOf(r.Site.StatesBefore(test)) != outcomesOf(r.Site.StatesBefore(w.host)) && len(r.Site.StatesBefore(w.host)) > 0 {
 			return
 		}
@@ -185,9 +191,9 @@ func (r *retry) lacksJitter() bool {
 // would change how long the retry lasts, or how many attempts fit.
 func (r *retry) grows(w *wait) bool {
 	fixed := r.Site.Delay.Grows == model.No || w.length != nil && r.Info.Types[w.length].Value != nil
-	// A ticker cannot grow. An interval between reconnects that has a name is a stated policy, which settings and logs quote.
-	stated := r.Site.Supervisor && !r.Site.Worker && (w.length == nil || r.NamesSomething(w.length))
-	return fixed && (r.Parts.Has(change.Pace|change.Grow) || r.lacksJitter() && r.endless() && !w.once && !stated)
+	// A ticker cannot grow. Nor does the interval between reconnects, on which settings, logs and sessions depend.
+	reconnects := r.Site.Supervisor && !r.Site.Worker
+	return fixed && (r.Parts.Has(change.Pace|change.Grow) || r.lacksJitter() && r.endless() && !w.once && !reconnects)
 }
 
 // editWait changes one of the author's waits.
@@ -296,9 +302,13 @@ func (r *retry) needsWait(t *turn) bool {
 	}
 	waits := len(delay.Waits) > 0 && (r.lacksJitter() || r.Parts.Has(change.Pace|change.Grow) && delay.Grows == model.No)
 	second := waits && !slices.ContainsFunc(r.waits, atTop) && (t.wait != nil || !slices.ContainsFunc(r.waits, edited))
-	// A poll may wait longer after a failure. Beside a backoff, a second sleep would only hide its fault.
-	if second && r.Parts&(change.Pace|change.Grow|change.Cap) == 0 && !r.polls() && (t.wait == nil || !t.wait.once) {
-		r.Refuse(reason.New(reason.NotEditable, t.anchor(), "the wait is worked out in a function that other code uses too; add a random part to it there"))
+	// An endless poll may wait longer after a failure. Beside a backoff, a second sleep would only hide its fault.
+	slowsDown := r.Parts.Has(change.Pace|change.Grow|change.Cap) || t.wait != nil && t.wait.once || r.Site.Unbounded() && r.polls()
+	if second && !slowsDown {
+		if !slices.ContainsFunc(r.waits, edited) {
+			r.Refuse(reason.New(reason.NotEditable, t.anchor(), "the wait also paces other work; give the failures a wait of their own, with a random part"))
+		}
+		return false
 	}
 	return second
 }
@@ -393,7 +403,7 @@ func (r *retry) sleep(pos token.Pos, length string) (code string, listens bool) 
 // to any other would let the retry spin, or use up the attempts that it makes during a shutdown.
 func (r *retry) context(pos token.Pos) string {
 	outlasts := func(e ast.Expr) bool {
-		return r.Movable(e, pos) && !slices.ContainsFunc(r.variables(e), func(v *types.Var) bool { return r.inRound(v) && v.Kind() != types.ParamVar })
+		return r.Movable(e, pos) && !slices.ContainsFunc(r.Variables(e), func(v *types.Var) bool { return r.inRound(v) && v.Kind() != types.ParamVar })
 	}
 	var used string
 	for e := range source.All[ast.Expr](r.fn.Body) {

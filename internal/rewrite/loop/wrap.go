@@ -123,7 +123,7 @@ func (w *wrapper) editBody() {
 	for _, stmt := range w.stmts {
 		switch ret, _ := stmt.(*ast.ReturnStmt); {
 		case w.Removes(stmt):
-		case w.schedules(stmt) && callOf(stmt) == nil && !slices.ContainsFunc(w.variables(stmt), w.logged):
+		case w.schedules(stmt) && callOf(stmt) == nil && !slices.ContainsFunc(w.Variables(stmt), w.logged):
 			w.Delete(stmt)
 		case w.jumps(stmt, token.BREAK) && (w.succeedsAt(stmt) || w.judgedAfter() == nil):
 			w.Replace(stmt, "return nil")
@@ -231,7 +231,7 @@ func (w *wrapper) editEnds() {
 		// That is where the author gave up. Callers may know a sentinel or a fallback there.
 		ret, ok := rest[0].(*ast.ReturnStmt)
 		if !ok || len(ret.Results) == 0 || !w.MakesError(ret.Results[len(ret.Results)-1]) && w.Var(ret.Results[len(ret.Results)-1]) == nil ||
-			slices.ContainsFunc(w.variables(ret), func(v *types.Var) bool { return v.Kind() == types.PackageVar && source.IsError(v.Type()) }) {
+			slices.ContainsFunc(w.Variables(ret), func(v *types.Var) bool { return v.Kind() == types.PackageVar && source.IsError(v.Type()) }) {
 			w.Refuse(tangled(rest[0], "more than an error follows its last attempt"))
 		}
 		w.Delete(w.Whole(rest[0]))
@@ -245,7 +245,7 @@ func (w *wrapper) editEnds() {
 
 // keepCounter declares the counter of the header before the call, if the body still uses it.
 func (w *wrapper) keepCounter() string {
-	for _, v := range w.variables(w.loop) {
+	for _, v := range w.Variables(w.loop) {
 		if !w.inRound(v) || v.Pos() > w.body.Pos() || !slices.ContainsFunc(w.Uses(w.body, v), func(id *ast.Ident) bool { return !w.Removes(id) }) {
 			continue
 		}
@@ -279,7 +279,7 @@ func (w *wrapper) spellCall(at source.Scope) (opening, closing string) {
 	}
 	attempts, delay := strconv.Itoa(cmp.Or(w.Site.Bound.Attempts, policy.MaxAttempts)), at.Duration(policy.BaseDelay)
 	for _, wait := range w.waits {
-		if wait.length != nil && w.Movable(wait.length, w.loop.Pos()) && w.IsPure(wait.length) && !slices.ContainsFunc(w.variables(wait.length), w.varies) {
+		if wait.length != nil && w.Movable(wait.length, w.loop.Pos()) && w.IsPure(wait.length) && !slices.ContainsFunc(w.Variables(wait.length), w.varies) {
 			delay = w.Text(wait.length)
 		}
 	}

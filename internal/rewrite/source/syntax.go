@@ -213,11 +213,14 @@ func (f *File) CallOf(id *ast.Ident) *ast.CallExpr {
 	return nil
 }
 
-// NamesSomething reports whether x is more than a number and a unit.
-func (f *File) NamesSomething(x ast.Expr) bool {
-	return slices.ContainsFunc(slices.Collect(All[*ast.Ident](x)), func(id *ast.Ident) bool {
-		obj := f.Info.Uses[id]
-		_, qualifier := obj.(*types.PkgName)
-		return !qualifier && obj != nil && obj.Pkg() != nil && obj.Pkg().Path() != "time"
-	})
+// Variables returns the variables that n names, other than fields.
+func (f *File) Variables(n ast.Node) (vars []*types.Var) {
+	for n := range ast.Preorder(n) {
+		if id, ok := n.(*ast.Ident); ok {
+			if v := f.Var(id); v != nil && !v.IsField() && !slices.Contains(vars, v) {
+				vars = append(vars, v)
+			}
+		}
+	}
+	return vars
 }
