@@ -122,6 +122,9 @@ func reportStale(p *rule.Pass, r rule.Retry, stale *model.Stale) {
 	if stale.AcrossCalls {
 		f.How, f.Advice = "with "+stale.Name+", which all calls share and nothing resets", "give each call its own"
 	}
+	if stale.Creeps {
+		f.Harm = "after a few outages every reconnect waits as long as it can"
+	}
 	if stale.LosesWait {
 		f.Harm = "once it has run out, retries lose their wait"
 	}

@@ -9,11 +9,15 @@ import (
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/outcome"
 	"github.com/retryvet/retryvet/internal/rule"
 )
 
 // Analyzer is the nontransient rule.
 var Analyzer = rule.New("nontransient", run)
+
+// malformed holds 400 and InvalidArgument.
+var malformed = outcome.Of(400, 3)
 
 func run(p *rule.Pass) {
 	for _, r := range p.Retries(model.RepeatsPermanent) {
@@ -34,6 +38,10 @@ func report(p *rule.Pass, r rule.Retry, a *model.Attempt, failures string) {
 	}
 	if fault.Note == "" && r.Bound.Attempts == 2 && len(a.Inner) == 0 {
 		fault.Note = "it wastes only one request"
+	}
+	// The rest can pass, as when a token is renewed or a record appears, and the author has had them in mind.
+	if fault.Note == "" && !a.MayRepeat.Meets(malformed) {
+		fault.Note = "it does stop on a malformed request"
 	}
 	f := r.Finding(fault)
 	if fn := hider(p, r, a); fn != nil {

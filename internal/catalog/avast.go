@@ -54,6 +54,10 @@ func avast(path, version string, zero Meaning) *Library {
 				if config(addsRandom).On() {
 					p.Spread = config(MaxJitter)
 				}
+				// The ceiling is applied last, so one that the first wait reaches leaves neither growth nor jitter.
+				if p.Stock.On() && p.Base.State == Constant && p.Ceiling.State == Constant && p.Ceiling.On() && p.Ceiling.Number <= p.Base.Number {
+					p.Jitter, p.Factor = Setting{}, Number(1)
+				}
 			},
 		},
 	})

@@ -27,10 +27,11 @@ const (
 	Is
 	As
 	Unwrap
-	Cause    // takes off the wrappers that JoinErrors made
-	StatusOf // returns the HTTP status or gRPC code of its first operand
-	Status   // returns the gRPC status of an error
-	Between  // reports whether its receiver's status is from Base to Ceiling in Row.Set
+	ErrorText // spells an error
+	Cause     // takes off the wrappers that JoinErrors made
+	StatusOf  // returns the HTTP status or gRPC code of its first operand
+	Status    // returns the gRPC status of an error
+	Between   // reports whether its receiver's status is from Base to Ceiling in Row.Set
 
 	// Time and chance.
 
@@ -57,6 +58,7 @@ const (
 	NewReader  // returns a reader that can be read once
 	OpenFile   // the same, but sending it closes it
 	WrapReader // returns a reader that draws on its first argument
+	ReadAll    // returns all that is left in a reader
 	Peek       // looks at a reader without changing it
 	Close
 	Receive // reads from, or accepts on, a connection
@@ -74,5 +76,7 @@ const (
 	JoinPath // joins its operands with slashes
 	Memoize  // sync.OnceValue
 	Contains // slices.Contains
+	Search   // strings.Contains
+	Recase   // strings.ToUpper or ToLower
 	Exit     // does not return
 )

@@ -49,10 +49,11 @@ var (
 	_ = plain("sync", map[string]Role{"OnceValue": Memoize})
 	_ = plain("bytes strings", map[string]Role{
 		"NewReader NewBuffer NewBufferString": NewReader, "Buffer.Bytes Buffer.Len Buffer.String Reader.Len Reader.Size": Peek,
+		"Contains": Search, "ToUpper ToLower": Recase,
 	})
 	_ = plain("io io/ioutil", map[string]Role{
 		"NopCloser TeeReader LimitReader": WrapReader, "Closer.Close": Close, "Reader.Read": Receive, "NewSectionReader Pipe": NewReader,
-		"Copy CopyBuffer": Pump,
+		"Copy CopyBuffer": Pump, "ReadAll": ReadAll,
 	})
 	_ = plain("bufio", map[string]Role{
 		"NewReader": WrapReader, "Scanner.Scan Reader.Read Reader.ReadString Reader.ReadBytes Reader.ReadLine": Receive,

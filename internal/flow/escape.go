@@ -43,7 +43,9 @@ func (m *machine) summarize(st *state, operands []*value) summary {
 		} else if r := st.heap.find(v.id); r != nil && (v.kind == object || v.class == ir.Slice) {
 			s.id, s.taint = s.id.with(r.touched.id), s.taint|r.touched.taint
 			for _, c := range r.cells {
-				visit(c.v, depth-1)
+				if c.name != spentField && c.name != shieldedField { // a reader that was sent is the same reader
+					visit(c.v, depth-1)
+				}
 			}
 		}
 	}

@@ -12,6 +12,7 @@
 package flow
 
 import (
+	"go/ast"
 	"slices"
 
 	"github.com/retryvet/retryvet/internal/catalog"
@@ -164,6 +165,8 @@ func parameters(f *frame) []*value {
 		if class == ir.Request {
 			v.taint |= method
 			v.served = f.fn.Handler
+		} else if name, ok := v.at.Node.(*ast.Ident); ok && class == ir.String && catalog.NamesMethod(name.Name) {
+			v.taint |= method
 		}
 		args = append(args, v)
 	}
@@ -200,6 +203,8 @@ type target struct {
 	row    catalog.Row
 	symbol *ir.Symbol
 	id     id
+
+	deeds *deeds // once asked for
 }
 
 func (p *Program) targetOf(c *ir.Callee) *target {

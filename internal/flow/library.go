@@ -292,7 +292,7 @@ func (m *machine) libraryDelay(st *state, c *call, t *target) *value {
 		delay.taint |= counter
 	}
 	if t.row.Set[catalog.RetryAfter] != 0 {
-		st.events |= AskedServer
+		st.events, delay.taint = st.events|AskedServer, delay.taint|answer
 	}
 	if c.callee.Is(ir.Method) { // it counts its own steps
 		m.store(st, c.args[0], cell{name: string(catalog.Attempts), v: unknownValue(ir.Int, c.id.with(id(m.roundNumber())), volatile)}, "")

@@ -107,7 +107,9 @@ func (m *machine) unstored(st *state, r *record, in *ir.Instr) *value {
 	case base.kind == failure && in.Sym == "Op" && m.injection != nil:
 		return textValue(map[bool]string{true: "dial", false: "read"}[st.outcomes == outcome.Dial], StackPos{})
 	}
-	if v := m.origin(in.Origin); v != nil {
+	if v := m.origin(in.Origin); v != nil && in.Field != nil && in.Field.Policy {
+		return defaultPolicy(v)
+	} else if v != nil {
 		return v
 	}
 	d := base.taint | r.touched.taint
@@ -130,6 +132,15 @@ func (m *machine) unstored(st *state, r *record, in *ir.Instr) *value {
 		v.nonNil = !slices.ContainsFunc(m.bodies(st, base), func(body *value) bool { return body.role == catalog.OpenFile })
 	}
 	return v
+}
+
+// defaultPolicy returns the one policy that the package itself puts in a field, if all others are its users'.
+func defaultPolicy(origin *value) *value {
+	own := slices.DeleteFunc(slices.Clone(origin.members()), func(v *value) bool { return v.kind == unknown })
+	if len(own) == 1 {
+		return own[0]
+	}
+	return origin
 }
 
 func zero(class ir.Class) *value {

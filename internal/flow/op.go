@@ -44,6 +44,7 @@ type Op struct {
 	Streaming bool
 	Reads     bool // it is a read from a connection, and so an operation only for [Cycle.Spin]
 	Fetches   bool // it is a method that returns more than an error, or is named like one that receives
+	Wraps     bool // a status comes both in its second result and as an error
 	Responds  bool // it returns a response that must be closed
 	Connects  bool // it dials, or returns something that must be closed
 
@@ -160,6 +161,10 @@ func (m *machine) describe(st *state, s *sending) *Op {
 		Spread: m.spread, id: s.id, head: first.id, in: s.in, symbol: s.callee.Symbol(), within: m.within,
 	}
 	op.Fetches = s.callee.Is(ir.Method) && (len(s.callee.Results) > 1 || catalog.Listens(s.callee.Name))
+	op.Wraps = s.wraps()
+	if body := m.upload(st, s); body != nil {
+		op.Body = body.at
+	}
 	if op.Unfollowed {
 		op.Cutoff = m.limitOn(s.call)
 		symbol := m.targetOf(s.callee).symbol
@@ -238,6 +243,11 @@ func (s *sending) answersWithResponse() bool {
 	return s.callee.Results[0] == ir.Response || s.lib != nil && s.lib.Rows["Response.StatusCode"].Role == catalog.StatusOf
 }
 
+// wraps reports whether the operation is a method of an API's client that hands back the response beside its error.
+func (s *sending) wraps() bool {
+	return s.callee.Is(ir.Wraps) && s.lib == nil && s.protocol != catalog.Connect
+}
+
 // plainSuccess stands for the success of an operation that has no HTTP status.
 var plainSuccess = outcome.Of(200)
 
@@ -246,6 +256,8 @@ func (s *sending) ways() []outcome.Set {
 	switch {
 	case s.protocol == catalog.HTTP:
 		return []outcome.Set{outcome.Success, outcome.Statuses, outcome.Dial, outcome.Error}
+	case s.wraps():
+		return []outcome.Set{plainSuccess, outcome.Statuses, outcome.Error}
 	case s.protocol == catalog.GRPC:
 		return []outcome.Set{plainSuccess, outcome.Codes}
 	case s.protocol == catalog.Connect && !s.streaming:
@@ -257,6 +269,7 @@ func (s *sending) ways() []outcome.Set {
 // end ends the operation under injection in each of its ways that is in a set.
 func (m *machine) end(st *state, s *sending, set outcome.Set) []result {
 	m.spend(st, s.request)
+	m.spendUpload(st, s)
 	ctx := m.contextOf(st, s)
 	var results []result
 	for _, way := range s.ways() {
@@ -306,6 +319,10 @@ func (m *machine) answerOf(st *state, s *sending, ctx *value) *value {
 			v = m.summarize(st, s.operands()).value(class, s.id) // it is told the attempt, and says whether to go on
 		case responds && i == 0:
 			m.fillResponse(st, s, v, code)
+		case s.wraps() && i == 1 && !st.outcomes.Meets(outcome.Transport):
+			m.fillResponse(st, s, v, code)
+			st.set(v, cell{name: "Response", v: v}) // which it may embed
+			st.events |= Closed
 		case err.kind != null && s.lib != nil && (class == ir.Response || class == ir.Closer):
 			v = nullValue
 		case err.kind != null && s.answersWithResponse() && i == 0 && class != ir.Response:

@@ -102,8 +102,30 @@ func (m *machine) shield(st *state, reader *value) {
 func (m *machine) newReader(st *state, c *call, role catalog.Role) *value {
 	reader := &value{kind: object, class: ir.Reader, id: c.id, at: c.place(), role: role}
 	st.put(&record{owner: reader, open: true, touched: m.summarize(st, c.args)})
+	if len(c.args) > 0 && m.single(st, c.args[0]).role == catalog.ReadAll {
+		st.set(reader, cell{name: spentField, v: trueValue})
+	}
 	return reader
 }
+
+// readAll is io.ReadAll. What it gets from a body that is spent has its role, and makes a reader that is spent too.
+func (m *machine) readAll(st *state, c *call) *value {
+	results, body := m.guess(st, c), m.single(st, c.args[0])
+	if m.injection == nil || !body.isReader() && !body.isGivenReader() {
+		return results
+	}
+	if m.single(st, st.record(body).get(spentField)) == trueValue {
+		nothing := results.elems[0].copy()
+		nothing.role = catalog.ReadAll
+		return listValue(nothing, results.elems[1])
+	}
+	m.shield(st, body)
+	st.set(body, cell{name: spentField, v: trueValue})
+	return results
+}
+
+// isGivenReader reports whether v is a reader that comes from a caller.
+func (v *value) isGivenReader() bool { return v.class == ir.Reader && v.taint == setting }
 
 // isReader reports whether v is a body that was seen to be made, and can be read only once.
 func (v *value) isReader() bool {
@@ -137,7 +159,7 @@ func (m *machine) bodies(st *state, request *value) []*value {
 
 func (m *machine) spend(st *state, request *value) {
 	for _, body := range m.bodies(st, request) {
-		if body.isReader() || body.class == ir.Reader && body.taint == setting {
+		if body.isReader() || body.isGivenReader() {
 			st.set(body, cell{name: spentField, v: trueValue})
 		} else if body.kind == unknown && body.class == ir.Reader {
 			st.set(body, cell{name: spentField, v: unknownValue(ir.Bool, body.id, volatile)})

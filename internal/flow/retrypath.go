@@ -27,6 +27,7 @@ const (
 	Restrained                     // it held the server's wait against a limit
 	Changed                        // it may have changed the program's state; known only in the search for a spin
 	Labelled                       // it singled out the status, and then returned an error for it
+	Renewed                        // it tested the outcome, and then called something that renews credentials
 )
 
 // or returns the events of two paths that meet.
@@ -134,7 +135,10 @@ func (m *machine) retryPath(st *state, s *sending, now *sent) RetryPath {
 	path := RetryPath{Outcomes: st.outcomes, Named: st.named, Events: st.events, Wait: st.wait, Moved: moved(st, s, now), sends: st.sends, cond: st.cond, route: st.route}
 	path.Moved = path.Moved && !m.requeuing() // which sees to it that the item is the same
 	path.Moved = path.Moved || m.spinning() != nil && m.fetched(st, s, now)
-	if st.sends > 1 || s.request == nil {
+	if st.sends > 1 {
+		return path
+	} else if s.request == nil {
+		path.Resent = m.resendsUpload(st, s)
 		return path
 	}
 	path.Resent = m.isSpent(st, s.request)

@@ -42,6 +42,8 @@ func (m *machine) catalogued(st *state, c *call, t *target) []result {
 		return m.between(st, c.args[0], t.row.Set[catalog.Base], t.row.Set[catalog.Ceiling])
 	case catalog.Contains:
 		return m.contains(st, c)
+	case catalog.Search:
+		return m.searchText(st, c)
 	case catalog.Exit:
 		return nil
 	}
@@ -97,6 +99,8 @@ func (m *machine) perform(st *state, c *call, t *target) *value {
 
 	case catalog.NewReader, catalog.OpenFile:
 		return m.results(st, c, m.newReader(st, c, role))
+	case catalog.ReadAll:
+		return m.readAll(st, c)
 	case catalog.WrapReader:
 		m.shield(st, c.args[0])
 		return c.args[0]
@@ -136,6 +140,8 @@ func (m *machine) perform(st *state, c *call, t *target) *value {
 			return concat(m.single(st, c.args[0]), textValue(":", StackPos{}), m.single(st, c.args[1]))
 		}
 		return m.results(st, c, c.args[0])
+	case catalog.Recase:
+		return m.recase(st, c)
 	case catalog.JoinPath:
 		return m.results(st, c, m.joinPath(st, c.args))
 	case catalog.Memoize:

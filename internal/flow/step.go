@@ -38,6 +38,9 @@ func (p *pass) step(pc int, st *state) {
 	case ir.Stop:
 		return
 	case ir.Call:
+		if st.events&Noticed != 0 && st.round == p.roundNumber() && p.injection != nil && p.deedsOf(in.Callee).renews {
+			st.events |= Renewed
+		}
 		p.resume(in, p.call(st, p.site(pc, st)))
 		return
 	case ir.Index:

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/ir"
@@ -60,6 +61,9 @@ func (m *machine) operation(c *call, symbol *ir.Symbol) *sending {
 	case callee.Opaque() && callee.Results[0] == ir.Response:
 		s.protocol, s.request = catalog.HTTP, c.operand(ir.Request)
 	case callee.Opaque():
+		if callee.Is(ir.Unchecked) && m.deedsOf(callee).notifies {
+			return nil
+		}
 		// A function that is given an error wraps or reports it.
 		if f := c.args[0]; f.kind == failure || f.fn != nil || callee.Name == "" && f.taint&public != 0 || c.operand(ir.Error) != nil {
 			return nil
@@ -111,6 +115,9 @@ func (m *machine) guess(st *state, c *call) *value {
 			values[i] = m.derivedContext(st, c, s)
 		default:
 			values[i] = m.unwiredResult(callee, s.value(class, id(i)))
+			if m.spellsFailure(st, c) {
+				values[i].role = catalog.ErrorText
+			}
 			if j := slices.IndexFunc(c.args, (*value).isReader); j >= 0 && !class.Scalar() && class != ir.Slice {
 				values[i].variable = c.args[j]
 			}
@@ -165,8 +172,18 @@ func (m *machine) affect(st *state, c *call, s summary) {
 		}
 		return
 	}
+	var does deeds
+	if st.sends > 0 {
+		does = m.deedsOf(callee)
+	}
+	shown := st.events & Shown
 	for _, arg := range c.args {
-		m.escape(st, arg, s)
+		if arg.class != ir.Request || !does.decorates {
+			m.escape(st, arg, s)
+		}
+	}
+	if does.notifies { // it has no way to set the wait
+		st.events = st.events&^Shown | shown
 	}
 	if m.injection == nil || st.sends == 0 {
 		return
@@ -181,7 +198,7 @@ func (m *machine) affect(st *state, c *call, s summary) {
 	}
 	quiet := !slices.ContainsFunc(callee.Results, func(r ir.Class) bool { return r != ir.Error && r != ir.Bool })
 	paced := st.round == m.injection.round || c.operand(ir.Context) != nil && len(c.args) == 2 || c.operand(ir.Int) != nil
-	if symbol.Reaches(ir.Waits) && !symbol.Reaches(ir.Sends) || hidden && quiet && paced && !callee.Is(ir.Local) && c.args[0].taint&answer == 0 {
+	if symbol.Reaches(ir.Waits) && !symbol.Reaches(ir.Sends) || hidden && quiet && paced && !does.notifies && !callee.Is(ir.Local) && c.args[0].taint&answer == 0 {
 		st.wait.Perhaps = true
 	}
 }
@@ -247,4 +264,21 @@ func (m *machine) sideError(st *state, c *call, s summary) *value {
 		return err // it may be judging the response
 	}
 	return nullValue
+}
+
+// deeds are what the name of a callee suggests that it does.
+type deeds struct{ renews, decorates, notifies bool }
+
+func (p *Program) deedsOf(c *ir.Callee) deeds {
+	if c.Is(ir.Std) {
+		return deeds{}
+	}
+	t := p.targetOf(c)
+	if t.deeds == nil {
+		// A parameter, or a hook that is told a count, may be where its users wait.
+		mayWait := c.Name == "" && (!strings.Contains(c.Text, ".") || slices.ContainsFunc(c.Params, ir.Class.Numeric))
+		isHeard := len(c.Results) > 0 && !c.Is(ir.Unchecked)
+		t.deeds = &deeds{catalog.Renews(c.Text), catalog.Decorates(c.Text), !mayWait && !isHeard && catalog.Notifies(c.Text)}
+	}
+	return *t.deeds
 }

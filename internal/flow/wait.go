@@ -225,7 +225,7 @@ func (m *machine) selectCase(st *state, c *call) []jump {
 		}
 		arms = append(arms, a)
 	}
-	// A timer that is set anew each time never beats a shorter one.
+	// A timer that is set anew each time never beats a shorter one, or a default.
 	length := func(a arm) (float64, bool) {
 		if a.rank != 2 {
 			return 0, false
@@ -235,8 +235,12 @@ func (m *machine) selectCase(st *state, c *call) []jump {
 	}
 	others := slices.Clone(arms)
 	arms = slices.DeleteFunc(arms, func(a arm) bool {
+		isFresh := a.rank == 2 && m.injection != nil && a.ch.born == m.injection.round && a.ch.role == catalog.After
+		if hasDefault := len(c.args) < len(c.in.Jumps); isFresh && hasDefault {
+			return true
+		}
 		long, known := length(a)
-		return known && m.injection != nil && m.single(st, st.record(a.ch).get(delayField)).isNumber() && a.ch.born == m.injection.round && a.ch.role == catalog.After && m.loops == 0 &&
+		return known && isFresh && m.single(st, st.record(a.ch).get(delayField)).isNumber() && m.loops == 0 &&
 			slices.ContainsFunc(others, func(b arm) bool { short, known := length(b); return known && short < long })
 	})
 	slices.SortStableFunc(arms, func(a, b arm) int { return cmp.Compare(a.rank, b.rank) })

@@ -44,7 +44,7 @@ func (b *builder) call(e *ast.CallExpr, op Op, traits Trait) Reg {
 	case fn == nil || fn.Signature().Recv() != nil:
 		fn, in.Args, in.exprs = nil, []Reg{b.expr(fun)}, []ast.Expr{fun}
 	}
-	in.Callee = b.classes.callee(fn, sig)
+	in.Callee = b.classes.callee(b.concrete(fn), sig)
 	in.Callee.Trait |= traits
 	in.Callee.Text = CalleeText(fun)
 	in.Callee.Target = b.target(in.Callee, e, sig)

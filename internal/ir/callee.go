@@ -54,6 +54,14 @@ func shape(sig *types.Signature) Trait {
 			traits |= Answers
 		}
 	}
+	for v := range params.Variables() {
+		if pkg, name := typeName(v.Type()); pkg == "io" && (name == "Reader" || name == "ReadCloser") {
+			traits |= Drains
+		}
+	}
+	if results.Len() == 3 && isResponse(results.At(1).Type()) {
+		traits |= Wraps
+	}
 	if params.Len() == 1 && results.Len() == 0 && types.Identical(params.At(0).Type(), types.Typ[types.String]) {
 		traits |= Logs
 	}
@@ -66,6 +74,15 @@ func shape(sig *types.Signature) Trait {
 		}
 	}
 	return traits
+}
+
+// isResponse reports whether t points to an http.Response, or to a struct that embeds one.
+func isResponse(t types.Type) bool {
+	if _, pointer := t.(*types.Pointer); !pointer {
+		return false
+	}
+	status, _, _ := types.LookupFieldOrMethod(t, true, nil, "StatusCode")
+	return status != nil && status.Pkg().Path() == "net/http"
 }
 
 // holdsStatus reports whether t is a number, a flag, a response or a small struct with one of them.

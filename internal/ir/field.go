@@ -14,6 +14,8 @@ import (
 // A Field is what the declaring package shows of a struct field, beyond its type.
 type Field struct {
 	Written Written
+	// Policy reports that it says what a retry repeats, or how long it waits.
+	Policy bool
 	// Symbol is the [FieldSymbol] of one that may hold a count.
 	Symbol string
 	// Default is the text that a tag gives the field when its setting is absent, and
@@ -119,7 +121,7 @@ func (p *Package) judgeWrites() {
 
 // describeField returns what there is to tell of a field of owner, or nil.
 func (p *Package) describeField(owner types.Type, field *types.Var) *Field {
-	f := Field{Written: p.written[field.Origin()]}
+	f := Field{Written: p.written[field.Origin()], Policy: p.holdsPolicy(owner, field)}
 	f.Default, f.Variable = readTag(tagOf(owner, field))
 	if pkg, name := typeName(owner); name != "" && slices.Contains([]Class{Int, Enum}, p.classes.of(field.Type())) && !catalog.Standard(pkg) {
 		f.Symbol = FieldSymbol(owner, field)

@@ -142,6 +142,8 @@ const (
 	Keyed                       // an argument's type has a field named like an idempotency key
 	Answers                     // a result other than its error may hold a status
 	Unchecked                   // its results are dropped
+	Drains                      // it takes a reader that it cannot rewind
+	Wraps                       // it returns a value, the response that this was read from, and an error
 )
 
 // A Func is the code of a function.

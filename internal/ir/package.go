@@ -21,9 +21,10 @@ type Package struct {
 	info       *types.Info
 	classes    classes
 	callees    map[*types.Func]*Callee
-	states     map[*types.Var]bool // the fields that are changed other than to configure
-	transports map[ast.Node]bool   // the function literals that are converted to a RoundTripper
-	consumers  []consumer          // the queues and brokers that it uses
+	concretes  map[*types.Func]*types.Func // see [Package.concrete]
+	states     map[*types.Var]bool         // the fields that are changed other than to configure
+	transports map[ast.Node]bool           // the function literals that are converted to a RoundTripper
+	consumers  []consumer                  // the queues and brokers that it uses
 	written    map[*types.Var]Written
 	shared     map[string]bool // the struct variables whose methods may change them
 	writes     []write         // until they are judged
@@ -54,7 +55,8 @@ type function struct {
 func NewPackage(fset *token.FileSet, pkg *types.Package, info *types.Info, files []*ast.File, module string, imports [][]Symbol) *Package {
 	p := &Package{
 		Module: module, fset: fset, types: pkg, info: info, classes: make(classes), callees: make(map[*types.Func]*Callee),
-		symbols: make(map[string]*Symbol), imported: make(map[string]*Symbol), declared: make(map[string]*function),
+		concretes: make(map[*types.Func]*types.Func),
+		symbols:   make(map[string]*Symbol), imported: make(map[string]*Symbol), declared: make(map[string]*function),
 		states: make(map[*types.Var]bool), shared: make(map[string]bool), written: make(map[*types.Var]Written), transports: make(map[ast.Node]bool),
 	}
 	for _, symbols := range imports {
@@ -237,7 +239,7 @@ func (p *Package) add(name string, node ast.Node) *function {
 }
 
 // originOf names the symbol that tells what a package variable, or a field of
-// owner, may hold. It returns "" for a field that other packages can set, and if it does not matter.
+// owner, may hold. It returns "" for a field that other packages can set, unless it is a policy, and if it does not matter.
 func (p *Package) originOf(v *types.Var, owner types.Type) string {
 	class := p.classes.of(v.Type())
 	if class == Function && !v.IsField() { // only tests replace these
@@ -247,7 +249,8 @@ func (p *Package) originOf(v *types.Var, owner types.Type) string {
 		(class.Scalar() || class == Struct || class == Other || class == Abstract) { // it may be a default
 		return globalName(v)
 	}
-	if v.Exported() || v.Pkg() != p.types {
+	isPolicy := v.IsField() && p.holdsPolicy(owner, v)
+	if v.Exported() && !isPolicy || v.Pkg() != p.types {
 		return ""
 	}
 	if !v.IsField() {
@@ -259,7 +262,7 @@ func (p *Package) originOf(v *types.Var, owner types.Type) string {
 	_, name := typeName(owner)
 	switch {
 	case name == "":
-	case class == Option, class == Abstract, class == Function, class == Closer && types.IsInterface(v.Type()),
+	case isPolicy, class == Option, class == Abstract, class == Function, class == Closer && types.IsInterface(v.Type()),
 		class == Struct && configurable(v.Type()), p.holdsCount(v.Type()):
 		return p.types.Path() + "." + name + "." + v.Name()
 	}
@@ -275,6 +278,9 @@ func (p *Package) addWriter(origin string, fn *function) {
 			delete(p.imported, origin) // its default does not hold here
 		}
 		return
+	}
+	if field := origin[strings.LastIndex(origin, ".")+1:]; fn.isOption() && token.IsExported(field) && origin != p.types.Path()+"."+field {
+		return // only the default of an exported field is known
 	}
 	s := p.symbols[origin]
 	if s == nil {

@@ -59,7 +59,7 @@ func (s *scanner) visit(n ast.Node) {
 	switch n := n.(type) {
 	case *ast.Ident:
 		if fn, ok := s.info.Uses[n].(*types.Func); ok && fn.Pkg() != nil && !catalog.Standard(fn.Pkg().Path()) {
-			s.fn.calls = append(s.fn.calls, SymbolOf(fn))
+			s.fn.calls = append(s.fn.calls, SymbolOf(s.concrete(fn)))
 		}
 		s.mention(n)
 	case *ast.SelectorExpr:
@@ -111,7 +111,7 @@ func (s *scanner) origin(e ast.Expr) string {
 		return s.originOf(v, nil)
 	}
 	if e, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
-		if v, ok := s.info.Uses[e.Sel].(*types.Var); ok && v.IsField() && !v.Exported() {
+		if v, ok := s.info.Uses[e.Sel].(*types.Var); ok && v.IsField() && v.Pkg() == s.types {
 			return s.originOf(v, fieldOwner(s.info.Selections[e]))
 		}
 	}
@@ -242,7 +242,7 @@ func (s *scanner) call(e *ast.CallExpr) {
 		return
 	}
 	fn, _ := typeutil.Callee(s.info, e).(*types.Func)
-	c := s.calleeOf(fn, sig)
+	c := s.calleeOf(s.concrete(fn), sig)
 	_, row := c.Row()
 	s.fn.Reach |= c.Reach()
 	s.noteWiring(e, c, row)

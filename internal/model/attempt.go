@@ -59,10 +59,13 @@ func (m *Model) attempt(s *classification, o ownership) *Attempt {
 		}
 		if path.Writes || path.AnyMethod && s.cycle.Transport.Known() {
 			a.Writes, a.AnyMethod = a.Writes.Union(path.Outcomes.Intersect(s.Repeats)), path.AnyMethod
+		} else if path.AnyMethod {
+			a.writesIfAny = a.writesIfAny.Union(path.Outcomes.Intersect(s.Repeats))
 		}
 		if path.Outcomes.Meets(outcome.Of(429)) || throttled && path.Outcomes.Meets(outcome.Error) {
 			hidden := path.Wait.Answered() || path.Wait.Perhaps && !path.Wait.Seen() || path.Has(flow.Shown|flow.Layered)
-			a.RetryAfter = max(a.RetryAfter, answer(path.Has(flow.AskedServer), !hidden))
+			a.Unheeded = a.Unheeded || !hidden && s.dropsRetryAfter(path)
+			a.RetryAfter = max(a.RetryAfter, answer(path.Has(flow.AskedServer) && (hidden || !s.dropsRetryAfter(path)), !hidden))
 		}
 		// A failed dial reads nothing, though it closes the body.
 		a.Resent = a.Resent || path.Resent && path.Outcomes != outcome.Dial
@@ -83,6 +86,12 @@ func (m *Model) attempt(s *classification, o ownership) *Attempt {
 		a.Resent, a.resentIfAny = false, a.Resent
 	}
 	return a
+}
+
+// dropsRetryAfter reports whether a retry path reads the header, and then waits for a time that plainly owes nothing to it.
+func (s *classification) dropsRetryAfter(path flow.RetryPath) bool {
+	ownWait := s.cycle.Use == nil && path.Wait.Seen() && !path.Wait.Foreign()
+	return path.Has(flow.AskedServer) && ownWait && !path.Has(flow.Restrained) && !path.Outcomes.Meets(s.Invited)
 }
 
 // isCatalogue reports whether statuses that were each given an error are too many, and too hopeless,
@@ -126,7 +135,7 @@ func (s *Site) addAttempt(a *Attempt) {
 func (m *Model) layers(outer *classification, function flow.StackPos) []Layer {
 	var layers []Layer
 	// An error that is singled out, such as redis.Nil, is not one that a client repeats.
-	singledOut := all(outer.failures, func(l flow.RetryPath) bool { return l.Named })
+	singledOut := all(outer.failures, func(l flow.RetryPath) bool { return l.Named }) && !outer.Overloaded
 	for _, c := range outer.op.Within(outer.cycle) {
 		if !c.At.LeadingFrom(function).Known() {
 			continue // the helper itself has two layers

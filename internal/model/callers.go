@@ -22,6 +22,7 @@ func (m *Model) consultCallers() {
 		for _, a := range s.Attempts {
 			a.Resent = a.Resent || a.resentIfAny && m.keptWithBody(a.Call)
 			a.Idempotent = a.Idempotent || a.OwnsMethod && !a.Writes.Empty() && m.callersOnlyRead(s, a)
+			m.openGateway(s, a)
 		}
 		if !s.OwnsSchedule || s.Supervisor {
 			continue

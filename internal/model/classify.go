@@ -33,6 +33,7 @@ type classification struct {
 	// failures are the retry paths that run the same operation again, having seen it fail.
 	failures, successes []flow.RetryPath
 	schedules           []flow.Schedule // of the failures, once asked for
+	rotates             bool            // the failures are [classification.rotations]
 }
 
 type injectionKey struct {
@@ -57,7 +58,19 @@ func (m *Model) classify(cycle *flow.Cycle, op *flow.Op) *classification {
 			s.failures = append(s.failures, path)
 		}
 	}
+	if len(s.failures) == 0 {
+		s.failures = s.rotations()
+		s.rotates = len(s.failures) > 0
+	}
+	// The statuses in an SDK's error are not followed, but a retry that looks for an overload in one repeats what the SDK does.
+	if op.Protocol == catalog.Remote && s.Overloaded {
+		s.Repeats = s.Repeats.Union(outcome.Error)
+	}
 	s.Repeats = s.Repeats.Intersect(outcomes(s.failures))
+	// Only a retry that stops on some status shows that a callee which is out of sight makes errors of them.
+	if unseen := op.Protocol == catalog.Opaque || op.Cutoff != ""; op.Wraps && unseen && outcome.Statuses.Without(outcomes(s.failures)).Empty() {
+		s.Repeats = s.Repeats.Without(outcome.Statuses)
+	}
 	s.kind, s.cause = s.decide(func() bool {
 		return slices.ContainsFunc(op.Within(cycle), func(inner *flow.Cycle) bool { return m.classify(inner, op).kind == retry })
 	})
@@ -87,7 +100,12 @@ func all[T any](items []T, holds func(T) bool) bool {
 // repaired reports whether a retry path singles out its failure and does something about it.
 func repaired(path flow.RetryPath) bool {
 	overload := outcome.Range(500, 599).Union(outcome.Of(408, 429, 4, 8, 14))
-	return path.Named && path.Has(flow.Repaired) && !path.Outcomes.Meets(overload)
+	return path.Named && path.Has(flow.Repaired) && !path.Outcomes.Meets(overload) || renews(path)
+}
+
+// renews reports whether a retry path takes an answer for a refusal, and logs in again. Some APIs refuse with status 200.
+func renews(path flow.RetryPath) bool {
+	return path.Has(flow.Renewed) && !path.Moved && !path.Wait.Seen() && !path.Outcomes.Meets(outcome.Transport)
 }
 
 // decide tells what the cycle is, and the cause if it is no retry. This is decided nowhere else.
@@ -109,7 +127,7 @@ func (s *classification) decide(retriedBeneath func() bool) (cycleKind, reason.C
 		return notRetry, reason.Poll
 	case ends && opaque && all(s.failures, repaired):
 		return notRetry, reason.CompareAndSwap
-	case ends && !opaque && plain >= 0 && s.Repeats.Empty() && !outcomes(s.failures).Meets(outcome.Transport):
+	case ends && !opaque && plain >= 0 && s.Repeats.Empty() && !outcomes(s.failures).Meets(outcome.Transport) && !renews(s.successes[plain]):
 		return notRetry, reason.Poll
 	case ends && plain >= 0 && s.tolerates(s.successes[plain]):
 		return notRetry, reason.Tolerated

@@ -60,7 +60,8 @@ func (m *Model) explore(root ir.Root) *flow.Exploration {
 func (s *Site) restOn(m *Model, runs []*classification) {
 	c := runs[0].cycle
 	s.model, s.runs, s.cycle, s.serverPaced = m, runs, keyOf(c), all(runs, (*classification).serverPaced)
-	s.expiring = c.Expiring
+	s.expiring, s.rotates = c.Expiring, runs[0].rotates
+	s.creeps = s.OwnsSchedule && slices.ContainsFunc(runs, (*classification).creeps)
 	at := c.At
 	if c.Form == flow.Client {
 		at = c.Use.Made

@@ -24,7 +24,7 @@ var causes = map[reason.Code]string{
 	reason.Poll:             "it calls %s until the answer changes, and no failure is seen to go round",
 	reason.Dispatch:         "it works through commands, of which only some call %s, and never waits for one that failed",
 	reason.FixedRounds:      "it calls %s as many times whether that succeeds or fails",
-	reason.Periodic:         "it calls %s on the same schedule whether that succeeds or fails",
+	reason.Periodic:         "it calls %s on the same schedule whether that succeeds or fails, and is not seen to hold a connection",
 	reason.NotHandedBack:    "an item for which %s fails is not seen to return to the queue that it came from",
 	reason.AlwaysHandedBack: "the item goes back to its queue whether %s succeeds or fails",
 	reason.Tolerated:        "the only errors of %s that go round are named ones, which it treats like a success",

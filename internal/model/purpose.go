@@ -90,8 +90,8 @@ func (m *Model) callOf(ref reference) *ast.CallExpr {
 
 // Failover reports whether each try goes to another server or connection.
 func (s *Site) Failover() bool {
-	if s.Supervisor {
-		return false
+	if s.Supervisor || s.rotates {
+		return !s.Supervisor
 	}
 	repeated := []ast.Node{s.Node}
 	for _, a := range s.Attempts {

@@ -57,7 +57,7 @@ type Site struct {
 
 	Supervisor bool // endless by design
 	Worker     bool // the Supervisor is a read or work loop, of which only a missing wait is judged
-	Transport  bool // written in a RoundTrip method, or called from one
+	Transport  bool // written in a RoundTrip method or called from one, or at fault for any request that other modules give it
 
 	// Each fault is judged once, so a Site may answer only for a part of itself.
 	OwnsSchedule bool // its bound and delay are judged here
@@ -73,6 +73,8 @@ type Site struct {
 	Requeue *Handback
 
 	connects bool // it repeats the making of a connection
+	creeps   bool // it holds a connection, in a loop whose waits grow
+	rotates  bool // it takes its servers in turn
 
 	cycle       cycleKey
 	holder      string // see [Site.Holder]
@@ -179,11 +181,14 @@ type Attempt struct {
 	Named     outcome.Set // statuses that the code singles out to repeat
 
 	RetryAfter Answer // whether the wait after a 429 comes from the response
+	// Unheeded reports that the code reads the header, though its wait does not come from it.
+	Unheeded bool
 	// Unclosed holds the repeated statuses whose response nothing closes.
 	Unclosed outcome.Set
 	// Resent reports that the next attempt sends the body that this one consumed.
 	Resent      bool
-	resentIfAny bool // it would, should the request have a body
+	resentIfAny bool        // it would, should the request have a body
+	writesIfAny outcome.Set // what Writes would hold, should a caller send a write
 	// AnyMethod reports that the method is the caller's, and that nothing checks it.
 	AnyMethod bool
 	// OwnsMethod and OwnsBody report that the method's constant, or the body,

@@ -19,6 +19,10 @@ type Stale struct {
 	AcrossCalls bool
 	// LosesWait reports that the code sleeps for whatever the policy returns, even once that means stop.
 	LosesWait bool
+	// Creeps reports that it never runs out, but keeps the wait at its longest. At may then be a
+	// number that is stepped, whose first value is Initial if its declaration gives one.
+	Creeps  bool
+	Initial ast.Expr
 }
 
 // StaleState returns the state that will one day stop the retries for good, or take their wait away, or nil.
@@ -33,6 +37,9 @@ func (s *Site) StaleState() *Stale {
 				return stale
 			}
 		}
+	}
+	if stale := s.creepingState(); stale != nil {
+		return stale
 	}
 	if call, ok := s.Node.(*ast.CallExpr); ok && s.Form == Library && catalog.NeverResets(s.Library.Library) {
 		if p := s.Library.Policy; len(call.Args) > 1 && (p.Attempts.On() || p.Budget.On()) {

@@ -17,7 +17,9 @@ func unitless(s *classification, schedule flow.Schedule) (bare ast.Expr, ok bool
 	var longest float64
 	var setters []ast.Node
 	for _, w := range schedule.Waits[:min(len(schedule.Waits), fewAttempts)] {
-		if w.Perhaps || !w.Constant() {
+		if takesSecondsForNanoseconds(w) {
+			return nil, true
+		} else if w.Perhaps || !w.Constant() {
 			return nil, false
 		}
 		longest = max(longest, w.High)
@@ -42,6 +44,11 @@ func unitless(s *classification, schedule flow.Schedule) (bare ast.Expr, ok bool
 	}
 	// Microseconds may be meant, but nobody means to sleep for less than one.
 	return nil, longest < float64(time.Microsecond)
+}
+
+// takesSecondsForNanoseconds reports whether a wait is the number in Retry-After as it stands.
+func takesSecondsForNanoseconds(w flow.Wait) bool {
+	return w.Asked() && !w.Perhaps && 0 < w.High && w.High < float64(time.Microsecond)
 }
 
 // bareNumber returns a constant duration in code that is written with no unit and is under a millisecond, or nil.

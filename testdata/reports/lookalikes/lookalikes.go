@@ -85,7 +85,7 @@ func Failover(hosts []string) (page []byte, err error) {
 
 func RoundRobin(hosts []string) []byte {
 	for n := 0; ; n++ {
-		if page, err := get(hosts[n%len(hosts)]); err == nil {
+		if page, err := get(hosts[n%len(hosts)]); err == nil || n == 2*len(hosts) {
 			return page
 		}
 	}

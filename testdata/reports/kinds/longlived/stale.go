@@ -85,7 +85,7 @@ func NeverRunsOut(addr string) {
 		if conn, err := net.DialTimeout("tcp", addr, time.Second); err == nil {
 			io.Copy(io.Discard, conn)
 		}
-		time.Sleep(policy.NextBackOff())
+		time.Sleep(policy.NextBackOff()) // want "^stale-state"
 	}
 }
 

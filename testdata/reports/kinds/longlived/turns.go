@@ -1,0 +1,82 @@
+package longlived
+
+import (
+	"io"
+	"math/rand/v2"
+	"net"
+	"time"
+)
+
+func EveryHostForEver(hosts []string) (net.Conn, error) {
+	for n := 0; ; n++ { // want "^endless"
+		if conn, err := net.DialTimeout("tcp", hosts[n%len(hosts)], time.Second); err == nil {
+			return conn, nil
+		}
+		time.Sleep(rand.N(time.Second))
+	}
+}
+
+func WaitCreepsUp(addr string) {
+	wait := time.Second
+	for {
+		if conn, err := net.DialTimeout("tcp", addr, time.Second); err == nil {
+			io.Copy(io.Discard, conn)
+		}
+		time.Sleep(wait + rand.N(wait))
+		wait = min(2*wait, time.Minute) // want "^stale-state"
+	}
+}
+
+func WaitStartsAgain(addr string) {
+	wait := time.Second
+	for {
+		start := time.Now()
+		if conn, err := net.DialTimeout("tcp", addr, time.Second); err == nil {
+			io.Copy(io.Discard, conn)
+		}
+		if time.Since(start) > time.Minute {
+			wait = time.Second
+		}
+		time.Sleep(wait + rand.N(wait))
+		wait = min(2*wait, time.Minute)
+	}
+}
+
+type Inbox interface{ Receive() (string, error) }
+
+type Observer interface {
+	OnError(error)
+	Log(...any) error
+	Handle(error)
+}
+
+func OnlyTellsOfFailure(inbox Inbox, o Observer) {
+	for { // want "^no-delay"
+		if _, err := inbox.Receive(); err != nil {
+			o.OnError(err)
+			o.Log("failed", err)
+		}
+	}
+}
+
+func HandlerMayWait(inbox Inbox, o Observer) {
+	for {
+		if _, err := inbox.Receive(); err != nil {
+			o.Handle(err)
+		}
+	}
+}
+
+func TimerNeverFires(addr string) (net.Conn, error) {
+	for { // want "^endless"
+		select {
+		case <-time.After(time.Minute):
+			return nil, io.EOF
+		default:
+		}
+		if conn, err := net.DialTimeout("tcp", addr, time.Second); err == nil {
+			return conn, nil
+		}
+		time.Sleep(rand.N(time.Second))
+	}
+}
