@@ -39,11 +39,11 @@ type Edit struct {
 
 // requested holds the planner of each kind of [settings.Request].
 var requested = map[string]func(*Fixer, *ast.FuncDecl) (*Fix, *reason.Reason){
-	nameOperation:  func(f *Fixer, decl *ast.FuncDecl) (*Fix, *reason.Reason) { return f.calls().NameOperation(decl) },
-	TakeKey:        func(f *Fixer, decl *ast.FuncDecl) (*Fix, *reason.Reason) { return f.calls().SendKey(decl, true) },
-	makeKey:        func(f *Fixer, decl *ast.FuncDecl) (*Fix, *reason.Reason) { return f.calls().SendKey(decl, false) },
+	nameOperation:  func(f *Fixer, decl *ast.FuncDecl) (*Fix, *reason.Reason) { return f.calls.NameOperation(decl) },
+	TakeKey:        func(f *Fixer, decl *ast.FuncDecl) (*Fix, *reason.Reason) { return f.calls.SendKey(decl, true) },
+	makeKey:        func(f *Fixer, decl *ast.FuncDecl) (*Fix, *reason.Reason) { return f.calls.SendKey(decl, false) },
 	writeOnce:      (*Fixer).writeOnceIn,
-	loop.CarryEdit: func(f *Fixer, decl *ast.FuncDecl) (*Fix, *reason.Reason) { return f.loops().Carry(decl) },
+	loop.CarryEdit: func(f *Fixer, decl *ast.FuncDecl) (*Fix, *reason.Reason) { return f.loops.Carry(decl) },
 	stopOnCarried:  (*Fixer).stopOnCarriedIn,
 	dropRetry:      (*Fixer).dropRetryIn,
 	switchOff:      (*Fixer).switchOffIn,

@@ -9,7 +9,6 @@ import (
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/outcome"
 	"github.com/retryvet/retryvet/internal/reason"
-	"github.com/retryvet/retryvet/internal/rewrite/call"
 	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/helper"
 	"github.com/retryvet/retryvet/internal/rewrite/loop"
@@ -18,27 +17,24 @@ import (
 
 // Timeout limits each attempt of a call.
 func (f *Fixer) Timeout(c *model.Call) (*Fix, *reason.Reason) {
-	if why := f.calls().TakesLong(c); why != nil {
+	if why := f.calls.TakesLong(c); why != nil {
 		return nil, why
 	}
 	// A library's setting limits the whole. Its own responses are read by the time that they are returned.
 	handsOnBody := c.Library == catalog.RetryableHTTP || c.Library == catalog.NetHTTP
-	if !handsOnBody || !f.calls().Transfers(c) {
-		if fix, why := f.libraries().Timeout(c); fix != nil || why != nil && why.Code == reason.SideEffect {
+	if !handsOnBody || !f.calls.Transfers(c) {
+		if fix, why := f.libraries.Timeout(c); fix != nil || why != nil && why.Code == reason.SideEffect {
 			return fix, why
 		}
 	}
-	return f.calls().Timeout(c)
+	return f.calls.Timeout(c)
 }
-
-// Unit gives a bare number the unit that its author meant.
-func (f *Fixer) Unit(timeout ast.Expr) (*Fix, *reason.Reason) { return f.calls().Unit(timeout) }
 
 // AddKey sends one idempotency key with all attempts. A transport or a shared client stops repeating the write instead.
 func (f *Fixer) AddKey(s *model.Site, a *model.Attempt) (*Fix, *reason.Reason) {
-	fix, why := f.libraries().AddKey(s, a)
+	fix, why := f.libraries.AddKey(s, a)
 	if fix == nil {
-		fix, why = f.calls().AddKey(s, a)
+		fix, why = f.calls.AddKey(s, a)
 	}
 	if fix != nil {
 		return fix, nil
@@ -82,9 +78,9 @@ func (f *Fixer) writeOnce(s *model.Site) *Fix {
 		return applied
 	}
 	job := loop.Job{Site: s, Parts: change.Stop, When: &loop.Condition{Failures: outcome.MaybeApplied, Spell: spell}}
-	write := f.loops().Step
+	write := f.loops.Step
 	if s.Form > model.Recursion {
-		write = f.loops().Call
+		write = f.loops.Call
 	}
 	fix, _ := write(job)
 	if fix != nil {
@@ -110,32 +106,10 @@ func results(at source.Scope, call *ast.CallExpr, resp, err string) (string, str
 	return resp, err
 }
 
-// HoistKey makes a key once, before the first attempt.
-func (f *Fixer) HoistKey(s *model.Site, a *model.Attempt, key model.Key) (*Fix, *reason.Reason) {
-	return f.calls().HoistKey(s, a, key)
-}
-
 // RebuildBody gives each attempt a body of its own.
 func (f *Fixer) RebuildBody(s *model.Site, a *model.Attempt) (*Fix, *reason.Reason) {
-	if fix, _ := f.libraries().RebuildBody(s, a); fix != nil {
+	if fix, _ := f.libraries.RebuildBody(s, a); fix != nil {
 		return fix, nil
 	}
-	return f.calls().RebuildBody(s, a)
-}
-
-// CloseResponse closes a failed response before the wait.
-func (f *Fixer) CloseResponse(s *model.Site, a *model.Attempt) (*Fix, *reason.Reason) {
-	return f.calls().CloseResponse(s, a)
-}
-
-// Share leaves time for further attempts.
-func (f *Fixer) Share(s *model.Site, a *model.Attempt) (*Fix, *reason.Reason) {
-	return f.calls().Share(s, a)
-}
-
-// Context gives a call of the standard library a context.
-func (f *Fixer) Context(call *ast.CallExpr) (*Fix, *reason.Reason) { return f.calls().Context(call) }
-
-func (f *Fixer) calls() call.Fixer {
-	return call.Fixer{Pass: f.pass, Model: f.model, Settings: f.settings}
+	return f.calls.RebuildBody(s, a)
 }

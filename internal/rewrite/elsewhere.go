@@ -42,7 +42,7 @@ func (f *Fixer) elsewhere(at ast.Node, fix Fix, requests ...settings.Request) (*
 
 // WiredKey has the outermost retry of a write name its operation, and the function that sends it set a key from that.
 func (f *Fixer) WiredKey(w *model.Wired) (*Fix, *reason.Reason) {
-	fix := Fix{Title: "Send one Idempotency-Key with all attempts", Review: "check that the server honours it", Effects: change.NewHeader}
+	fix := change.Key
 	if w.Site.Transport || w.Site.Form == model.Client { // the request is made above the only retry
 		if slices.ContainsFunc(w.Attempt.Keys, func(k model.Key) bool { return k.Fresh && catalog.IsKey(k.Name) }) {
 			return nil, reason.New(reason.SharedClient, w.At, "a transport makes the key beneath the retry; have it keep a key that the request has")
@@ -54,14 +54,13 @@ func (f *Fixer) WiredKey(w *model.Wired) (*Fix, *reason.Reason) {
 
 // WiredTimeout limits a call that only its wiring leaves unlimited.
 func (f *Fixer) WiredTimeout(w *model.Wired) (*Fix, *reason.Reason) {
-	if background, ok := w.Call.ContextExpr.(*ast.CallExpr); ok && f.calls().ShortForm(background) != nil {
-		return nil, f.calls().ShortForm(background)
+	if background, ok := w.Call.ContextExpr.(*ast.CallExpr); ok && f.calls.ShortForm(background) != nil {
+		return nil, f.calls.ShortForm(background)
 	}
-	if fix, _ := f.calls().WiredTimeout(w); fix != nil {
+	if fix, _ := f.calls.WiredTimeout(w); fix != nil {
 		return fix, nil
 	}
-	fix := Fix{Title: "Add a timeout", Review: "check that the slowest good call fits in it", Effects: change.NewTimeout}
-	return f.elsewhere(w.At, fix, request(w.Sender, limitCall))
+	return f.elsewhere(w.At, change.Timeout, request(w.Sender, limitCall))
 }
 
 // limitCallIn limits the one call that a function makes.

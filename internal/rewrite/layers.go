@@ -24,9 +24,9 @@ func (f *Fixer) RemoveRetry(s *model.Site) (*Fix, *reason.Reason) {
 		return nil, reason.New(reason.HoldsWork, s.Node, "an item that is not handed back is lost")
 	}
 	if s.Library != nil {
-		return f.libraries().SwitchOff(s.Library, s.Node)
+		return f.libraries.SwitchOff(s.Library, s.Node)
 	}
-	return f.loops().Remove(s)
+	return f.loops.Remove(s)
 }
 
 func (f *Fixer) nested(s *model.Site) bool {
@@ -116,11 +116,11 @@ func (f *Fixer) removeInner(s *model.Site) (*Fix, *reason.Reason) {
 		return nil, nil
 	}
 	if layer.Library != nil {
-		return f.libraries().SwitchOff(layer.Library, layer.Node)
+		return f.libraries.SwitchOff(layer.Library, layer.Node)
 	}
 	for _, inner := range f.model.Sites() {
 		if inner.Node == layer.Node && inner.Form == model.Loop && f.servesOnly(inner, a) {
-			return f.loops().Remove(inner)
+			return f.loops.Remove(inner)
 		}
 	}
 	return nil, nil

@@ -50,11 +50,6 @@ func (f *Fixer) Schedule(s *model.Site) (*Fix, *reason.Reason) { return f.plan(s
 // Ceiling stops the waits of a retry from growing without end.
 func (f *Fixer) Ceiling(s *model.Site) (*Fix, *reason.Reason) { return f.plan(s, change.Ceiling) }
 
-// Refresh gives each call, or each connection, backoff state that has not been used up.
-func (f *Fixer) Refresh(s *model.Site, stale *model.Stale) (*Fix, *reason.Reason) {
-	return f.loops().Refresh(s, stale)
-}
-
 // StopOnPermanent ends a retry on the statuses that will not change.
 func (f *Fixer) StopOnPermanent(s *model.Site) (*Fix, *reason.Reason) {
 	if why := whyUnstopped(s); why != nil {
@@ -96,7 +91,7 @@ func (f *Fixer) plan(s *model.Site, asked change.Parts) (*Fix, *reason.Reason) {
 	}
 	wanted := f.wanted(s, safe) | asked
 	if s.Requeue != nil && asked.Has(change.Pace|change.Backoff) {
-		return f.loops().Requeue(s)
+		return f.loops.Requeue(s)
 	} else if s.Requeue != nil {
 		return nil, reason.New(reason.HoldsWork, s.Node, "an item that is not handed back is lost; send those that cannot succeed to a dead-letter queue")
 	}
@@ -105,12 +100,12 @@ func (f *Fixer) plan(s *model.Site, asked change.Parts) (*Fix, *reason.Reason) {
 	}
 
 	write := func(parts change.Parts) (*Fix, *reason.Reason) {
-		return f.loops().Call(loop.Job{Site: s, Parts: parts})
+		return f.loops.Call(loop.Job{Site: s, Parts: parts})
 	}
 	switch inClosure := asked.Has(statusParts) && (s.Library == nil || !library.Decides(s)); {
 	case inClosure:
 		written := f.written(s)
-		if written != nil && (f.wanted(written, safe).Has(asked) || !f.loops().Marks(s) && f.teaches(written, s, wanted&statusParts)) {
+		if written != nil && (f.wanted(written, safe).Has(asked) || !f.loops.Marks(s) && f.teaches(written, s, wanted&statusParts)) {
 			return f.inLoop(written, asked, safe)
 		}
 		return f.inClosure(s, asked, wanted&statusParts, write)
@@ -119,7 +114,7 @@ func (f *Fixer) plan(s *model.Site, asked change.Parts) (*Fix, *reason.Reason) {
 	case !library.Decides(s):
 		wanted &^= statusParts
 	}
-	return most(asked, wanted, func(parts change.Parts) (*Fix, *reason.Reason) { return f.libraries().Fix(s, parts) })
+	return most(asked, wanted, func(parts change.Parts) (*Fix, *reason.Reason) { return f.libraries.Fix(s, parts) })
 }
 
 type writer func(change.Parts) (*Fix, *reason.Reason)
@@ -130,7 +125,7 @@ func (f *Fixer) inClosure(s *model.Site, asked, wanted change.Parts, write write
 	if fix == nil || !wanted.Has(change.Stop) || s.Library == nil || !s.Library.Retry.PredicateRules || s.Library.Options[catalog.Predicate] == nil {
 		return fix, why
 	}
-	predicate, why := f.libraries().Fix(s, change.Stop)
+	predicate, why := f.libraries.Fix(s, change.Stop)
 	if predicate == nil {
 		return nil, why
 	}
@@ -146,7 +141,7 @@ func (f *Fixer) inLoop(s *model.Site, asked change.Parts, safe bool) (*Fix, *rea
 			continue
 		}
 		parts := f.wanted(caller, safe) & statusParts
-		if parts != 0 && !f.loops().Marks(caller) && f.teaches(s, caller, parts) {
+		if parts != 0 && !f.loops.Marks(caller) && f.teaches(s, caller, parts) {
 			job.Callers, job.Parts = append(job.Callers, caller), job.Parts|parts
 		}
 	}
@@ -157,7 +152,7 @@ func (f *Fixer) inLoop(s *model.Site, asked change.Parts, safe bool) (*Fix, *rea
 		}
 	}
 	return most(asked, job.Parts, func(parts change.Parts) (*Fix, *reason.Reason) {
-		fix, why := f.loops().Step(loop.Job{Site: s, Parts: parts, Callers: job.Callers})
+		fix, why := f.loops.Step(loop.Job{Site: s, Parts: parts, Callers: job.Callers})
 		if fix != nil && safe && !fix.Safe() && parts != asked {
 			return nil, nil // another part has made it unsafe
 		}
@@ -172,7 +167,7 @@ func (f *Fixer) teaches(written, caller *model.Site, parts change.Parts) bool {
 	if file := source.Open(f.pass, written.Node); file == nil || grpc && ast.IsExported(file.Func(written.Node).Name) {
 		return false
 	}
-	fix, _ := f.loops().Step(loop.Job{Site: written, Parts: parts, Callers: []*model.Site{caller}})
+	fix, _ := f.loops.Step(loop.Job{Site: written, Parts: parts, Callers: []*model.Site{caller}})
 	return fix != nil && (f.settings.Host.EditsAcrossFiles || f.pass.Fset.File(written.Node.Pos()) == f.pass.Fset.File(caller.Node.Pos()))
 }
 
@@ -181,11 +176,11 @@ func (f *Fixer) wrap(job loop.Job, named bool) (fix *Fix, why *reason.Reason) {
 	why = reason.New(reason.NoTarget, job.Site.Node, "this package cannot call the retry helper")
 	for _, target := range append(helper.Targets(f.pass, f.settings), loop.Libraries(f.pass)...) {
 		if target.Func == f.settings.RetryHelper {
-			return f.loops().Wrap(job, target)
+			return f.loops.Wrap(job, target)
 		}
 		// A function that merely retries what it is given, such as Export(send), is nobody's helper.
 		if !named && catalog.NamesRetry(target.Func) {
-			if fix, why = f.loops().Wrap(job, target); fix != nil {
+			if fix, why = f.loops.Wrap(job, target); fix != nil {
 				break
 			}
 		}
@@ -281,12 +276,4 @@ func (f *Fixer) wanted(s *model.Site, safe bool) (parts change.Parts) {
 func (f *Fixer) wants(s *model.Site, check string) bool {
 	file := source.Open(f.pass, s.Node)
 	return f.settings.Enabled(check) && file != nil && !file.Silences(check, s.Node)
-}
-
-func (f *Fixer) loops() loop.Fixer {
-	return loop.Fixer{Pass: f.pass, Model: f.model, Settings: f.settings}
-}
-
-func (f *Fixer) libraries() library.Fixer {
-	return library.Fixer{Pass: f.pass, Model: f.model, Settings: f.settings}
 }

@@ -53,7 +53,7 @@ func (f *Fixer) Log(s *model.Site) (*Fix, *reason.Reason) { return f.plan(s, cha
 // KeepError makes a retry that gives up say why.
 func (f *Fixer) KeepError(s *model.Site, drop *model.Drop) (*Fix, *reason.Reason) {
 	if drop.Unread != nil {
-		return f.loops().LogUnread(s, drop.Unread)
+		return f.loops.LogUnread(s, drop.Unread)
 	}
 	return f.plan(s, change.Keep)
 }

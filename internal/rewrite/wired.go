@@ -135,11 +135,7 @@ func addOffOption(patch *source.Patch, code ast.Node, path string) bool {
 	if len(calls) != 1 {
 		return false
 	}
-	if call := calls[0]; len(call.Args) > 0 {
-		patch.Insert(call.Args[len(call.Args)-1].End(), ", "+option)
-	} else {
-		patch.Insert(call.Rparen, option)
-	}
+	patch.Extend(calls[0].Args, calls[0].Rparen, option)
 	return true
 }
 
@@ -172,9 +168,9 @@ func (f *Fixer) stopOnCarriedIn(decl *ast.FuncDecl) (*Fix, *reason.Reason) {
 		if s.Requeue != nil {
 			return nil, reason.New(reason.HoldsWork, s.Node, "an item that is not handed back is lost; send those that cannot succeed to a dead-letter queue")
 		}
-		job, write := loop.Job{Site: s, Parts: statusParts, Carried: true}, f.loops().Call
+		job, write := loop.Job{Site: s, Parts: statusParts, Carried: true}, f.loops.Call
 		if s.Form <= model.Recursion {
-			write = f.loops().Step
+			write = f.loops.Step
 		}
 		fix, why := write(job)
 		if fix == nil {

@@ -21,7 +21,7 @@ func (f Fixer) RebuildBody(s *model.Site, a *model.Attempt) (*change.Fix, *reaso
 	for _, plan := range plans {
 		plans = append(plans, func(r retry) { plan(r.inLocalFunction()) }, func(r retry) { plan(r.whereWritten()) })
 	}
-	return f.tryRetry(change.Fix{Title: "Give each attempt the whole body"}, s, a, "the code that repeats the request is out of reach, or uses its body in other ways too", plans...)
+	return f.tryRetry(change.Body, s, a, "the code that repeats the request is out of reach, or uses its body in other ways too", plans...)
 }
 
 // inLocalFunction returns the retry of the function literal, declared ahead of it, that an attempt calls.
@@ -54,7 +54,7 @@ func (r retry) moveReader() {
 		return
 	}
 	use, made := uses[0], r.definition(uses[0])
-	stmt := r.step(use)
+	stmt := r.Step(use)
 	if made == nil || stmt == nil || len(r.Uses(r.Syntax, r.Var(use))) > 1 || !r.isRepeatable(made) || !r.Movable(made, stmt.Pos()) {
 		return
 	}
@@ -94,7 +94,7 @@ func (r retry) renewReader() {
 	if len(uses) == 0 || r.once() == nil {
 		return
 	}
-	use, stmt := uses[0], r.step(uses[0])
+	use, stmt := uses[0], r.Step(uses[0])
 	t := r.Info.TypeOf(use)
 	if len(uses) == 1 && stmt != nil && r.isMadeHere(use) && (source.Is(t, "*bytes.Reader") || source.Is(t, "*strings.Reader")) {
 		r.Lead(bodyLane, stmt, "_, _ = "+r.Text(use)+".Seek(0, "+r.At(stmt.Pos()).Ref("io.SeekStart")+") // cannot fail in memory")
@@ -120,26 +120,24 @@ func (r retry) renewReader() {
 
 // renewVariable makes the name of a spent reader mean a fresh one, if it can.
 func (r retry) renewVariable(use ast.Expr, fresh string) bool {
-	stmt, v := r.step(use), r.root(use)
-	if stmt == nil {
+	stmt, v := r.Step(use), r.Var(use)
+	if stmt == nil || v == nil {
 		return false
 	}
+	assigns := source.Is(v.Type(), "io.Reader") && v.Kind() != types.PackageVar
 	shadows := len(r.Uses(r.Parent(r.Stmt(stmt)), v)) == 1 && r.scopeOf(stmt).Lookup(v.Name()) == nil
-	switch {
-	case r.Var(use) != nil && source.Is(v.Type(), "io.Reader") && v.Kind() != types.PackageVar:
+	if assigns {
 		r.Lead(bodyLane, stmt, v.Name()+" = "+fresh)
-	case r.Var(use) != nil && shadows:
+	} else if shadows {
 		r.Lead(bodyLane, stmt, v.Name()+" := "+fresh)
-	default:
-		return false
 	}
-	return true
+	return assigns || shadows
 }
 
 // freshReader spells a new reader of what is left in another, which it prepares if need be.
 func (r retry) freshReader(reader ast.Expr) string {
 	if source.Is(r.Info.TypeOf(reader), "*bytes.Buffer") && r.canStayFull(reader) {
-		return r.At(r.path[0].Pos()).Call("bytes.NewReader", r.Text(withoutAddress(reader))+".Bytes()")
+		return r.At(r.path[0].Pos()).Call("bytes.NewReader", r.Text(source.WithoutAddress(reader))+".Bytes()")
 	}
 	if opened := r.definition(reader); opened != nil && r.Callee(opened) == "os.Open" && r.isMadeHere(reader) && r.start != nil {
 		return r.section(reader)
@@ -183,7 +181,7 @@ func (r retry) regainBody() {
 	}
 	for _, call := range r.path {
 		e, editable := r.inFileOf(call)
-		if !editable || e.request(call) == nil || e.step(call) == nil {
+		if !editable || e.request(call) == nil || e.Step(call) == nil {
 			continue
 		}
 		req := e.request(call)
@@ -192,8 +190,8 @@ func (r retry) regainBody() {
 		if v == nil || e.original(req) != req || e.construction(req) != nil || v.Kind() == types.ParamVar && e.Callers(fn) == nil {
 			return
 		}
-		if name := e.Text(req); source.Is(e.Info.TypeOf(req), "*net/http.Request") && e.Movable(req, e.step(call).Pos()) {
-			e.Lead(bodyLane, e.step(call), block("if "+name+".GetBody != nil", name+".Body, _ = "+name+".GetBody() // cannot fail for a body in memory"))
+		if name := e.Text(req); source.Is(e.Info.TypeOf(req), "*net/http.Request") && e.Movable(req, e.Step(call).Pos()) {
+			e.Lead(bodyLane, e.Step(call), source.Block("if "+name+".GetBody != nil", name+".Body, _ = "+name+".GetBody() // cannot fail for a body in memory"))
 		}
 		return
 	}
@@ -230,9 +228,9 @@ func (r retry) rewindRequest() {
 		return
 	}
 	send := r.request(r.path[0])
-	shared, stmt := r.original(send), r.step(r.path[0])
+	shared, stmt := r.original(send), r.Step(r.path[0])
 	if send != shared {
-		stmt = r.step(r.definition(send)) // the copy must be made of the rewound request
+		stmt = r.Step(r.definition(send)) // the copy must be made of the rewound request
 	}
 	v := r.root(shared)
 	if stmt == nil || !source.Within(stmt, r.region) || !r.outlives(v) || v.Kind() == types.PackageVar ||

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/helper"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -15,7 +16,7 @@ func (e editor) limitOwnClient(c *model.Call) {
 	if c.Client == nil {
 		return
 	}
-	made := withoutAddress(c.Client)
+	made := source.WithoutAddress(c.Client)
 	home, editable := e.inFileOf(made)
 	if !editable {
 		return
@@ -36,7 +37,7 @@ func (e editor) limitOwnClient(c *model.Call) {
 	literal, _ := made.(*ast.CompositeLit)
 	if c.Timeout != model.Yes {
 		home.limitMade(made, limit, transfers)
-	} else if own := home.field(literal, "Timeout"); own != nil && e.Info.Types[own].Value != nil && !transfers {
+	} else if own := source.Field(literal, "Timeout"); own != nil && e.Info.Types[own].Value != nil && !transfers {
 		home.Replace(own, limit) // it leaves no time for another attempt
 	}
 }
@@ -50,19 +51,19 @@ func (e editor) limitMade(made ast.Expr, limit string, transfers bool) {
 	literal, _ := made.(*ast.CompositeLit)
 	element := "Timeout: " + limit
 	// A Timeout that is there is zero, and so meant to leave the whole unlimited.
-	if transfers || literal != nil && e.field(literal, "Timeout") != nil {
+	if transfers || source.Field(literal, "Timeout") != nil {
 		if t == "net.Dialer" {
 			return
 		}
-		element = "Transport: " + e.helper(made, "AnswerTimeout", "nil", asArgument(limit))
-		if transport := e.field(literal, "Transport"); transport != nil {
+		element = "Transport: " + e.helper(made, "AnswerTimeout", "nil", source.Compact(limit))
+		if transport := source.Field(literal, "Transport"); transport != nil {
 			e.limitTransport(transport, limit)
 			return
 		}
 	}
 	switch made := made.(type) {
 	case *ast.CompositeLit:
-		e.addField(made, element)
+		e.AddFields(made, element)
 	case *ast.CallExpr:
 		if e.Callee(made) == "new" {
 			e.Replace(made, "&"+e.Text(made.Args[0])+"{"+element+"}")
@@ -82,38 +83,16 @@ func (e editor) limitMade(made ast.Expr, limit string, transfers bool) {
 }
 
 func (e editor) limitTransport(transport ast.Expr, limit string) {
-	literal, ok := withoutAddress(transport).(*ast.CompositeLit)
-	if ok && source.Is(e.Info.TypeOf(literal), "net/http.Transport") && e.field(literal, "ResponseHeaderTimeout") == nil {
-		e.addField(literal, "ResponseHeaderTimeout: "+limit)
+	if literal := source.Literal(transport); literal != nil && source.Is(e.Info.TypeOf(literal), "net/http.Transport") && source.Field(literal, "ResponseHeaderTimeout") == nil {
+		e.AddFields(literal, "ResponseHeaderTimeout: "+limit)
 	} else {
-		e.wrap(transport, "AnswerTimeout", asArgument(limit))
+		e.wrap(transport, "AnswerTimeout", source.Compact(limit))
 	}
 }
 
 // wrap passes x, and another argument, to a helper.
 func (e editor) wrap(x ast.Expr, name, arg string) {
-	e.Insert(x.Pos(), strings.TrimSuffix(e.helper(x, name), ")"))
-	e.Insert(x.End(), ", "+arg+")")
-}
-
-// field returns the value that a struct literal, which may be nil, gives a field, or nil.
-func (e editor) field(literal *ast.CompositeLit, name string) ast.Expr {
-	for i := 0; literal != nil && i < len(literal.Elts); i++ {
-		if pair, ok := literal.Elts[i].(*ast.KeyValueExpr); !ok {
-			e.Abandon() // it has every field, by position
-		} else if e.Text(pair.Key) == name {
-			return pair.Value
-		}
-	}
-	return nil
-}
-
-func (e editor) addField(literal *ast.CompositeLit, element string) {
-	if len(literal.Elts) == 0 && e.LineStart(literal.Lbrace) == e.LineStart(literal.Rbrace) {
-		e.Insert(literal.Rbrace, element)
-	} else {
-		e.AddElement(literal, element)
-	}
+	e.Wrap(x, helper.Ref(e.At(x.Pos()), e.Settings, name)+"(", ", "+arg+")")
 }
 
 // callsThrough returns the calls that use the client which an expression makes.
@@ -172,19 +151,13 @@ func (e editor) holderOf(value ast.Expr) *types.Var {
 
 // callOn returns the call of a method of x, or the tls.DialWithDialer that is given x, or nil.
 func callOn(file *source.File, x ast.Expr) *ast.CallExpr {
-	switch parent := file.Parent(x).(type) {
-	case *ast.SelectorExpr:
-		if call, ok := file.Parent(parent).(*ast.CallExpr); ok && call.Fun == parent {
-			return call
-		}
-	case *ast.UnaryExpr:
-		return callOn(file, parent)
-	case *ast.CallExpr:
-		if file.Callee(parent) == "crypto/tls.DialWithDialer" {
-			return parent
-		}
+	if address, ok := file.Parent(x).(*ast.UnaryExpr); ok {
+		x = address
 	}
-	return nil
+	if dial, ok := file.Parent(x).(*ast.CallExpr); ok && file.Callee(dial) == "crypto/tls.DialWithDialer" {
+		return dial
+	}
+	return file.MethodCall(x)
 }
 
 // isConfigured reports whether a use of a client only stores it, tests it, or touches a field that no fix sets.

@@ -59,8 +59,8 @@ func (r retry) closeAfter(call *ast.CallExpr) bool {
 		c.closeIn(c.fn.Body, outcome.Statuses)
 	}
 	// The last response is used after the retry, so each is closed once there is to be another.
-	if stmt := r.step(call); !c.done && stmt != nil && r.node != nil && source.Within(call, r.region) && r.outlives(resp) && r.startsEmpty(resp) {
-		r.Lead(bodyLane, stmt, block("if "+resp.Name()+" != nil", resp.Name()+".Body.Close() // that of the last attempt"))
+	if stmt := r.Step(call); !c.done && stmt != nil && r.node != nil && source.Within(call, r.region) && r.outlives(resp) && r.startsEmpty(resp) {
+		r.Lead(bodyLane, stmt, source.Block("if "+resp.Name()+" != nil", resp.Name()+".Body.Close() // that of the last attempt"))
 	}
 	return c.done
 }
@@ -123,7 +123,7 @@ func (c *closer) close(states []model.State, next ast.Stmt, pos token.Pos, open 
 		return "", closed
 	}
 	if code, c.done = c.resp.Name()+".Body.Close()", c.done || repeats; !certain {
-		code = block("if "+c.resp.Name()+" != nil", code)
+		code = source.Block("if "+c.resp.Name()+" != nil", code)
 	}
 	return code, closed
 }

@@ -26,7 +26,7 @@ func (e editor) deadline(c *model.Call, call *ast.CallExpr, arg *contextArg, who
 		alike := slices.DeleteFunc(rivals, func(other *ast.CallExpr) bool { return stem(other) != stem(call) })
 		d.ctx = e.numbered(call, slices.Index(alike, call), stem(call)+"Ctx")
 	}
-	limit := asArgument(e.limit(call, c.Protocol, call))
+	limit := source.Compact(e.limit(call, c.Protocol, call))
 	derive := e.At(call.Pos()).Call("context.WithTimeout", arg.parent, limit)
 	if !whole {
 		d.release, derive = e.Fresh(call, "answered"), e.helper(call, "AnswerWithin", arg.parent, limit)
@@ -46,7 +46,7 @@ func (e editor) limitRequest(c *model.Call, call *ast.CallExpr) {
 		e.addDeadline(c, call)
 		return
 	}
-	stmt, arg := e.step(built), e.contextArg(built)
+	stmt, arg := e.Step(built), e.contextArg(built)
 	if stmt != nil && e.Parent(stmt) == e.Parent(e.Stmt(call)) && (arg.from == nil || e.Movable(arg.from, stmt.Pos())) {
 		d := e.deadline(c, call, arg, true)
 		e.Lead(timeoutLane, stmt, d.code+"\ndefer "+d.release+"()")
@@ -65,7 +65,7 @@ func (e editor) wouldCut(c *model.Call, call *ast.CallExpr) bool {
 
 // addDeadline gives a call a context of its own, and releases that once it has served.
 func (e editor) addDeadline(c *model.Call, call *ast.CallExpr) {
-	stmt, arg := e.step(call), e.contextArg(call)
+	stmt, arg := e.Step(call), e.contextArg(call)
 	if stmt == nil || arg == nil || arg.from != nil && !e.Movable(arg.from, stmt.Pos()) || e.wouldCut(c, call) {
 		return
 	}
@@ -135,20 +135,13 @@ func (e editor) wrapInDeadline(c *model.Call, call *ast.CallExpr) {
 			return // the arguments would be evaluated too late
 		}
 	default:
-		var results []string
-		for _, t := range source.Results(e.Info, call) {
-			results, returns = append(results, e.At(call.Pos()).Type(t)), "return "
-		}
-		if list := strings.Join(results, ", "); len(results) > 1 {
-			header += " (" + list + ")"
-		} else if len(results) == 1 {
-			header += " " + list
+		if results := e.At(call.Pos()).Results(source.Results(e.Info, call)); results != "" {
+			header, returns = header+results, "return "
 		}
 	}
 	d := e.deadline(c, call, arg, !readsLater(e.Info.TypeOf(call), make(map[types.Type]bool)))
-	e.Insert(call.Pos(), header+" {\n"+source.Nest(d.code+"\ndefer "+d.release+"()")+"\n\t"+returns)
+	e.Wrap(call, header+" {\n"+source.Nest(d.code+"\ndefer "+d.release+"()")+"\n\t"+returns, "\n}()")
 	e.Replace(arg.place, arg.with(d.ctx))
-	e.Insert(call.End(), "\n}()")
 }
 
 // changesAfter reports whether v may be assigned once n has run.

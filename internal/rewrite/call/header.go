@@ -4,26 +4,22 @@ import (
 	"go/ast"
 	"strconv"
 	"strings"
+
+	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
 // setNewKey gives the request of a call a key of its own.
 func (e editor) setNewKey(call *ast.CallExpr) {
-	e.beforeSending(call, func(built ast.Expr, req string) string { return e.set(built, req, keyHeader, e.newKey(call)) })
+	e.beforeSending(call, func(built ast.Expr, req string) string { return e.set(built, req, e.newKey(call)) })
 }
 
 // beforeSending puts statements about the request of a call before it. They may depend on how that is built.
 func (e editor) beforeSending(call *ast.CallExpr, code func(built ast.Expr, req string) string) {
-	stmt, req := e.step(call), e.request(call)
+	stmt, req := e.Step(call), e.request(call)
 	switch {
 	case req == nil:
 		e.spellOut(call, "", func(name string) string { return code(nil, name) })
-	case stmt == nil || !e.Movable(req, stmt.Pos()):
-		e.Abandon()
-	case e.root(req) == nil:
-		name := e.Fresh(call, "req", "postReq")
-		e.Lead(keyLane, stmt, name+" := "+e.Block(req)+"\n"+code(req, name))
-		e.Replace(req, name)
-	case e.assignedIn(e.root(req), stmt):
+	case stmt == nil || !e.Movable(req, stmt.Pos()) || e.root(req) == nil || e.assignedIn(e.root(req), stmt):
 		e.Abandon()
 	default:
 		// It reads best beside the other headers.
@@ -36,11 +32,11 @@ func (e editor) beforeSending(call *ast.CallExpr, code func(built ast.Expr, req 
 	}
 }
 
-// set spells the statements that set a header. A request that is built as a literal may have none yet.
-func (e editor) set(built ast.Expr, req, header, key string) string {
-	code := req + ".Header.Set(" + strconv.Quote(header) + ", " + key + ")"
-	if _, ok := withoutAddress(built).(*ast.CompositeLit); ok {
-		return block("if "+req+".Header == nil", req+".Header = "+e.At(built.Pos()).Ref("net/http.Header")+"{}") + "\n" + code
+// set spells the statements that set the key. A request that is built as a literal may have none yet.
+func (e editor) set(built ast.Expr, req, key string) string {
+	code := req + ".Header.Set(" + strconv.Quote(keyHeader) + ", " + key + ")"
+	if source.Literal(built) != nil {
+		return source.Block("if "+req+".Header == nil", req+".Header = "+e.At(built.Pos()).Ref("net/http.Header")+"{}") + "\n" + code
 	}
 	return code
 }

@@ -28,34 +28,27 @@ func (f Fixer) HoistKey(s *model.Site, a *model.Attempt, key model.Key) (*change
 		return fix, why
 	}
 	replaced := change.Fix{Title: "Send one random key with all attempts", Review: "check that the server reads nothing into the key", Effects: change.NewHeader}
-	return f.tryRetry(replaced, s, a, lacking,
-		func(r retry) { r.replaceKey(key.Name) },
-		func(r retry) { r.fillKey(key.Field) },
-		func(r retry) {
-			if strings.Contains(key.Name, "-") { // a header, which can be set again
-				r.keyEachRequest(key.Name)
-			}
-		})
+	return f.tryRetry(replaced, s, a, lacking, func(r retry) { r.replaceKey(key.Name) }, func(r retry) { r.fillKey(key.Field) })
 }
 
 // fillKey sets the field of an argument that a callee gives a new key whenever it is empty.
 func (r retry) fillKey(name string) {
-	if r.start == nil || name == "" || r.step(r.path[0]) == nil || r.sendsMany(r.path[:1]) {
+	if r.start == nil || name == "" || r.Step(r.path[0]) == nil || r.sendsMany(r.path[:1]) {
 		return
 	}
-	arg := withoutAddress(r.argument(r.path[0], func(t types.Type) bool {
+	arg := source.WithoutAddress(r.argument(r.path[0], func(t types.Type) bool {
 		field, ok := source.Member(t, name).(*types.Var)
 		return ok && source.Is(field.Type(), "string")
 	}))
 	// Only a literal shows that the author leaves it empty.
-	literal, ok := withoutAddress(cmp.Or(r.definition(arg), arg)).(*ast.CompositeLit)
-	if !ok || r.field(literal, name) != nil {
+	literal := source.Literal(cmp.Or(r.definition(arg), arg))
+	if literal == nil || source.Field(literal, name) != nil {
 		return
 	}
 	if key := r.declareKey(nil); literal == arg {
-		r.addField(literal, name+": "+key)
+		r.AddFields(literal, name+": "+key)
 	} else {
-		r.Lead(keyLane, r.step(r.path[0]), r.Text(arg)+"."+name+" = "+key)
+		r.Lead(keyLane, r.Step(r.path[0]), r.Text(arg)+"."+name+" = "+key)
 	}
 }
 

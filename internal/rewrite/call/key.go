@@ -16,8 +16,6 @@ import (
 
 const keyHeader = "Idempotency-Key"
 
-var keyFix = change.Fix{Title: "Send one Idempotency-Key with all attempts", Review: "check that the server honours it", Effects: change.NewHeader}
-
 // AddKey sends one random key with all attempts of a call, made above every retry of it in the package.
 func (f Fixer) AddKey(s *model.Site, a *model.Attempt) (*change.Fix, *reason.Reason) {
 	outer, b := f.outermost(s, a)
@@ -27,19 +25,19 @@ func (f Fixer) AddKey(s *model.Site, a *model.Attempt) (*change.Fix, *reason.Rea
 	if outer.KeepsConnection() {
 		return nil, reason.New(reason.SideEffect, outer.Node, "one key would cover a whole outage, and a server may replay its first refusal for as long; take the write out of the connect loop")
 	}
-	return f.tryRetry(keyFix, outer, b, "no header can be passed from the retry to the request",
+	return f.tryRetry(change.Key, outer, b, "no header can be passed from the retry to the request",
 		retry.keyAboveRetry, retry.keySharedRequest,
 		func(r retry) {
 			r.unsplit = true
-			r.keyEachRequest(keyHeader)
+			r.keyEachRequest()
 		},
 		func(r retry) {
 			if r.keyInContext(); outer != s && r.Holds(s.Node) {
 				r.retry(s, a).markContext() // for its other callers
 			}
 		},
-		func(r retry) { r.keyEachRequest(keyHeader) },
-		func(r retry) { r.whereWritten().keyEachRequest(keyHeader) })
+		retry.keyEachRequest,
+		func(r retry) { r.whereWritten().keyEachRequest() })
 }
 
 func sharedClient(at ast.Node) *reason.Reason {
@@ -102,7 +100,7 @@ func (r retry) keySharedRequest() {
 	}
 	req := r.original(r.request(r.path[0]))
 	if v := r.Var(req); r.outlives(v) && !r.isRebuilt(v) && r.Visible(r.start.Pos(), v) && r.renewals() == nil && r.choosesMethod(r.start) {
-		r.Lead(onceLane, r.start, r.set(r.construction(req), r.Text(req), keyHeader, r.newKey(r.start)))
+		r.Lead(onceLane, r.start, r.set(r.construction(req), r.Text(req), r.newKey(r.start)))
 	}
 }
 
@@ -115,7 +113,7 @@ func (r retry) isRebuilt(req *types.Var) bool {
 }
 
 // keyEachRequest makes a key ahead of the first attempt, and sets it on the request of each.
-func (r retry) keyEachRequest(header string) {
+func (r retry) keyEachRequest() {
 	i := slices.IndexFunc(r.path, r.takesHeaders)
 	if r.once() == nil || i < 0 || !r.choosesMethod(r.once()) || r.sendsMany(r.path[:i+1]) {
 		return
@@ -136,9 +134,9 @@ func (r retry) keyEachRequest(header string) {
 	sender, _ := r.inFileOf(r.path[i]) // sendsMany has tried that
 	sender.beforeSending(r.path[i], func(built ast.Expr, req string) string {
 		if optional {
-			return block("if "+name+` != ""`, sender.set(built, req, header, key))
+			return source.Block("if "+name+` != ""`, sender.set(built, req, key))
 		}
-		return sender.set(built, req, header, key)
+		return sender.set(built, req, key)
 	})
 }
 

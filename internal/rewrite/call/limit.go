@@ -5,7 +5,6 @@ import (
 	"go/constant"
 	"go/types"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/retryvet/retryvet/internal/catalog"
@@ -135,6 +134,3 @@ func roundDown(d time.Duration) time.Duration {
 	}
 	return d
 }
-
-// asArgument spells a product as gofmt does among several arguments.
-func asArgument(product string) string { return strings.ReplaceAll(product, " * ", "*") }

@@ -33,10 +33,10 @@ func (r retry) keyInContext() {
 func (r retry) markContext() {
 	start, id := r.once(), ""
 	if r.site.Form == model.Requeue && r.attempt.Entry != nil && r.Holds(r.attempt.Entry) {
-		start, r.node = r.step(r.attempt.Entry), r.attempt.Entry
+		start, r.node = r.Step(r.attempt.Entry), r.attempt.Entry
 		id = r.messageID(r.attempt.Entry)
 	} else if _, declared := r.node.(*ast.FuncDecl); declared && r.closure { // the helper passes the context on
-		start, r.node = r.step(r.site.Node), r.site.Node
+		start, r.node = r.Step(r.site.Node), r.site.Node
 		id = r.newKey(r.node)
 	} else if start != nil && r.renewals() == nil {
 		id = r.newKey(start) // a later attempt of a recursion keeps the name that the first gave
@@ -94,12 +94,12 @@ func (f Fixer) NameOperation(decl *ast.FuncDecl) (*change.Fix, *reason.Reason) {
 	if len(sites) == 0 {
 		return nil, reason.New(reason.NoPlace, decl, "the retry in %s has no place for a key", decl.Name.Name)
 	}
-	return f.tryRetry(keyFix, sites[0], sites[0].Attempts[0], "the retry in "+decl.Name.Name+" passes no context that could carry a key", retry.markContext)
+	return f.tryRetry(change.Key, sites[0], sites[0].Attempts[0], "the retry in "+decl.Name.Name+" passes no context that could carry a key", retry.markContext)
 }
 
 // SendKey gives the write that a function makes a key: that of its context, or else a new one.
 func (f Fixer) SendKey(decl *ast.FuncDecl, fromContext bool) (*change.Fix, *reason.Reason) {
-	return f.try(keyFix, decl, decl.Name.Name+" has no request to put a key on", func(e editor) {
+	return f.try(change.Key, decl, decl.Name.Name+" has no request to put a key on", func(e editor) {
 		sends := slices.DeleteFunc(slices.Collect(source.All[*ast.CallExpr](decl.Body)), func(call *ast.CallExpr) bool {
 			return !e.takesHeaders(call) || !slices.ContainsFunc(source.Results(e.Info, call), source.IsError)
 		})
@@ -130,7 +130,7 @@ func (f Fixer) WiredTimeout(w *model.Wired) (*change.Fix, *reason.Reason) {
 			if made := e.definition(client); made != nil && source.Is(e.Info.TypeOf(made), "*net/http.Client") && len(e.Uses(e.Syntax, e.Var(client))) == 1+len(w.Also) {
 				client = made // all its uses lack a timeout
 			}
-			e.wrap(client, "WithAnswerTimeout", asArgument(e.At(client.Pos()).Duration(f.Settings.Policy.TotalBudget)))
+			e.wrap(client, "WithAnswerTimeout", source.Compact(e.At(client.Pos()).Duration(f.Settings.Policy.TotalBudget)))
 			return
 		}
 	})

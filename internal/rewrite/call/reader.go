@@ -59,7 +59,7 @@ func (r retry) isSent(x ast.Expr) bool {
 
 // otherUses returns where the code touches the variable of a reader, other than to send, measure or close it.
 func (r retry) otherUses(reader ast.Expr) (uses []ast.Expr) {
-	name, sent := r.Text(withoutAddress(reader)), r.readers()
+	name, sent := r.Text(source.WithoutAddress(reader)), r.readers()
 	for _, id := range r.Uses(r.Syntax, r.root(reader)) {
 		var x ast.Expr = id
 		for selector, ok := r.Parent(x).(*ast.SelectorExpr); ok && r.Text(x) != name; selector, ok = r.Parent(x).(*ast.SelectorExpr) {
@@ -95,7 +95,7 @@ func (r retry) canStayFull(buffer ast.Expr) bool {
 	}) {
 		return true
 	}
-	if r.start == nil || v.Kind() != types.LocalVar || r.Var(withoutAddress(buffer)) == nil {
+	if r.start == nil || v.Kind() != types.LocalVar || r.Var(source.WithoutAddress(buffer)) == nil {
 		return false
 	}
 	loop := r.loop(r.start)

@@ -99,7 +99,7 @@ func (e editor) isPost(call *ast.CallExpr) bool {
 // If more is set, it spells further statements for the request with a name.
 func (e editor) spellOut(call *ast.CallExpr, ctx string, more func(req string) string) {
 	selector, ok := call.Fun.(*ast.SelectorExpr)
-	stmt := e.step(call)
+	stmt := e.Step(call)
 	if !ok || stmt == nil || slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return !e.Movable(arg, stmt.Pos()) }) || len(e.Comments(call)) > 0 {
 		e.Abandon()
 		return
@@ -135,7 +135,7 @@ func (e editor) spellOut(call *ast.CallExpr, ctx string, more func(req string) s
 	if returns {
 		exit = s.Fail(e.Func(stmt), source.Because(err))
 	}
-	code := source.Format(req+", "+err+" := "+s.Call(build, args...)) + "\n" + block("if "+err+" != nil", exit)
+	code := source.Format(req+", "+err+" := "+s.Call(build, args...)) + "\n" + source.Block("if "+err+" != nil", exit)
 	if contentType != "" {
 		code += "\n" + req + `.Header.Set("Content-Type", ` + contentType + ")"
 	}
@@ -146,8 +146,7 @@ func (e editor) spellOut(call *ast.CallExpr, ctx string, more func(req string) s
 		e.Lead(keyLane, stmt, code)
 		return
 	}
-	e.Insert(call.Pos(), "func() (*"+s.Ref("net/http.Response")+", error) {\n"+source.Nest(code)+"\n\treturn ")
-	e.Insert(call.End(), "\n}()")
+	e.Wrap(call, "func()"+s.Results(source.Results(e.Info, call))+" {\n"+source.Nest(code)+"\n\treturn ", "\n}()")
 }
 
 // sendInstead makes a call send a request, through the client that it had.

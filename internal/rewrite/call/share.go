@@ -31,12 +31,12 @@ func (f Fixer) Share(s *model.Site, a *model.Attempt) (*change.Fix, *reason.Reas
 		}
 		return fix, why
 	}
-	fix := wholeFix
+	fix := change.Timeout
 	fix.Title = title
 	return f.try(fix, a.At, "no context reaches just this attempt", func(e editor) {
 		// A function that others call keeps its figure.
 		if e.Holds(own) && e.Callee(own) == "context.WithTimeout" && (source.Within(own, s.Node) || a.Closure != nil && source.Within(own, a.Closure)) {
-			e.Replace(own.Args[1], asArgument(e.At(own.Pos()).Duration(policy.AttemptTimeout)))
+			e.Replace(own.Args[1], source.Compact(e.At(own.Pos()).Duration(policy.AttemptTimeout)))
 			e.DropUnused(e.Func(own))
 		}
 	}, func(e editor) { e.atTarget(a.Call, editor.addDeadline) })

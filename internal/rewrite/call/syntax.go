@@ -12,40 +12,6 @@ import (
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
-// step returns the statement that evaluates n once, before it runs any other.
-// Code before it therefore runs just ahead of n. It returns nil if there is no
-// such statement, or if no variable may be declared there.
-func (e editor) step(n ast.Node) ast.Stmt {
-	outer := e.Stmt(n)
-	if outer == nil {
-		return nil
-	}
-	stmt := unlabelled(outer)
-	if e.JumpsOver(outer) && stmt == outer {
-		return nil
-	}
-	switch s := stmt.(type) {
-	case *ast.AssignStmt, *ast.DeclStmt, *ast.ExprStmt, *ast.ReturnStmt, *ast.SendStmt:
-		return s
-	case *ast.IfStmt:
-		if n.End() < s.Body.Pos() {
-			return s
-		}
-	case *ast.SwitchStmt:
-		if n.End() < s.Body.Pos() && stmt == outer {
-			return s
-		}
-	}
-	return nil
-}
-
-func unlabelled(stmt ast.Stmt) ast.Stmt {
-	if labeled, ok := stmt.(*ast.LabeledStmt); ok {
-		return unlabelled(labeled.Stmt)
-	}
-	return stmt
-}
-
 // loop returns the outermost loop around n in its function, or the label of a
 // goto that jumps back over it. It returns nil if n runs at most once.
 func (e editor) loop(n ast.Node) (outermost ast.Stmt) {
@@ -251,16 +217,7 @@ func (e editor) scopeOf(stmt ast.Stmt) *types.Scope {
 	return e.Info.Scopes[e.Func(stmt).Type]
 }
 
-func block(header, body string) string { return header + " {\n" + source.Nest(body) + "\n}" }
-
 func isReturn(stmt ast.Stmt) bool {
 	_, ok := stmt.(*ast.ReturnStmt)
 	return ok
-}
-
-func withoutAddress(x ast.Expr) ast.Expr {
-	if address, ok := ast.Unparen(x).(*ast.UnaryExpr); ok && address.Op == token.AND {
-		return address.X
-	}
-	return x
 }

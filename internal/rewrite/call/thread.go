@@ -3,9 +3,7 @@ package call
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
@@ -24,10 +22,10 @@ func (r retry) thread(key, otherwise string, chain []*ast.CallExpr, goal ast.Nod
 			break
 		}
 		callee, fn, shared := caller.callee(call)
-		if fn == nil || shared && (r.unsplit || optional) {
+		if fn == nil || fn.Signature.Variadic() || shared && (r.unsplit || optional) {
 			break
 		}
-		caller.addArgument(call, key)
+		caller.AddArgument(call, key)
 		key, scope = callee.Fresh(fn.Body, "key", "idempotencyKey"), fn.Body
 		if shared {
 			caller.Replace(source.CalleeName(call), callee.split(fn.Node.(*ast.FuncDecl), key, otherwise))
@@ -57,17 +55,6 @@ func (e editor) callee(call *ast.CallExpr) (_ editor, fn *source.Func, shared bo
 	return e, nil, false
 }
 
-func (e editor) addArgument(call *ast.CallExpr, key string) {
-	switch signature := e.Info.TypeOf(call.Fun).Underlying().(*types.Signature); {
-	case signature.Variadic() || signature.Params().Len() != len(call.Args):
-		e.Abandon()
-	case len(call.Args) == 0:
-		e.Insert(call.Rparen, key)
-	default:
-		e.Insert(call.Args[len(call.Args)-1].End(), ", "+key)
-	}
-}
-
 // parameter returns the insertion that gives a function a last parameter for a key.
 func parameter(file *source.File, fn *ast.FuncType, key string) (token.Pos, string) {
 	if len(fn.Params.List) == 0 {
@@ -83,23 +70,7 @@ func parameter(file *source.File, fn *ast.FuncType, key string) (token.Pos, stri
 // split moves the body of a function to one that also takes a key, and returns the name of that.
 func (e editor) split(decl *ast.FuncDecl, key, value string) string {
 	inner := e.FreshInPackage(source.Unexported(decl.Name.Name) + "WithKey")
-	var args []string
-	for param := range e.Func(decl).Signature.Params().Variables() {
-		args = append(args, param.Name())
-	}
-	call := inner + "(" + strings.Join(append(args, value), ", ") + ")"
-	if receiver := e.Func(decl).Signature.Recv(); receiver != nil {
-		call, args = receiver.Name()+"."+call, append(args, receiver.Name())
-	}
-	if decl.Type.Results != nil {
-		call = "return " + call
-	}
-	if slices.Contains(args, "") || slices.Contains(args, "_") || decl.Type.TypeParams != nil {
-		e.Abandon()
-	}
-	e.Insert(decl.Pos(), block(e.Text(source.Span(decl.Pos(), decl.Type.End())), call)+"\n\n")
-	e.Replace(decl.Name, inner)
-	e.Insert(parameter(e.File, decl.Type, key))
+	e.Split(decl, inner, key+" string", value)
 	return inner
 }
 
@@ -108,13 +79,9 @@ func (r retry) keyRecursion(decl *ast.FuncDecl, value string) string {
 	key := r.Fresh(decl.Body, "key", "idempotencyKey")
 	inner := r.split(decl, key, value)
 	for _, id := range r.Uses(decl.Body, r.Info.Defs[decl.Name]) {
-		var fun ast.Node = id
-		if selector, ok := r.Parent(id).(*ast.SelectorExpr); ok {
-			fun = selector
-		}
-		if call, ok := r.Parent(fun).(*ast.CallExpr); ok && call.Fun == fun && !r.unsplit {
+		if call := r.CallOf(id); call != nil && !r.unsplit {
 			r.Replace(id, inner)
-			r.addArgument(call, key)
+			r.AddArgument(call, key)
 		} else {
 			r.Abandon()
 		}

@@ -41,7 +41,7 @@ func (e editor) client(call *ast.CallExpr) (operand ast.Expr, client string, poi
 
 // limitAnswer limits the wait for an answer where a transfer may follow, or no statement can go before the call.
 func (e editor) limitAnswer(c *model.Call, call *ast.CallExpr) {
-	limit := asArgument(e.limit(call, catalog.HTTP, call))
+	limit := source.Compact(e.limit(call, catalog.HTTP, call))
 	if selector, ok := call.Fun.(*ast.SelectorExpr); ok && selector.Sel.Name == "RoundTrip" {
 		e.wrap(selector.X, "AnswerTimeout", limit)
 		return
@@ -54,27 +54,22 @@ func (e editor) limitAnswer(c *model.Call, call *ast.CallExpr) {
 	}
 }
 
+// limitsAnswer reports whether the whole must stay unlimited. A Timeout that is written is zero, and so says that.
 func (e editor) limitsAnswer(c *model.Call, call *ast.CallExpr) bool {
-	zero := false
-	if literal, ok := withoutAddress(c.Client).(*ast.CompositeLit); ok && c.Timeout != model.Yes {
-		zero = slices.ContainsFunc(literal.Elts, func(x ast.Expr) bool {
-			pair, ok := x.(*ast.KeyValueExpr)
-			return ok && types.ExprString(pair.Key) == "Timeout"
-		})
-	}
-	return zero || e.Transfers(c) || e.step(call) == nil
+	zero := c.Timeout != model.Yes && source.Field(source.Literal(c.Client), "Timeout") != nil
+	return zero || e.Transfers(c) || e.Step(call) == nil
 }
 
 // copyClient sends a call through a copy of its client, which others may use as it is.
 func (e editor) copyClient(c *model.Call, call *ast.CallExpr) {
 	operand, client, pointer := e.client(call)
-	if operand == nil || e.limitsAnswer(c, call) || !e.Movable(operand, e.step(call).Pos()) {
+	if operand == nil || e.limitsAnswer(c, call) || !e.Movable(operand, e.Step(call).Pos()) {
 		return
 	}
 	if pointer {
 		client = "*" + client
 	}
-	stmt, rivals := e.step(call), e.rivals(call)
+	stmt, rivals := e.Step(call), e.rivals(call)
 	name := e.numbered(call, slices.Index(rivals, call), "client", "timedClient")
 	e.Lead(timeoutLane, stmt, name+" := "+client+"\n"+name+".Timeout = "+e.limit(stmt, catalog.HTTP, call))
 	e.Replace(operand, name)
@@ -89,10 +84,10 @@ func (e editor) limitDial(_ *model.Call, call *ast.CallExpr) {
 	switch e.Callee(call) {
 	case "net.Dial":
 		e.Replace(source.CalleeName(call), "DialTimeout")
-		e.Insert(last.End(), ", "+asArgument(limit))
+		e.Insert(last.End(), ", "+source.Compact(limit))
 	case "net.DialTCP":
 		e.Replace(call.Fun, strings.TrimSuffix(e.helper(call, "DialTCPTimeout"), "()"))
-		e.Insert(last.End(), ", "+asArgument(limit))
+		e.Insert(last.End(), ", "+source.Compact(limit))
 	case "crypto/tls.Dial":
 		e.Replace(source.CalleeName(call), "DialWithDialer")
 		e.Insert(call.Args[0].Pos(), "&"+e.At(call.Pos()).Ref("net.Dialer")+"{Timeout: "+limit+"}, ")

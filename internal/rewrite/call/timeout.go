@@ -14,10 +14,7 @@ import (
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
-var (
-	wholeFix  = change.Fix{Title: "Add a timeout", Review: "check that the slowest good call fits in it", Effects: change.NewTimeout}
-	answerFix = change.Fix{Title: "Limit the wait for an answer", Review: "check that the slowest good answer begins within it", Effects: change.NewTimeout}
-)
+var answerFix = change.Fix{Title: "Limit the wait for an answer", Review: "check that the slowest good answer begins within it", Effects: change.NewTimeout}
 
 // Timeout limits each attempt of a call, and no other call. Of a transfer it limits only the wait for an answer.
 func (f Fixer) Timeout(c *model.Call) (*change.Fix, *reason.Reason) {
@@ -27,7 +24,7 @@ func (f Fixer) Timeout(c *model.Call) (*change.Fix, *reason.Reason) {
 	if f.isUsersChoice(c) {
 		return nil, reason.New(reason.SharedClient, c.At, "a limit here would bind all requests, whatever client or deadline a user supplies; give the default client a timeout")
 	}
-	fix := wholeFix
+	fix := change.Timeout
 	if f.Transfers(c) {
 		fix = answerFix
 	}
@@ -47,12 +44,8 @@ func (f Fixer) isUsersChoice(c *model.Call) bool {
 	if f.Pass.Pkg.Name() == "main" || strings.Contains(f.Pass.Pkg.Path()+"/", "/internal/") || c.Innermost() == nil {
 		return false
 	}
-	if literal, ok := withoutAddress(c.Client).(*ast.CompositeLit); ok && c.Timeout == model.No {
-		for pair := range source.All[*ast.KeyValueExpr](literal) {
-			if types.ExprString(pair.Key) == "Timeout" && f.Pass.TypesInfo.Types[pair.Value].Value == nil {
-				return true
-			}
-		}
+	if own := source.Field(source.Literal(c.Client), "Timeout"); own != nil && c.Timeout == model.No && f.Pass.TypesInfo.Types[own].Value == nil {
+		return true
 	}
 	method, _ := c.Innermost().Fun.(*ast.SelectorExpr)
 	if method == nil || method.Sel.Name == "RoundTrip" || !f.sendsAnything(c) {

@@ -39,3 +39,10 @@ func (f *Fix) Ask(clause string) {
 		f.Review += ", and that " + clause
 	}
 }
+
+// The fixes that several packages write, so far without edits.
+var (
+	Timeout = Fix{Title: "Add a timeout", Review: "check that the slowest good call fits in it", Effects: NewTimeout}
+	Key     = Fix{Title: "Send one Idempotency-Key with all attempts", Review: "check that the server honours it", Effects: NewHeader}
+	Body    = Fix{Title: "Give each attempt the whole body"}
+)

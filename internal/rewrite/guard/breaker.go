@@ -60,8 +60,7 @@ func (f Fixer) Breaker(call *ast.CallExpr, others []*ast.CallExpr) (*change.Fix,
 		}
 		declare(patch, sharers[0], spell(lib, patch.At(file.Syntax.Name.End()), name, variable, guard, results))
 	}
-	patch.Insert(call.Pos(), guard+"(func() "+resultList(patch.At(call.Pos()), results, nil)+" {\n\treturn ")
-	patch.Insert(call.End(), "\n})")
+	patch.Wrap(call, guard+"(func()"+patch.At(call.Pos()).Results(results)+" {\n\treturn ", "\n})")
 	return finish(patch, call, "Call through a shared circuit breaker", "check that only failures of the dependency come back as errors")
 }
 
@@ -111,7 +110,10 @@ func spell(b *catalog.BreakerRecipe, at source.Scope, name, variable, guard stri
 	for i := len(results) - 2; i >= 0; i-- {
 		names = slices.Insert(names, 0, "result"+strings.TrimPrefix(strconv.Itoa(i+1), "1"))
 	}
-	list := strings.Join(names, ", ")
+	list, named := strings.Join(names, ", "), make([]string, len(results))
+	for i, t := range results {
+		named[i] = names[i] + " " + at.Type(t)
+	}
 	words := map[string]string{"name": strconv.Quote(name), "breaker": variable, "stmt": list + " = call()", "any": "any"}
 	if !at.AtLeast("go1.18") {
 		words["any"] = "interface{}"
@@ -125,19 +127,6 @@ func spell(b *catalog.BreakerRecipe, at source.Scope, name, variable, guard stri
 		return at.Ref(word)
 	}
 	return fmt.Sprintf("// %[1]s opens when calls keep failing, so that a dependency which is down can recover.\nvar %[1]s = %s\n\n"+
-		"// %s makes a call, or fails at once while %[1]s is open.\nfunc %[3]s(call func() %s) %s {\n%s\nreturn %s\n}",
-		variable, os.Expand(b.Make, expand), guard, resultList(at, results, nil), resultList(at, results, names), os.Expand(b.Run, expand), list)
-}
-
-func resultList(at source.Scope, results []types.Type, names []string) string {
-	var list []string
-	for i, t := range results {
-		if list = append(list, at.Type(t)); names != nil {
-			list[i] = names[i] + " " + list[i]
-		}
-	}
-	if len(list) == 1 && names == nil {
-		return list[0]
-	}
-	return "(" + strings.Join(list, ", ") + ")"
+		"// %s makes a call, or fails at once while %[1]s is open.\nfunc %[3]s(call func()%s) (%s) {\n%s\nreturn %s\n}",
+		variable, os.Expand(b.Make, expand), guard, at.Results(results), strings.Join(named, ", "), os.Expand(b.Run, expand), list)
 }

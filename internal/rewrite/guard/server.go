@@ -57,8 +57,7 @@ func (f Fixer) Protect(s *model.Server, all []*model.Server) (*change.Fix, *reas
 // wrapHandler puts code that holds the handler in its place. It leaves the author's text to other fixes.
 func wrapHandler(patch *source.Patch, s *model.Server, code string) {
 	if before, after, ok := strings.Cut(code, "("+patch.Block(s.Handler)); ok {
-		patch.Insert(s.Handler.Pos(), before+"(")
-		patch.Insert(s.Handler.End(), after)
+		patch.Wrap(s.Handler, before+"(", after)
 	} else {
 		patch.Replace(s.Handler, code)
 	}
@@ -74,14 +73,11 @@ func (f Fixer) timeouts(at source.Scope, s *model.Server) []string {
 }
 
 func addFields(patch *source.Patch, lit *ast.CompositeLit, fields []string) {
-	switch {
-	case len(fields) == 0:
-	case len(lit.Elts) == 0:
-		patch.Replace(source.Span(lit.Lbrace, lit.End()), "{\n"+source.Nest(strings.Join(fields, ",\n"))+",\n}")
-	case patch.LineStart(lit.Rbrace) == patch.LineStart(lit.Elts[len(lit.Elts)-1].End()):
+	// On one line an insertion would meet that of the handler's wrapper.
+	if len(fields) > 0 && len(lit.Elts) > 0 && patch.LineStart(lit.Rbrace) == patch.LineStart(lit.Lbrace) {
 		patch.Replace(source.Span(lit.Rbrace, lit.End()), ", "+strings.Join(fields, ", ")+"}")
-	default:
-		patch.AddElement(lit, strings.Join(fields, ",\n"))
+	} else if len(fields) > 0 {
+		patch.AddFields(lit, fields...)
 	}
 }
 
@@ -104,7 +100,7 @@ func spellOut(patch *source.Patch, call *ast.CallExpr, handler string, fields []
 		list = append(list, patch.Block(arg))
 	}
 	server := source.Format("&" + at.Ref("net/http.Server") + "{\n" + strings.Join(fields, ",\n") + ",\n}")
-	if stmt := patch.Stmt(call); stmt != nil && standsAlone(stmt, call) && !patch.JumpsOver(stmt) && patch.Movable(call, stmt.Pos()) {
+	if stmt := patch.Step(call); stmt != nil && patch.Movable(call, stmt.Pos()) {
 		variable := patch.Fresh(call, "server"+strings.TrimPrefix(fmt.Sprint(rank+1), "1"), fmt.Sprint("httpServer", rank+1))
 		patch.Lead(source.SecondLane, stmt, variable+" := "+server)
 		server = variable
@@ -112,15 +108,4 @@ func spellOut(patch *source.Patch, call *ast.CallExpr, handler string, fields []
 		server = "(" + server + ")"
 	}
 	patch.Replace(call, server+"."+name+"("+strings.Join(list, ", ")+")")
-}
-
-// standsAlone reports whether stmt makes the call once, before it runs another statement.
-func standsAlone(stmt ast.Stmt, call *ast.CallExpr) bool {
-	switch stmt := stmt.(type) {
-	case *ast.ExprStmt, *ast.AssignStmt, *ast.ReturnStmt, *ast.SendStmt, *ast.GoStmt:
-		return true
-	case *ast.IfStmt:
-		return stmt.Init != nil && source.Within(call, stmt.Init)
-	}
-	return false
 }

@@ -47,15 +47,11 @@ func (f Fixer) Limit(s model.GoroutineLoop, rank int) (*change.Fix, *reason.Reas
 	acquire := slots + " <- struct{}{}\ndefer func() { <-" + slots + " }()"
 	patch.Lead(source.SecondLane, file.Stmt(s.Loop), slots+" := make(chan struct{}, "+limit+")")
 	switch {
-	case literal != nil && file.LineStart(literal.Body.Lbrace) == file.LineStart(literal.Body.Rbrace):
-		patch.Replace(source.Span(literal.Body.Lbrace, literal.Body.List[0].Pos()), "{\n"+source.Nest(acquire)+"\n\t")
-		patch.Replace(source.Span(literal.Body.List[len(literal.Body.List)-1].End(), literal.Body.End()), "\n}")
 	case literal != nil:
 		first := slices.IndexFunc(literal.Body.List, func(stmt ast.Stmt) bool { _, defers := stmt.(*ast.DeferStmt); return !defers })
 		patch.Lead(source.FirstLane, literal.Body.List[max(first, 0)], acquire)
 	case task == s.Spawn.Fun && keepsOperands(file, s):
-		patch.Insert(s.Spawn.Pos(), "func() {\n"+source.Nest(acquire)+"\n\t")
-		patch.Insert(s.Spawn.End(), "\n}()")
+		patch.Wrap(s.Spawn, "func() {\n"+source.Nest(acquire)+"\n\t", "\n}()")
 	default:
 		patch.Abandon()
 	}

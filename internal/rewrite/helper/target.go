@@ -121,14 +121,22 @@ func describe(obj types.Object) (t settings.Target, ok bool) {
 			operations++
 		}
 	}
-	for _, name := range fn.Pkg().Scope().Names() {
-		mark, ok := fn.Pkg().Scope().Lookup(name).(*types.Func)
-		usable := ok && (mark.Exported() || !fn.Exported())
-		if usable && catalog.MarksPermanent(name) && returnsError(mark.Signature()) && takesOnly(mark.Signature(), "error") {
-			t.Permanent = fn.Pkg().Path() + "." + name
+	t.Permanent = Mark(fn.Pkg(), !fn.Exported())
+	return t, operations == 1
+}
+
+// Mark returns the function with which a package's retries are told that an error is final, or "".
+func Mark(pkg *types.Package, unexportedToo bool) string {
+	for _, name := range pkg.Scope().Names() {
+		mark, ok := pkg.Scope().Lookup(name).(*types.Func)
+		if !ok || !mark.Exported() && !unexportedToo || !catalog.MarksPermanent(name) {
+			continue
+		}
+		if results := mark.Signature().Results(); takesOnly(mark.Signature(), "error") && results.Len() == 1 && source.IsError(results.At(0).Type()) {
+			return pkg.Path() + "." + name
 		}
 	}
-	return t, operations == 1
+	return ""
 }
 
 func argument(param *types.Var) (_ settings.Arg, ok bool) {

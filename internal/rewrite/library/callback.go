@@ -78,21 +78,12 @@ func (c callback) param(usual string) string {
 
 // forward puts a literal in the place of the shared function x. Body spells its statements, given the call of x.
 func (c callback) forward(x ast.Expr, body func(call string) string) {
-	var names, params, results []string
+	var names []string
 	for i := range c.params.Len() {
-		names, params = append(names, c.usualName(i)), append(params, c.usualName(i)+" "+c.Type(c.params.At(i).Type()))
-		if c.FreshIn(x, names[i]) != names[i] || !c.IsPure(x) {
-			c.Abandon() // x would mean something else, or be evaluated for each attempt
-		}
+		names = append(names, c.usualName(i))
 	}
-	for v := range c.Info.TypeOf(x).Underlying().(*types.Signature).Results().Variables() {
-		results = append(results, c.Type(v.Type()))
-	}
-	result := strings.Join(results, ", ")
-	if len(results) > 1 {
-		result = "(" + result + ")"
-	}
-	c.Replace(x, block(method("func", params...)+" "+result, body(method(c.Text(x), names...))))
+	header, call := c.Forward(x, names...)
+	c.Replace(x, source.Block(header, body(call)))
 }
 
 // guard has the callback x begin with a statement.

@@ -99,11 +99,11 @@ func (e editor) flush() {
 		case argument:
 			arguments = append(arguments, a.Name)
 		case catalog.WrapsFirst:
-			before, after = e.ref(a.Name)+"("+before, after+", "+compact(a.args[0])+")"
+			before, after = e.ref(a.Name)+"("+before, after+", "+source.Compact(a.args[0])+")"
 		case catalog.WrapsLast:
-			before, after = e.ref(a.Name)+"("+compact(strings.Join(append(a.args, ""), ", "))+before, after+")"
+			before, after = e.ref(a.Name)+"("+source.Compact(strings.Join(append(a.args, ""), ", "))+before, after+")"
 		case catalog.Option:
-			options = append(options, compact(e.fn(a.Name, a.args...)))
+			options = append(options, source.Compact(e.fn(a.Name, a.args...)))
 		case catalog.Setter:
 			setters = append(setters, method(a.Name, a.args...))
 		case catalog.Field:
@@ -114,7 +114,7 @@ func (e editor) flush() {
 		e.wrapPolicy(before, after)
 	}
 	if arguments != nil {
-		e.extend(e.call.Args, e.call.Rparen, arguments...)
+		e.Extend(e.call.Args, e.call.Rparen, arguments...)
 	}
 	if options != nil {
 		e.addOptions(e.optionsCall(), options...)
@@ -142,7 +142,7 @@ func (e editor) wrapPolicy(before, after string) {
 		e.refuseShared()
 		return
 	}
-	e.wrap(policy, before, after)
+	e.Wrap(policy, before, after)
 }
 
 // optionsCall returns the call that takes the library's options: the retry or request itself, or else its constructor.
@@ -161,9 +161,9 @@ func (e editor) addOptions(call *ast.CallExpr, options ...string) {
 	case call == nil:
 		e.refuseShared()
 	case call.Ellipsis.IsValid():
-		e.wrap(call.Args[len(call.Args)-1], "append(", ", "+strings.Join(options, ", ")+")")
+		e.Wrap(call.Args[len(call.Args)-1], "append(", ", "+strings.Join(options, ", ")+")")
 	default:
-		e.extend(call.Args, call.Rparen, options...)
+		e.Extend(call.Args, call.Rparen, options...)
 	}
 }
 
@@ -182,7 +182,7 @@ func (e editor) addSetters(calls []string) {
 		e.chain(builder, append(calls, "Build()")...)
 		return
 	}
-	for next := e.next(builder); next != nil && types.Identical(e.Info.TypeOf(next), e.Info.TypeOf(builder)); next = e.next(builder) {
+	for next := e.MethodCall(builder); next != nil && types.Identical(e.Info.TypeOf(next), e.Info.TypeOf(builder)); next = e.MethodCall(builder) {
 		builder = next
 	}
 	e.chain(builder, calls...)
@@ -202,8 +202,8 @@ func (e editor) addFields(fields []addition) {
 		e.Replace(e.policy(), name)
 	} else if !e.owns(e.made) {
 		e.refuseShared()
-	} else if lit := literal(e.made); lit != nil {
-		e.addElements(lit, spell("", ": ")...)
+	} else if lit := source.Literal(e.made); lit != nil {
+		e.AddFields(lit, spell("", ": ")...)
 	} else if holder, stmt := e.holder(e.made); holder != "" {
 		e.After(stmt, strings.Join(spell(holder+".", " = "), "\n"))
 	} else {
@@ -301,7 +301,7 @@ func (e editor) hasLimitsElsewhere() bool {
 // declare gives a new policy a name just before the retry, and returns it. If the old one is a
 // variable that nothing else uses, that moves there. Where no statement can stand, declare returns the policy itself.
 func (e editor) declare(policy string, old ast.Expr) string {
-	base, stmt := e.use.Options[catalog.Base], e.step(e.node)
+	base, stmt := e.use.Options[catalog.Base], e.Step(e.node)
 	if stmt == nil || base != nil && source.Within(base, e.node) && !e.Movable(base, stmt.Pos()) {
 		return policy
 	}

@@ -101,7 +101,7 @@ func (e editor) offServiceConfig() {
 	case *ast.CallExpr:
 		e.addOptions(list, off)
 	case *ast.CompositeLit:
-		e.extend(list.Elts, list.Rbrace, off)
+		e.Extend(list.Elts, list.Rbrace, off)
 	}
 }
 
@@ -134,7 +134,7 @@ func (e editor) unwrap() {
 	only, _ := body[0].(*ast.ReturnStmt)
 	outer, _ := e.Parent(e.call).(*ast.ReturnStmt)
 	outdent := func(r analysis.Range, n ast.Node) {
-		e.Shift(source.Span(e.LineEnd(r.Pos())+1, r.End()), len(e.Indent(r.Pos()))-len(e.Indent(n.Pos())))
+		e.Shift(op, source.Span(e.LineEnd(r.Pos())+1, r.End()), len(e.Indent(r.Pos()))-len(e.Indent(n.Pos())))
 	}
 	switch {
 	case only != nil && len(only.Results) == 1 && e.isLineOfCall(only.Results[0]):

@@ -54,23 +54,10 @@ func (f Fixer) write(fix *change.Fix, use *model.LibraryUse, node ast.Node, edit
 	e.made = e.origin()
 	edit(e)
 	e.flush()
-	if fix.Edits = joinInsertions(e.Edits()); len(fix.Edits) == 0 {
+	if fix.Edits = e.JoinedEdits(); len(fix.Edits) == 0 {
 		return nil, cmp.Or(e.Reason(), reason.New(reason.NoOption, node, "no option of %s does it where the code sets them", use.Name))
 	}
 	return fix, nil
-}
-
-// joinInsertions makes one edit of those at one place. Where several fixes
-// share them, some hosts apply only neighbouring duplicates once.
-func joinInsertions(edits []analysis.TextEdit) (joined []analysis.TextEdit) {
-	for _, edit := range edits {
-		if last := len(joined) - 1; last >= 0 && joined[last].Pos == edit.Pos && edit.Pos == edit.End {
-			joined[last].NewText = slices.Concat(joined[last].NewText, edit.NewText)
-		} else {
-			joined = append(joined, edit)
-		}
-	}
-	return joined
 }
 
 // An editor writes one fix to one use of a library. Where it cannot, it
@@ -141,7 +128,7 @@ func (e editor) owns(x ast.Expr) bool {
 }
 
 func configuredBy(s *model.Site, x ast.Expr) bool {
-	if lit := literal(x); lit != nil {
+	if lit := source.Literal(x); lit != nil {
 		x = lit
 	}
 	return s.Library != nil && slices.Contains(slices.AppendSeq(slices.Collect(maps.Values(s.Library.Options)), maps.Values(s.Library.Makers)), x)

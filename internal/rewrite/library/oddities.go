@@ -135,7 +135,7 @@ func (e editor) exponential() string {
 	if e.member("SystemClock") != nil {
 		fields = append(fields, "Clock: "+e.ref("SystemClock"))
 	}
-	return strings.TrimPrefix(source.Format("_ = &"+block(e.ref("ExponentialBackOff"), strings.Join(fields, ",\n")+",")), "_ = ")
+	return strings.TrimPrefix(source.Format("_ = &"+source.Block(e.ref("ExponentialBackOff"), strings.Join(fields, ",\n")+",")), "_ = ")
 }
 
 // lacksStop reports whether the author did set a budget, in a literal that cannot say when it is spent.
@@ -161,7 +161,7 @@ func (e editor) budgetBackoff() {
 		e.set(catalog.StopValue, e.ref("Stop"))
 	default:
 		e.setBudget()
-		if literal(e.made) != nil && e.use.Library == catalog.CenkaltiV4 && !e.isWritten(catalog.StopValue) {
+		if source.Literal(e.made) != nil && e.use.Library == catalog.CenkaltiV4 && !e.isWritten(catalog.StopValue) {
 			e.set(catalog.StopValue, e.ref("Stop"))
 		}
 	}
@@ -187,7 +187,7 @@ func (e editor) paceFailsafe() {
 	jitters := e.use.Policy.Jitter.Off()
 	if x := e.value(catalog.Base); x != nil && e.is(e.Parent(x), "WithDelay") {
 		e.Replace(source.CalleeName(e.Parent(x).(*ast.CallExpr)), "WithBackoff")
-		e.replace(x, compact(e.in(x).base(jitters)+", "+e.in(x).ceiling()))
+		e.replace(x, source.Compact(e.in(x).base(jitters)+", "+e.in(x).ceiling()))
 	} else {
 		e.add(catalog.Setter, "WithBackoff", e.base(jitters), e.ceiling())
 	}
@@ -269,7 +269,7 @@ var withTimeout = map[string]string{
 func (e editor) budgetPoll() {
 	if name, ok := withTimeout[e.symbol(e.call)]; ok && e.value(catalog.Base) != nil {
 		e.Replace(source.CalleeName(e.call), name)
-		e.Insert(e.value(catalog.Base).End(), ", "+compact(e.budget()))
+		e.Insert(e.value(catalog.Base).End(), ", "+source.Compact(e.budget()))
 	} else {
 		e.setBudget()
 	}
@@ -308,7 +308,7 @@ func (e editor) paceGoRetry() {
 		})
 	case !e.parts.Has(pacing) && e.needsCeiling() && e.owns(e.made) && e.made != e.policy():
 		// A ceiling on top would cut off the author's jitter.
-		e.wrap(e.made, e.in(e.made).ref("WithCappedDuration")+"("+compact(e.in(e.made).ceiling())+", ", ")")
+		e.Wrap(e.made, e.in(e.made).ref("WithCappedDuration")+"("+source.Compact(e.in(e.made).ceiling())+", ", ")")
 	default:
 		e.pace()
 	}
@@ -365,10 +365,10 @@ func (e editor) obeyResty() {
 	}
 	if own := e.use.Options[catalog.RetryAfter]; own != nil {
 		e.guard(e.option(catalog.RetryAfter), func(c callback) string {
-			return block("if asked := "+c.helper("RetryAfter", c.response(), "0")+"; asked > 0", "return asked, nil")
+			return source.Block("if asked := "+c.helper("RetryAfter", c.response(), "0")+"; asked > 0", "return asked, nil")
 		})
 		return
 	}
 	header := "func(_ *" + e.ref("Client") + ", resp *" + e.ref("Response") + ") (" + e.Ref("time.Duration") + ", error)"
-	e.set(catalog.RetryAfter, block(header, "return "+e.helper("RetryAfter", "resp.RawResponse", "0")+", nil"))
+	e.set(catalog.RetryAfter, source.Block(header, "return "+e.helper("RetryAfter", "resp.RawResponse", "0")+", nil"))
 }

@@ -24,7 +24,7 @@ func (f Fixer) Timeout(c *model.Call) (*change.Fix, *reason.Reason) {
 	if c.Client != nil && catalogued(typeName(f.Pass.TypesInfo.TypeOf(c.Client))) { // it may be dressed as an *http.Client
 		lib = catalog.Find(typeName(f.Pass.TypesInfo.TypeOf(c.Client)).Pkg().Path())
 	}
-	fix := &change.Fix{Title: "Add a timeout", Review: "check that the slowest good call fits in it", Effects: change.NewTimeout}
+	fix := new(change.Timeout)
 	switch use := (&model.LibraryUse{Library: lib}); {
 	case isResty(lib):
 		return f.write(fix, use, c.At, func(e editor) { e.limitResty(c) })
@@ -94,16 +94,16 @@ func (e editor) limitRetryable(c *model.Call) {
 	}
 	holder, stmt := e.holder(c.Client)
 	switch inner := e.fieldValue(c.Client, "HTTPClient"); {
-	case literal(inner) != nil:
-		e.addElements(literal(inner), "Timeout: "+timeout)
+	case source.Literal(inner) != nil:
+		e.AddFields(source.Literal(inner), "Timeout: "+timeout)
 	case inner != nil:
 		e.refuseShared()
-	case literal(c.Client) != nil:
-		e.addElements(literal(c.Client), "HTTPClient: &"+e.Ref("net/http.Client")+"{Timeout: "+timeout+"}")
+	case source.Literal(c.Client) != nil:
+		e.AddFields(source.Literal(c.Client), "HTTPClient: &"+e.Ref("net/http.Client")+"{Timeout: "+timeout+"}")
 	case holder != "":
 		e.Trail(stmt, holder+".HTTPClient.Timeout = "+timeout)
 	default:
-		e.wrap(c.Client, "func() *"+e.ref("Client")+" {\n\tclient := ", "\n\tclient.HTTPClient.Timeout = "+timeout+"\n\treturn client\n}()")
+		e.Wrap(c.Client, "func() *"+e.ref("Client")+" {\n\tclient := ", "\n\tclient.HTTPClient.Timeout = "+timeout+"\n\treturn client\n}()")
 	}
 }
 
@@ -129,7 +129,7 @@ func (e editor) limitFastHTTP(c *model.Call) {
 		return
 	}
 	e.Insert(source.CalleeName(e.call).End(), "Timeout")
-	e.extend(e.call.Args, e.call.Rparen, compact(e.Duration(e.Settings.Policy.TotalBudget)))
+	e.Extend(e.call.Args, e.call.Rparen, source.Compact(e.Duration(e.Settings.Policy.TotalBudget)))
 }
 
 // fieldValue returns what the declaration that makes a client puts in a field of that name, or nil.
@@ -150,7 +150,7 @@ func (e editor) fieldValue(made ast.Expr, name string) ast.Expr {
 
 // AddKey sends one idempotency key with all attempts.
 func (f Fixer) AddKey(s *model.Site, a *model.Attempt) (*change.Fix, *reason.Reason) {
-	fix := &change.Fix{Title: "Send one Idempotency-Key with all attempts", Review: "check that the server honours it", Effects: change.NewHeader}
+	fix := new(change.Key)
 	switch use := (&model.LibraryUse{Library: a.Library}); {
 	case !a.Direct || source.CalleeName(a.Innermost()) == nil:
 	case isResty(a.Library):
@@ -191,7 +191,7 @@ func (e editor) aboveRetries(name, code string) string {
 
 // keyRetryable builds the request that Post would, so that it can be given a key.
 func (e editor) keyRetryable(a *model.Attempt) {
-	stmt := e.step(e.call)
+	stmt := e.Step(e.call)
 	if stmt == nil || !e.Movable(e.call, stmt.Pos()) || len(e.Comments(e.call)) > 0 {
 		return
 	}
@@ -203,7 +203,7 @@ func (e editor) keyRetryable(a *model.Attempt) {
 	req, err := e.name("req"), e.errBefore(stmt, "reqErr")
 	e.Lead(source.LastLane, stmt, strings.Join([]string{
 		req + ", " + err + " := " + e.fn("NewRequest", e.Ref("net/http.MethodPost"), e.Text(args[0]), body),
-		block("if "+err+" != nil", e.Fail(e.Func(stmt), source.Because(err))),
+		source.Block("if "+err+" != nil", e.Fail(e.Func(stmt), source.Because(err))),
 		req + `.Header.Set("Content-Type", ` + contentType + ")",
 		req + `.Header.Set("Idempotency-Key", ` + e.aboveRetries("key", e.helper("NewKey")) + ")",
 	}, "\n"))
@@ -229,7 +229,7 @@ func (f Fixer) RebuildBody(_ *model.Site, a *model.Attempt) (*change.Fix, *reaso
 	if !isResty(a.Library) || !a.Direct {
 		return nil, nil
 	}
-	return f.write(&change.Fix{Title: "Give each attempt the whole body"}, &model.LibraryUse{Library: a.Library}, a.Innermost(), editor.bodyResty)
+	return f.write(new(change.Body), &model.LibraryUse{Library: a.Library}, a.Innermost(), editor.bodyResty)
 }
 
 func (e editor) bodyResty() {
@@ -242,7 +242,7 @@ func (e editor) bodyResty() {
 	if body == nil {
 		return
 	}
-	stmt := e.step(body)
+	stmt := e.Step(body)
 	if outer := e.outermost(); outer != nil && source.Within(body, outer) { // the author's own retry would read it again, too
 		stmt = e.Stmt(outer)
 	}
@@ -253,13 +253,13 @@ func (e editor) bodyResty() {
 		e.cut(source.Span(bytes.End(), body.End()))
 	case source.Is(e.Info.TypeOf(body), "*bytes.Buffer") && address == nil:
 		e.Insert(body.End(), ".Bytes()")
-	case source.Is(e.Info.TypeOf(body), "*bytes.Buffer") && literal(body) == nil:
+	case source.Is(e.Info.TypeOf(body), "*bytes.Buffer") && source.Literal(body) == nil:
 		e.Replace(body, e.Text(address.X)+".Bytes()")
 	case stmt != nil && e.Movable(body, stmt.Pos()):
 		e := e.in(stmt)
 		payload, err := e.name("payload"), e.errBefore(stmt, "readErr")
 		e.Lead(source.FirstLane, stmt, payload+", "+err+" := "+e.Call("io.ReadAll", e.Block(body))+"\n"+
-			block("if "+err+" != nil", e.Fail(e.Func(stmt), source.Because(err))))
+			source.Block("if "+err+" != nil", e.Fail(e.Func(stmt), source.Because(err))))
 		e.Replace(body, payload)
 	}
 }

@@ -118,10 +118,15 @@ func (e editor) context() string {
 func (e editor) log() { e.set(catalog.Notify, e.logHook()) }
 
 func (e editor) logHook() string {
+	params := "err error, _ " + e.Ref("time.Duration")
 	if e.member("OnRetry") != nil {
-		return block("func(n uint, err error)", e.Log(source.Because("err").Prefixed("attempt %d failed", "n+1")))
+		params = "_ uint, err error"
 	}
-	return block("func(err error, wait "+e.Ref("time.Duration")+")", e.Log(source.Because("err").Prefixed("retrying in %v", "wait")))
+	if e.Func(e.node) == nil {
+		e.refuseShared()
+		return ""
+	}
+	return source.Block("func("+params+")", e.Log(e.Func(e.node), source.Because("err").Prefixed("attempt failed")))
 }
 
 // pace gives the waits what they lack. No wait gets shorter, and those of a capped retry only get jitter.

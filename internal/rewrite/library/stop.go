@@ -23,23 +23,27 @@ func (e editor) stop() {
 	wanted = wanted.Union(outcome.Of(e.Settings.RetryableStatuses...)).Intersect(outcome.Permanent).Without(futile)
 	switch predicate := e.option(catalog.Predicate); {
 	case e.use.Retry.PredicateRules: // the closure marks its errors, and this predicate replaced the one that heeds them
-		e.guard(predicate, func(c callback) string { return block("if !"+c.fn("IsRecoverable", c.param("err")), "return false") })
+		e.guard(predicate, func(c callback) string {
+			return source.Block("if !"+c.fn("IsRecoverable", c.param("err")), "return false")
+		})
 	case e.use.Options[catalog.Config] != nil:
 		e.stopServiceConfig(futile)
 	case futile.Meets(outcome.Codes) && !wanted.Empty():
 		e.refuse(reason.SideEffect, "the predicate also repeats a permanent code on purpose")
 	case futile.Meets(outcome.Codes):
 		e.guard(predicate, func(c callback) string {
-			return block("if "+c.helper("IsPermanentCode", c.param("err")), "return false")
+			return source.Block("if "+c.helper("IsPermanentCode", c.param("err")), "return false")
 		})
 	case e.use.Library == catalog.RetryableHTTP: // it gives up with an error, as it did after its last attempt
 		e.guard(predicate, func(c callback) string {
-			return block("if "+c.isPermanent(c.response(), wanted), "return false, "+c.Call("errors.New", c.response()+".Status"))
+			return source.Block("if "+c.isPermanent(c.response(), wanted), "return false, "+c.Call("errors.New", c.response()+".Status"))
 		})
 	case e.use.Name == catalog.RestyV2.Name:
 		e.stopResty(wanted)
 	default:
-		e.guard(predicate, func(c callback) string { return block("if "+c.isPermanent(c.response(), wanted), "return false") })
+		e.guard(predicate, func(c callback) string {
+			return source.Block("if "+c.isPermanent(c.response(), wanted), "return false")
+		})
 	}
 }
 
@@ -60,7 +64,7 @@ func (e editor) stopResty(wanted outcome.Set) {
 			test = "(" + test + ")"
 		}
 		e.Replace(source.CalleeName(call), "AddRetryCondition")
-		e.Insert(call.Rparen, block("func(resp *"+e.in(call).ref("Response")+", _ error) bool", "return resp != nil && resp.IsError() && !"+test))
+		e.Insert(call.Rparen, source.Block("func(resp *"+e.in(call).ref("Response")+", _ error) bool", "return resp != nil && resp.IsError() && !"+test))
 	}
 	last := e.option(catalog.Predicate)
 	if last == nil {
@@ -75,7 +79,7 @@ func (e editor) stopResty(wanted outcome.Set) {
 		for _, x := range call.Args {
 			if c := e.callback(x); e.symbol(x) == "" && (c.body == nil || len(e.Uses(c.body.Body, c.params.At(0))) > 0) {
 				e.guard(x, func(c callback) string {
-					return block("if "+c.param("resp")+" != nil && "+c.isPermanent(c.response(), wanted), "return false")
+					return source.Block("if "+c.param("resp")+" != nil && "+c.isPermanent(c.response(), wanted), "return false")
 				})
 			}
 		}

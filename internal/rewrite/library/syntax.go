@@ -3,7 +3,6 @@ package library
 import (
 	"cmp"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strconv"
@@ -52,16 +51,9 @@ func (e editor) helper(name string, args ...string) string {
 
 func method(name string, args ...string) string {
 	if len(args) > 1 {
-		return name + "(" + compact(strings.Join(args, ", ")) + ")"
+		return name + "(" + source.Compact(strings.Join(args, ", ")) + ")"
 	}
 	return name + "(" + strings.Join(args, "") + ")"
-}
-
-// compact spaces products as gofmt does among arguments.
-var compact = strings.NewReplacer(" * ", "*", " / ", "/").Replace
-
-func block(header string, body ...string) string {
-	return header + " {\n" + source.Nest(strings.Join(body, "\n")) + "\n}"
 }
 
 // symbol returns the name of the library function that x calls or names, or of the library type of which it is a literal.
@@ -106,31 +98,12 @@ func (e editor) signature(call *ast.CallExpr) *types.Signature {
 	return cmp.Or(signature, new(types.Signature))
 }
 
-// literal returns the composite literal that x is or points to, or nil.
-func literal(x ast.Expr) *ast.CompositeLit {
-	if address, ok := x.(*ast.UnaryExpr); ok {
-		x = address.X
-	}
-	lit, _ := x.(*ast.CompositeLit)
-	return lit
-}
-
 // receiver returns what a method is called on.
 func receiver(call *ast.CallExpr) ast.Expr {
 	if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
 		return selector.X
 	}
 	return call.Fun
-}
-
-// next returns the call of a method on x, or nil.
-func (e editor) next(x ast.Expr) *ast.CallExpr {
-	if selector, ok := e.Parent(x).(*ast.SelectorExpr); ok {
-		if call, ok := e.Parent(selector).(*ast.CallExpr); ok && call.Fun == selector {
-			return call
-		}
-	}
-	return nil
 }
 
 // holder returns the variable or field that a statement of its own sets to x, with that statement.
@@ -169,26 +142,9 @@ func (e editor) repeats(n, once ast.Node) bool {
 	return false
 }
 
-// step returns the statement that evaluates n once, before it runs any other, if variables can be declared before it.
-func (e editor) step(n ast.Node) ast.Stmt {
-	stmt := e.Stmt(n)
-	if stmt == nil || e.JumpsOver(stmt) {
-		return nil
-	}
-	switch s := stmt.(type) {
-	case *ast.AssignStmt, *ast.DeclStmt, *ast.ExprStmt, *ast.ReturnStmt:
-		return s
-	case *ast.IfStmt:
-		if n.End() < s.Body.Pos() && (s.Init == nil || source.Within(n, s.Init)) {
-			return s
-		}
-	}
-	return nil
-}
-
 // lead puts statements before the one that evaluates n.
 func (e editor) lead(n ast.Node, lines ...string) {
-	if stmt := e.step(n); stmt != nil {
+	if stmt := e.Step(n); stmt != nil {
 		e.Lead(source.SecondLane, stmt, strings.Join(lines, "\n"))
 	} else {
 		e.Abandon()
@@ -222,36 +178,9 @@ func (e editor) replace(x ast.Expr, code string) {
 		e.Abandon()
 	}
 	if call, ok := e.Parent(x).(*ast.CallExpr); ok && (len(call.Args) > 1 || call != e.call && source.Within(call, e.node)) {
-		code = compact(code)
+		code = source.Compact(code)
 	}
 	e.Replace(x, code)
-}
-
-// wrap puts code on both sides of x.
-func (e editor) wrap(x ast.Expr, before, after string) {
-	e.Insert(x.Pos(), before)
-	e.Insert(x.End(), after)
-}
-
-// addElements adds fields, given as "Name: value", to a literal.
-func (e editor) addElements(lit *ast.CompositeLit, fields ...string) {
-	if len(lit.Elts) > 0 {
-		if _, keyed := lit.Elts[0].(*ast.KeyValueExpr); !keyed {
-			e.Abandon()
-		}
-	}
-	e.extend(lit.Elts, lit.Rbrace, fields...)
-}
-
-// extend adds items to a list that ends at closing, each on a line if the list is written so.
-func (e editor) extend(list []ast.Expr, closing token.Pos, items ...string) {
-	if len(list) == 0 {
-		e.Insert(closing, strings.Join(items, ", "))
-	} else if last := list[len(list)-1]; e.LineStart(closing) == e.LineStart(last.End()) {
-		e.Insert(last.End(), ", "+strings.Join(items, ", "))
-	} else { // the closing bracket has a line of its own, one level further out
-		e.Insert(closing, source.Nest(strings.Join(items, ",\n"))+",\n")
-	}
 }
 
 // chain calls more methods on x, each on a line if its own chain is written so.

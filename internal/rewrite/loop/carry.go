@@ -246,7 +246,7 @@ func (r *retry) checkIdentity(p *source.Patch, fn *source.Func, err ast.Expr) {
 	}
 	for _, file := range p.Pass.Files {
 		for n := range ast.Preorder(file) {
-			if slices.ContainsFunc(compared(n), func(e ast.Expr) bool { return slices.Contains(marks, p.Info.Uses[lastName(e)]) }) {
+			if slices.ContainsFunc(compared(n), func(e ast.Expr) bool { return slices.Contains(marks, p.Info.Uses[source.LastName(e)]) }) {
 				r.Refuse(statusLost(n, "wrapping the error to carry the response would break this package's comparison of it; use errors.Is or errors.As there"))
 			}
 		}
@@ -267,18 +267,6 @@ func compared(n ast.Node) []ast.Expr {
 		return n.List
 	case *ast.TypeAssertExpr:
 		return []ast.Expr{n.Type}
-	}
-	return nil
-}
-
-func lastName(e ast.Expr) *ast.Ident {
-	switch e := e.(type) {
-	case *ast.StarExpr:
-		return lastName(e.X)
-	case *ast.SelectorExpr:
-		return e.Sel
-	case *ast.Ident:
-		return e
 	}
 	return nil
 }

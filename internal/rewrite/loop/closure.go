@@ -100,7 +100,7 @@ func (r *retry) editClosure(call *ast.CallExpr) {
 		t = r.turnAfter(ret, entry, results)
 		if code := r.decide(t, results); code != "" {
 			list := strings.Join(results, ", ")
-			r.Expand(ret, list+" := ", source.Format(lines(code, "return "+list)))
+			r.Expand(ret, list+" := ", source.Format(source.Lines(code, "return "+list)))
 		}
 	}
 }
@@ -115,7 +115,7 @@ func (r *retry) hoistAttempt(ret *ast.ReturnStmt, entry *ast.CallExpr, results [
 	}
 	results[last] = r.Text(source.Span(ret.Results[last].Pos(), entry.Pos())) + err + r.Text(source.Span(entry.End(), ret.End()))
 	if code := r.decide(r.turnAfter(ret, entry, []string{err}), results); code != "" {
-		r.Lead(source.LastLane, ret, source.Format(lines(err+" := "+r.Block(entry), code)))
+		r.Lead(source.LastLane, ret, source.Format(source.Lines(err+" := "+r.Block(entry), code)))
 		r.Replace(entry, err)
 	}
 }
@@ -129,11 +129,15 @@ func (r *retry) editNamed(call *ast.CallExpr, decl *ast.FuncDecl) {
 	}
 	signature := r.Info.TypeOf(value).Underlying().(*types.Signature)
 	r.fn = &source.Func{Node: r.fn.Node, Type: r.fn.Type, Body: r.fn.Body, Signature: signature}
-	header, forwarded := r.At(value.Pos()).Forward(value)
+	var params []string
+	if signature.Params().Len() > 0 && isContext(signature.Params().At(0).Type()) {
+		params = []string{r.FreshIn(value, "ctx")}
+	}
+	header, forwarded := r.At(value.Pos()).Forward(value, params...)
 	results := r.resultNames(signature, value)
 	list := strings.Join(results, ", ")
 	code := r.decide(r.turnAfter(r.Stmt(call), nil, results), results)
-	r.Replace(value, strings.TrimPrefix(source.Format("_ = "+block(header, list+" := "+forwarded, code, "return "+list)), "_ = "))
+	r.Replace(value, strings.TrimPrefix(source.Format("_ = "+source.Block(header, list+" := "+forwarded, code, "return "+list)), "_ = "))
 }
 
 func (r *retry) resultNames(signature *types.Signature, in ast.Node) []string {
@@ -165,15 +169,15 @@ func (r *retry) decide(t *turn, results []string) string {
 	var stop, wait string
 	if permanent := r.permanentAt(t); permanent != "" {
 		if end := r.breaker(t); end != "" {
-			stop = block("if "+permanent, end)
+			stop = source.Block("if "+permanent, end)
 		} else {
-			stop = block("if "+permanent, "return "+strings.Join(r.final(t, results), ", "))
+			stop = source.Block("if "+permanent, "return "+strings.Join(r.final(t, results), ", "))
 		}
 	}
 	if r.asksServer(t) {
 		wait, _ = r.sleep(t.pos(), r.call(t.pos(), "RetryAfter", r.statusAt(t), "0"))
 	}
-	return lines(stop, wait)
+	return source.Lines(stop, wait)
 }
 
 // breaker spells the call with which a closure ends its retry, if it is given something that has one.
@@ -278,14 +282,5 @@ func (r *retry) mark() string {
 	if callee == nil || callee.Pkg() == nil {
 		return ""
 	}
-	for _, name := range callee.Pkg().Scope().Names() {
-		fn, ok := callee.Pkg().Scope().Lookup(name).(*types.Func)
-		if !ok || !catalog.MarksPermanent(name) || !fn.Exported() && fn.Pkg() != r.Pass.Pkg {
-			continue
-		}
-		if s := fn.Signature(); s.Params().Len() == 1 && s.Results().Len() == 1 && source.IsError(s.Params().At(0).Type()) && source.IsError(s.Results().At(0).Type()) {
-			return fn.Pkg().Path() + "." + name
-		}
-	}
-	return ""
+	return helper.Mark(callee.Pkg(), callee.Pkg() == r.Pass.Pkg)
 }

@@ -20,7 +20,7 @@ func (r *retry) giveUp(t *turn, exhausted bool) string {
 		if r.target(t.anchor(), token.BREAK) != r.loop {
 			jump += " " + r.labelOf(r.loop, "retry")
 		}
-		return lines(r.restOfRound(t, true), jump)
+		return source.Lines(r.restOfRound(t, true), jump)
 	}
 	failure := r.failureAt(t)
 	if r.When != nil && r.errorAt(t, t.failures) == "" {
@@ -29,7 +29,7 @@ func (r *retry) giveUp(t *turn, exhausted bool) string {
 	if exhausted || failure.Format == "" || r.fn.ErrorResult() < 0 {
 		failure = failure.Prefixed("giving up")
 	}
-	return lines(r.restOfRound(t, false), r.fail(t, failure))
+	return source.Lines(r.restOfRound(t, false), r.fail(t, failure))
 }
 
 // breakFails reports whether a break at a turn leads to the author's own handling of a failure.
@@ -80,18 +80,22 @@ func (r *retry) fail(t *turn, failure source.Failure) string {
 	handles := r.Local(t.pos(), func(v *types.Var) bool {
 		return source.Is(v.Type(), "net/http.ResponseWriter") && v.Pos() > r.fn.Node.Pos()
 	})
-	if r.fn.ErrorResult() >= 0 || handles != nil && results.Len() == 0 {
-		return lines(releases, at.Fail(r.fn, failure))
+	if r.fn.ErrorResult() >= 0 {
+		return source.Lines(releases, at.Fail(r.fn, failure))
+	}
+	if handles != nil && results.Len() == 0 { // a handler that just returns answers 200
+		status := at.Ref("net/http.StatusBadGateway")
+		return source.Lines(releases, at.Log(r.fn, failure), at.Call("net/http.Error", handles.Name(), at.Call("net/http.StatusText", status), status), "return")
 	}
 	if send := r.errorSend(t, failure); send != "" && results.Len() == 0 {
 		// A closed channel takes no error, and whoever gets the error may want the lock.
 		if slices.Contains(words(releases), "close") {
-			return lines(send, releases, "return")
+			return source.Lines(send, releases, "return")
 		}
-		return lines(releases, send, "return")
+		return source.Lines(releases, send, "return")
 	}
 	if exit := r.failureExit(t, failure); exit != "" {
-		return lines(releases, exit)
+		return source.Lines(releases, exit)
 	}
 	if results.Len() > 0 || r.model.EntryKind(r.fn.Node).Serves() {
 		r.Refuse(reason.New(reason.NoWayToFail, r.fn.Type, "the function has no way to tell of a failure; let it return an error"))
@@ -99,9 +103,9 @@ func (r *retry) fail(t *turn, failure source.Failure) string {
 	}
 	r.review = "the work may be dropped"
 	if outer := r.target(r.Site.Node, token.CONTINUE); outer != nil && r.loop != nil {
-		return lines(r.log(t.pos(), failure), r.nextItem(t, outer))
+		return source.Lines(r.At(t.pos()).Log(r.fn, failure), r.nextItem(t, outer))
 	}
-	return lines(r.log(t.pos(), failure), releases, "return")
+	return source.Lines(r.At(t.pos()).Log(r.fn, failure), releases, "return")
 }
 
 // nextItem spells the jump to the next round of a loop around the retry.
@@ -111,7 +115,7 @@ func (r *retry) nextItem(t *turn, outer ast.Stmt) string {
 	if harmless && r.target(t.anchor(), token.BREAK) == r.loop {
 		return "break"
 	}
-	return lines(r.releasesAfter(t, outer), "continue "+r.labelOf(outer, "items"))
+	return source.Lines(r.releasesAfter(t, outer), "continue "+r.labelOf(outer, "items"))
 }
 
 // errorSend spells the function's own way of handing an error to a channel, or returns "".
@@ -140,7 +144,7 @@ func (r *retry) failureExit(t *turn, failure source.Failure) string {
 		case r.Stops(stmt) && r.Callee(callOf(stmt)) != "runtime.Goexit":
 			fatal = true
 		case test != nil && r.nonNil(test.Cond) != nil && r.givesConstants(last(test.Body)):
-			return lines(r.log(t.pos(), failure), r.Text(last(test.Body)))
+			return source.Lines(r.At(t.pos()).Log(r.fn, failure), r.Text(last(test.Body)))
 		}
 	}
 	if fatal {
@@ -172,7 +176,7 @@ func (r *retry) leaveOnDone() {
 		if r.fn.ErrorResult() >= 0 {
 			r.Replace(jump, r.fail(t, source.Because(cause)))
 		} else if r.fn.Signature.Results().Len() == 0 {
-			r.Replace(jump, lines(r.releasesAfter(t, r.fn.Body), "return"))
+			r.Replace(jump, source.Lines(r.releasesAfter(t, r.fn.Body), "return"))
 		}
 	}
 }

@@ -7,10 +7,10 @@
 package loop
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -118,17 +118,8 @@ func (f Fixer) open(job Job) (*retry, *reason.Reason) {
 
 // finish gives a fix the edits so far, or says why they are no fix.
 func (r *retry) finish(fix *change.Fix) (*change.Fix, *reason.Reason) {
-	if fix.Edits = r.Edits(); len(fix.Edits) == 0 {
-		if why := r.Reason(); why != nil {
-			return nil, why
-		}
-		return nil, tangled(r.Site.Node, "no small edit fits the way in which it is written")
-	}
-	// Drivers can repeat an insertion that fixes share if another lies at the same place.
-	for i := len(fix.Edits) - 1; i > 0; i-- {
-		if a, b := &fix.Edits[i-1], fix.Edits[i]; a.Pos == b.End {
-			a.NewText, fix.Edits = slices.Concat(a.NewText, b.NewText), slices.Delete(fix.Edits, i, i+1)
-		}
+	if fix.Edits = r.JoinedEdits(); len(fix.Edits) == 0 {
+		return nil, cmp.Or(r.Reason(), tangled(r.Site.Node, "no small edit fits the way in which it is written"))
 	}
 	if fix.Elsewhere = r.elsewhere; r.review != "" {
 		fix.Ask(r.review)
@@ -167,13 +158,4 @@ func (r *retry) attemptIn(n analysis.Range) *ast.CallExpr {
 // The connect loop of a supervisor may have a cap of its own.
 func (r *retry) endless() bool {
 	return r.Site.Bound.Limit <= model.CancelOnly || r.Site.Supervisor && r.Site.Bound.Attempts == 0
-}
-
-// lines joins the pieces of code that are not empty.
-func lines(code ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(code), func(s string) bool { return s == "" }), "\n")
-}
-
-func block(header string, body ...string) string {
-	return header + " {\n" + source.Nest(lines(body...)) + "\n}"
 }

@@ -5,7 +5,6 @@ import (
 	"go/types"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rewrite/change"
@@ -15,56 +14,20 @@ import (
 // passDown moves the body of a recursive function to one that takes the Retrier, so that the signature stays.
 func (r *retry) passDown(typeName, value string) {
 	decl, ok := r.fn.Node.(*ast.FuncDecl)
-	signature := r.fn.Signature
-	unnamed := func(v *types.Var) bool { return v.Name() == "" || v.Name() == "_" }
-	params := slices.Collect(signature.Params().Variables())
-	if !ok || signature.TypeParams() != nil || slices.ContainsFunc(params, unnamed) || signature.Recv() != nil && unnamed(signature.Recv()) {
-		r.Refuse(tangled(r.Site.Node, "the function that calls itself cannot be given a count"))
+	if !ok {
+		r.Refuse(tangled(r.Site.Node, "a function literal that calls itself cannot be given a count"))
 		return
 	}
 	name := r.FreshInPackage(source.Unexported(decl.Name.Name) + "WithRetries")
-	// The Retrier goes last, but before any variadic arguments.
-	index := len(params)
-	var args []string
-	for _, v := range params {
-		args = append(args, v.Name())
-	}
-	if signature.Variadic() {
-		index--
-		args[index] += "..."
-	}
-	call := name + "(" + strings.Join(slices.Insert(args, index, "&"+value), ", ") + ")"
-	if recv := signature.Recv(); recv != nil {
-		call = recv.Name() + "." + call
-	}
-	if signature.Results().Len() > 0 {
-		call = "return " + call
-	}
-	list := decl.Type.Params
-	split, param := list.Closing, r.retrier+" *"+typeName
-	if signature.Variadic() {
-		split, param = list.List[len(list.List)-1].Pos(), param+", "
-	} else if len(params) > 0 {
-		split, param = list.List[len(list.List)-1].End(), ", "+param
-	}
-	header := r.Text(source.Span(decl.Pos(), decl.Name.Pos())) + name + r.Text(source.Span(decl.Name.End(), split)) + param + r.Text(source.Span(split, decl.Body.Lbrace))
-	r.Replace(source.Span(decl.Body.Lbrace-1, decl.Body.Lbrace), block("", call)+"\n\n"+header)
-
+	r.Split(decl, name, r.retrier+" *"+typeName, "&"+value)
 	for _, n := range r.Site.Reentries {
 		again, ok := n.(*ast.CallExpr)
-		if !ok || source.Declaration(r.Pass, again) != decl || len(again.Args) < index {
+		if !ok || source.Declaration(r.Pass, again) != decl {
 			r.Refuse(tangled(n, "it comes round through another function"))
 			return
 		}
 		r.Replace(source.CalleeName(again), name)
-		switch {
-		case index > 0:
-			r.Insert(again.Args[index-1].End(), ", "+r.retrier)
-		case len(again.Args) > 0:
-			r.Insert(again.Lparen+1, r.retrier+", ")
-		default:
-			r.Insert(again.Rparen, r.retrier)
-		}
+		r.AddArgument(again, r.retrier)
 	}
 }
 
@@ -94,9 +57,9 @@ func (r *retry) limitHook() bool {
 	at, request := r.At(start.Pos()), resp.Name()+".Request"
 	ctx, attempts := r.Fresh(send, "ctx", "counted"), r.Fresh(send, "attempts", "sent")
 	failure := source.Failure{Format: "giving up: %s", Args: []string{resp.Name() + ".Status()"}}
-	r.Before(start, lines(
+	r.Before(start, source.Lines(
 		ctx+", "+attempts+" := "+r.call(start.Pos(), "CountAttempt", request+".Context()"),
-		block("if "+attempts+" >= "+strconv.Itoa(r.settings.Policy.MaxAttempts), at.Fail(r.fn, failure)),
+		source.Block("if "+attempts+" >= "+strconv.Itoa(r.settings.Policy.MaxAttempts), at.Fail(r.fn, failure)),
 		request+".SetContext("+ctx+")",
 	))
 	if r.Parts != change.Cap {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/analysis"
+
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
@@ -44,12 +46,7 @@ func (r *retry) restOfRound(t *turn, breaks bool) string {
 			owed = append(owed, r.Block(stmt))
 		}
 	}
-	return lines(owed...)
-}
-
-// afterRound stands for the code that follows the retry.
-func (r *retry) afterRound() ast.Node {
-	return &ast.BlockStmt{Lbrace: r.round.End(), Rbrace: r.fn.Body.Rbrace}
+	return source.Lines(owed...)
 }
 
 // disposes reports whether a statement hands the response or its body to a function, which may be what closes it.
@@ -83,7 +80,7 @@ func (r *retry) releasesAfter(t *turn, outer ast.Node) string {
 			owed = append(owed, r.Block(release))
 		}
 	}
-	return lines(owed...)
+	return source.Lines(owed...)
 }
 
 func (r *retry) succeedsAt(stmt ast.Stmt) bool {
@@ -197,3 +194,6 @@ func (r *retry) takenSince(release ast.Node) bool {
 	}
 	return false
 }
+
+// afterRound returns the code that follows the retry.
+func (r *retry) afterRound() analysis.Range { return source.Span(r.round.End(), r.fn.Body.End()) }

@@ -59,7 +59,7 @@ func (r *retry) makeLocal(v *types.Var, start ast.Stmt) bool {
 	if !private || value == nil || !r.Movable(value, start.Pos()) || r.Info.Types[value].IsNil() {
 		return false
 	}
-	r.Before(start, lines(r.Text(source.Span(r.Whole(decl).Pos(), decl.Pos()))+v.Name()+" := "+r.Block(value)))
+	r.Before(start, source.Lines(r.Text(source.Span(r.Whole(decl).Pos(), decl.Pos()))+v.Name()+" := "+r.Block(value)))
 	r.Delete(r.Whole(decl))
 	return true
 }

@@ -36,13 +36,13 @@ func (r *retry) step() {
 	kept := r.keepError()
 	reset := false
 	for _, t := range r.turns {
-		code := lines(kept(t), r.check(t), r.logAt(t))
+		code := source.Lines(kept(t), r.check(t), r.logAt(t))
 		if !waited {
-			code = lines(code, r.newWait(t))
+			code = source.Lines(code, r.newWait(t))
 		}
 		if t.mixed && code != "" {
-			if code = block("if "+r.failedAt(t), code); r.resets() && len(r.turns) == 1 {
-				code, reset = code+" "+block("else", r.retrier+".Reset()"), true
+			if code = source.Block("if "+r.failedAt(t), code); r.resets() && len(r.turns) == 1 {
+				code, reset = code+" "+source.Block("else", r.retrier+".Reset()"), true
 			}
 		}
 		r.put(t, code)
@@ -80,7 +80,7 @@ func (r *retry) check(t *turn) string {
 	if test := r.capTestOf(t); len(conds) == 0 || test != nil && !caps && !t.mixed && r.extend(test, t, conds) {
 		return recount
 	}
-	return lines(block("if "+strings.Join(conds, " || "), r.giveUp(t, caps)), recount)
+	return source.Lines(source.Block("if "+strings.Join(conds, " || "), r.giveUp(t, caps)), recount)
 }
 
 // extend adds conditions to the author's own test, and reports whether it could.
@@ -88,7 +88,7 @@ func (r *retry) extend(test *capTest, t *turn, conds []string) bool {
 	same := func(s model.State) bool {
 		return !slices.ContainsFunc(slices.Concat(s.Errors, s.Responses), func(v *types.Var) bool {
 			setLater := slices.ContainsFunc(r.Writes(r.fn.Body, v), func(n ast.Node) bool { return test.Cond.End() < n.Pos() && n.Pos() < t.pos() })
-			return slices.Contains(words(lines(conds...)), v.Name()) && r.Visible(t.pos(), v) && (!r.Visible(test.Cond.Pos(), v) || setLater)
+			return slices.Contains(words(source.Lines(conds...)), v.Name()) && r.Visible(t.pos(), v) && (!r.Visible(test.Cond.Pos(), v) || setLater)
 		})
 	}
 	if len(only(t.failures, same)) < len(t.failures) || r.countJudgedAfter() {
@@ -270,7 +270,7 @@ func (r *retry) limitOldRetrier(v *types.Var) {
 				return strings.Contains(r.Text(lit), key+":")
 			})
 			if len(fields) > 0 {
-				r.AddElement(lit, strings.Join(fields, ", "))
+				r.AddFields(lit, fields...)
 			}
 			return
 		}

@@ -3,12 +3,10 @@ package loop
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/reason"
 	"github.com/retryvet/retryvet/internal/rewrite/change"
@@ -63,63 +61,7 @@ func (r *retry) logAt(t *turn) string {
 	if !r.Parts.Has(change.Log) && !lacksExit || t.passesOn {
 		return ""
 	}
-	return r.log(t.pos(), r.failureAt(t).Prefixed("attempt failed"))
-}
-
-// log spells a statement that logs a failure, with the logger that is nearest to hand.
-func (r *retry) log(pos token.Pos, failure source.Failure) string {
-	printf := func(fun string) string {
-		format := strconv.Quote(strings.ReplaceAll(failure.Format, "%w", "%v"))
-		return fun + "(" + strings.Join(append([]string{format}, failure.Args...), ", ") + ")"
-	}
-	use := func(logger string, member func(string) types.Object) string {
-		for _, name := range []string{"Warnf", "Warningf", "Printf"} {
-			if fn, ok := member(name).(*types.Func); ok && source.Is(fn.Signature().Params().At(0).Type(), "string") && fn.Pkg().Path() != "fmt" {
-				return printf(logger + "." + name)
-			}
-		}
-		if fn, ok := member("Warn").(*types.Func); ok && fn.Pkg().Path() == "log/slog" {
-			message, _, _ := strings.Cut(failure.Format, ":")
-			return logger + ".Warn(" + strings.Join(append([]string{strconv.Quote(message)}, failure.Args...), `, "err", `) + ")"
-		}
-		return ""
-	}
-	inCalls := func(root ast.Node) string {
-		for n := range ast.Preorder(root) {
-			selector, ok := n.(*ast.SelectorExpr)
-			if !ok || !catalog.Logs(selector.Sel.Name) || !r.IsPure(selector.X) || !r.Movable(selector.X, pos) {
-				continue
-			}
-			member := func(name string) types.Object { return source.Member(r.Info.TypeOf(selector.X), name) }
-			if pkg, ok := r.Info.Uses[lastName(selector.X)].(*types.PkgName); ok {
-				member = pkg.Imported().Scope().Lookup
-			}
-			if code := use(r.Text(selector.X), member); code != "" {
-				return code
-			}
-		}
-		return ""
-	}
-	if code := inCalls(r.fn.Node); code != "" {
-		return code
-	}
-	if recv := r.fn.Signature.Recv(); recv != nil && r.Visible(pos, recv) {
-		t := recv.Type()
-		if pointer, ok := t.(*types.Pointer); ok {
-			t = pointer.Elem()
-		}
-		if fields, ok := t.Underlying().(*types.Struct); ok {
-			for field := range fields.Fields() {
-				if code := use(recv.Name()+"."+field.Name(), func(name string) types.Object { return source.Member(field.Type(), name) }); code != "" {
-					return code
-				}
-			}
-		}
-	}
-	if code := inCalls(r.Syntax); code != "" {
-		return code
-	}
-	return printf(r.At(pos).Ref("log.Printf"))
+	return r.At(t.pos()).Log(r.fn, r.failureAt(t).Prefixed("attempt failed"))
 }
 
 // keepError makes the author's exit tell of the last error. It returns what each turn must do for that.
@@ -187,7 +129,7 @@ func (f Fixer) LogUnread(s *model.Site, stmt ast.Stmt) (*change.Fix, *reason.Rea
 	}
 	blanks := strings.Repeat("_, ", len(source.Results(r.Info, call))-1)
 	r.Replace(source.Span(stmt.Pos(), call.Pos()), "if "+blanks+"err := ")
-	r.Replace(source.Span(call.Rparen, call.End()), block("); err != nil", r.log(stmt.Pos(), source.Because("err").Prefixed("giving up"))))
+	r.Replace(source.Span(call.Rparen, call.End()), source.Block("); err != nil", r.At(stmt.Pos()).Log(r.fn, source.Because("err").Prefixed("giving up"))))
 	fix := &change.Fix{Title: "Log the last error"}
 	fix.Ask("it should not be returned instead")
 	return r.finish(fix)

@@ -142,13 +142,13 @@ func (r *retry) once(stmts []ast.Stmt) (code string, ends bool) {
 			return code, false
 		case r.jumps(stmt, token.CONTINUE):
 			more, ends := r.lastTurn(stmt)
-			return lines(code, more), ends
+			return source.Lines(code, more), ends
 		case capped >= 0 && r.capTests()[capped].goesOn && test.Else == nil:
 		case capped >= 0 && !r.capTests()[capped].goesOn:
 			more, ends := r.once(test.Body.List)
-			return lines(code, more), ends
+			return source.Lines(code, more), ends
 		case !r.steers(stmt):
-			code, ends = lines(code, r.Block(r.Whole(stmt))), r.terminates(stmt)
+			code, ends = source.Lines(code, r.Block(r.Whole(stmt))), r.terminates(stmt)
 			if r.Leaves(&ast.BlockStmt{List: []ast.Stmt{stmt}}) {
 				return code, ends
 			}
@@ -157,14 +157,14 @@ func (r *retry) once(stmts []ast.Stmt) (code string, ends bool) {
 			}
 		case test != nil:
 			more, ends := r.branch(test, rest)
-			return lines(code, more), ends
+			return source.Lines(code, more), ends
 		default:
 			r.Refuse(tangled(stmt, "its jumps are too intricate to leave one attempt"))
 		}
 	}
 	if !ends && len(stmts) > 0 && stmts[len(stmts)-1] == last(r.body) {
 		more, ends := r.lastTurn(nil)
-		return lines(code, more), ends
+		return source.Lines(code, more), ends
 	}
 	return code, ends
 }
@@ -213,13 +213,13 @@ func (r *retry) branch(test *ast.IfStmt, rest []ast.Stmt) (code string, ends boo
 	case yes == "" && no == "" && r.attemptIn(test.Cond) == nil:
 		return init, false
 	case yes == "":
-		return block(header+r.negated(test.Cond), no), false
+		return source.Block(header+r.negated(test.Cond), no), false
 	case no == "":
-		return block(header+r.Block(test.Cond), yes), false
+		return source.Block(header+r.Block(test.Cond), yes), false
 	case yesEnds && (test.Else == nil || test.Init == nil):
-		return lines(block(header+r.Block(test.Cond), yes), no), noEnds
+		return source.Lines(source.Block(header+r.Block(test.Cond), yes), no), noEnds
 	}
-	return block(header+r.Block(test.Cond), yes) + " " + block("else", no), yesEnds && noEnds
+	return source.Block(header+r.Block(test.Cond), yes) + " " + source.Block("else", no), yesEnds && noEnds
 }
 
 func (r *retry) negated(cond ast.Expr) string {

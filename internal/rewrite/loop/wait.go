@@ -426,8 +426,9 @@ func (r *retry) context(pos token.Pos) string {
 	if !bounded || !r.attemptsListen() {
 		return ""
 	}
-	if used == "" && r.Site.Transport {
-		return r.At(pos).Context()
+	req := r.Local(pos, func(v *types.Var) bool { return v.Kind() == types.ParamVar && source.Is(v.Type(), "*net/http.Request") })
+	if used == "" && r.Site.Transport && req != nil {
+		return req.Name() + ".Context()"
 	}
 	return used
 }

@@ -141,12 +141,12 @@ func (w *wrapper) editBody() {
 		}
 		var stop, wait string
 		if permanent := w.permanentAt(t); permanent != "" {
-			stop = block("if "+permanent, w.final(t.pos(), cause))
+			stop = source.Block("if "+permanent, w.final(t.pos(), cause))
 		}
 		if w.asksServer(t) {
 			wait, _ = w.sleep(t.pos(), w.call(t.pos(), "RetryAfter", w.statusAt(t), "0"))
 		}
-		if code := lines(stop, wait, "return "+cause); t.stmt != nil {
+		if code := source.Lines(stop, wait, "return "+cause); t.stmt != nil {
 			w.Replace(t.stmt, source.Format(code))
 		} else {
 			w.put(t, code)
@@ -193,13 +193,13 @@ func (w *wrapper) editReturn(ret *ast.ReturnStmt) {
 	case w.isFailure(ret):
 		w.Replace(ret, w.final(ret.Pos(), w.Block(err)))
 	case w.Info.Types[err].IsNil() && keep != "":
-		w.Replace(ret, lines(keep, "return nil"))
+		w.Replace(ret, source.Lines(keep, "return nil"))
 	case w.Info.Types[err].IsNil():
 	case w.Var(err) != nil:
-		w.Replace(ret, lines(keep, block("if "+w.Text(err)+" != nil", w.final(ret.Pos(), w.Text(err))), "return nil"))
+		w.Replace(ret, source.Lines(keep, source.Block("if "+w.Text(err)+" != nil", w.final(ret.Pos(), w.Text(err))), "return nil"))
 	default:
 		// The call may fill the value, and its error was never repeated.
-		w.Replace(ret, lines(block("if err := "+w.Block(err)+"; err != nil", w.final(ret.Pos(), "err")), keep, "return nil"))
+		w.Replace(ret, source.Lines(source.Block("if err := "+w.Block(err)+"; err != nil", w.final(ret.Pos(), "err")), keep, "return nil"))
 	}
 }
 
@@ -209,11 +209,11 @@ func (w *wrapper) editEnds() {
 	opening, closing := w.spellCall(at)
 	prelude := w.keepCounter()
 	if w.result != "" {
-		prelude = lines(prelude, "var "+w.result+" "+at.Type(w.fn.Signature.Results().At(0).Type()))
+		prelude = source.Lines(prelude, "var "+w.result+" "+at.Type(w.fn.Signature.Results().At(0).Type()))
 	}
 	rest := w.following(w.loop)
 	end := &turn{stmt: w.loop}
-	failed := lines(w.releasesAfter(end, w.fn.Body), at.Fail(w.fn, source.Because("err")))
+	failed := source.Lines(w.releasesAfter(end, w.fn.Body), at.Fail(w.fn, source.Because("err")))
 	switch err := w.judgedAfter(); {
 	case w.breaks && err != nil:
 		opening = err.Name() + " = " + opening
@@ -222,7 +222,7 @@ func (w *wrapper) editEnds() {
 	case w.returns && w.fn.Signature.Results().Len() == 1 && strings.HasPrefix(failed, "return"):
 		opening = "return " + opening
 	default:
-		opening, closing = "if err := "+opening, block(closing+"; err != nil", failed)
+		opening, closing = "if err := "+opening, source.Block(closing+"; err != nil", failed)
 		if w.returns {
 			closing += "\nreturn " + strings.TrimPrefix(w.result+", nil", ", ")
 		}
@@ -239,7 +239,7 @@ func (w *wrapper) editEnds() {
 	if prelude != "" && w.JumpsOver(w.loop) {
 		w.Refuse(tangled(w.loop, "a goto would jump over the new variable"))
 	}
-	w.Replace(source.Span(w.loop.Pos(), w.body.Lbrace), lines(prelude, opening+" "))
+	w.Replace(source.Span(w.loop.Pos(), w.body.Lbrace), source.Lines(prelude, opening+" "))
 	w.Replace(source.Span(w.body.Rbrace, w.body.End()), closing)
 }
 
@@ -313,5 +313,5 @@ func (w *wrapper) spellCall(at source.Scope) (opening, closing string) {
 		args = append(args, spell(w, at, ctx, delay)...)
 	}
 	opening, closing, _ = strings.Cut(at.Call(w.target.Func, args...), body)
-	return opening, "}" + strings.ReplaceAll(closing, " * ", "*")
+	return opening, "}" + source.Compact(closing)
 }

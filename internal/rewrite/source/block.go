@@ -20,17 +20,9 @@ func Format(code string) string {
 	return strings.TrimSpace(string(formatted))
 }
 
-// Else gives an if statement an else branch, or a switch a default case.
-func (p *Patch) Else(stmt ast.Node, code string) {
-	if _, ok := stmt.(*ast.IfStmt); !ok {
-		p.Replace(Span(stmt.End()-1, stmt.End()), "default:\n"+Nest(code)+"\n}")
-		return
-	}
-	branch := "{\n" + Nest(code) + "\n}"
-	if strings.HasPrefix(code, "if ") && strings.Count(code, "\n}") == 1 && strings.HasSuffix(code, "\n}") {
-		branch = code
-	}
-	p.Replace(Span(stmt.End()-1, stmt.End()), "} else "+branch)
+// Else gives an if statement an else branch.
+func (p *Patch) Else(stmt *ast.IfStmt, code string) {
+	p.Replace(Span(stmt.End()-1, stmt.End()), Block("} else", code))
 }
 
 // Label puts a label on a loop.
@@ -118,12 +110,12 @@ func (p *Patch) Expand(stmt *ast.ReturnStmt, keyword, code string) {
 	p.put(Span(stmt.End()-1, stmt.End()), indented(")\n"+code, indent))
 }
 
-// Shift moves the lines of r left by some tabs, or right if that is negative.
+// Shift moves the lines of r, a part of in, left by some tabs, or right if that is negative.
 // It leaves the first tab of each line to other fixes, and skips lines that are edited already.
-func (p *Patch) Shift(r analysis.Range, tabs int) {
+func (p *Patch) Shift(in ast.Node, r analysis.Range, tabs int) {
 	var raw []ast.Node
-	for n := range ast.Preorder(p.Syntax) {
-		if lit, ok := n.(*ast.BasicLit); ok && Within(lit, r) {
+	for n := range ast.Preorder(in) {
+		if lit, ok := n.(*ast.BasicLit); ok {
 			raw = append(raw, lit)
 		}
 	}

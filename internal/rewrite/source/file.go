@@ -129,16 +129,13 @@ func (f *File) Silences(check string, n ast.Node) bool {
 	return slices.ContainsFunc(f.directives, func(d *directive.Directive) bool { return d.Silences(check, n.Pos(), n.End()) })
 }
 
-// Cursor returns the cursor of n, which must be in the file.
-func (f *File) Cursor(n ast.Node) inspector.Cursor { return f.cursors[n] }
-
 // Parent returns the node that directly holds n.
-func (f *File) Parent(n ast.Node) ast.Node { return f.Cursor(n).Parent().Node() }
+func (f *File) Parent(n ast.Node) ast.Node { return f.cursors[n].Parent().Node() }
 
 // Enclosing yields n and then the nodes around it, innermost first.
 func (f *File) Enclosing(n ast.Node) iter.Seq[ast.Node] {
 	return func(yield func(ast.Node) bool) {
-		for cur := range f.Cursor(n).Enclosing() {
+		for cur := range f.cursors[n].Enclosing() {
 			if !yield(cur.Node()) {
 				return
 			}
@@ -159,7 +156,7 @@ func (f *File) Decl(n ast.Node) (outermost ast.Decl) {
 // Stmt returns the innermost statement of a block or case that is or holds n,
 // with its label. It returns nil outside a function.
 func (f *File) Stmt(n ast.Node) ast.Stmt {
-	for cur := range f.Cursor(n).Enclosing() {
+	for cur := range f.cursors[n].Enclosing() {
 		stmt, ok := cur.Node().(ast.Stmt)
 		if ok && slices.Contains(List(cur.Parent().Node()), stmt) && !isClause(stmt) {
 			return stmt
@@ -237,4 +234,34 @@ func (f *File) Callee(e ast.Expr) string {
 // Is reports whether t is the type with a full name such as "*net/http.Response" or "error".
 func Is(t types.Type, name string) bool {
 	return t != nil && types.TypeString(types.Unalias(t), nil) == name
+}
+
+// Step returns the statement that evaluates n once, before it runs any other.
+// Code before it therefore runs just ahead of n. It returns nil if there is no
+// such statement, or if no variable may be declared there.
+func (f *File) Step(n ast.Node) ast.Stmt {
+	outer := f.Stmt(n)
+	if outer == nil {
+		return nil
+	}
+	stmt := outer
+	if labeled, ok := outer.(*ast.LabeledStmt); ok {
+		stmt = labeled.Stmt
+	}
+	if f.JumpsOver(outer) && stmt == outer {
+		return nil
+	}
+	switch s := stmt.(type) {
+	case *ast.AssignStmt, *ast.DeclStmt, *ast.ExprStmt, *ast.ReturnStmt, *ast.SendStmt:
+		return s
+	case *ast.IfStmt:
+		if n.End() < s.Body.Pos() && (s.Init == nil || Within(n, s.Init)) {
+			return s
+		}
+	case *ast.SwitchStmt:
+		if n.End() < s.Body.Pos() && (s.Init == nil || Within(n, s.Init)) && stmt == outer {
+			return s
+		}
+	}
+	return nil
 }

@@ -40,27 +40,80 @@ func (fn *Func) ErrorResult() int {
 	return -1
 }
 
-// Forward spells the header of a function literal that can stand for a named
-// function or method, and the call that it makes. The function may take a context.
-func (s Scope) Forward(value ast.Expr) (header, call string) {
+// Results spells what follows the parameters of a function with some results.
+func (s Scope) Results(results []types.Type) string {
+	var list []string
+	for _, t := range results {
+		list = append(list, s.Type(t))
+	}
+	if len(list) > 1 {
+		return " (" + strings.Join(list, ", ") + ")"
+	}
+	return strings.TrimSuffix(" "+strings.Join(list, ""), " ")
+}
+
+// Forward spells the header of a function literal that can stand for the function value, and the call of that.
+func (s Scope) Forward(value ast.Expr, names ...string) (header, call string) {
 	signature := s.Info.TypeOf(value).Underlying().(*types.Signature)
-	var param, arg string
-	if params := signature.Params(); params.Len() > 0 {
-		arg = s.FreshIn(value, "ctx")
-		param = arg + " " + s.Ref("context.Context")
-		if params.Len() > 1 || !Is(params.At(0).Type(), "context.Context") {
-			s.Abandon()
-		}
+	var params []string
+	for i, name := range names {
+		params = append(params, name+" "+s.Type(signature.Params().At(i).Type()))
 	}
-	var results []string
-	for v := range signature.Results().Variables() {
-		results = append(results, s.Type(v.Type()))
+	// Otherwise the value would mean something else, or be evaluated for each call.
+	hidden := slices.ContainsFunc(names, func(name string) bool { return s.FreshIn(value, name) != name })
+	if hidden || !s.IsPure(value) || len(names) != signature.Params().Len() {
+		s.Abandon()
 	}
-	list := strings.Join(results, ", ")
-	if len(results) > 1 {
-		list = "(" + list + ")"
+	return "func(" + strings.Join(params, ", ") + ")" + s.Results(Types(signature.Results())), s.Text(value) + "(" + strings.Join(names, ", ") + ")"
+}
+
+// Split moves the body of a function to one called name, which takes one more parameter, so that the signature stays.
+// The function passes value for that parameter. Calls of the new one are made by [Patch.AddArgument].
+func (p *Patch) Split(decl *ast.FuncDecl, name, param, value string) {
+	signature := p.Func(decl).Signature
+	var args []string
+	for v := range signature.Params().Variables() {
+		args = append(args, v.Name())
 	}
-	return "func(" + param + ") " + list, s.Text(value) + "(" + arg + ")"
+	unnamed := slices.Contains(args, "") || slices.Contains(args, "_")
+	index, list := len(args), decl.Type.Params
+	split := list.Closing
+	if signature.Variadic() {
+		index--
+		args[index] += "..."
+		split, param = list.List[len(list.List)-1].Pos(), param+", "
+	} else if len(args) > 0 {
+		split, param = list.List[len(list.List)-1].End(), ", "+param
+	}
+	call := name + "(" + strings.Join(slices.Insert(args, index, value), ", ") + ")"
+	if recv := signature.Recv(); recv != nil {
+		call, unnamed = recv.Name()+"."+call, unnamed || recv.Name() == "" || recv.Name() == "_"
+	}
+	if signature.Results().Len() > 0 {
+		call = "return " + call
+	}
+	if unnamed || signature.TypeParams() != nil {
+		p.Abandon()
+	}
+	header := p.Text(Span(decl.Pos(), decl.Name.Pos())) + name + p.Text(Span(decl.Name.End(), split)) + param + p.Text(Span(split, decl.Body.Lbrace))
+	p.Replace(Span(decl.Body.Lbrace-1, decl.Body.Lbrace), Block("", call)+"\n\n"+header)
+}
+
+// AddArgument passes one more argument: last, but before any variadic ones.
+func (p *Patch) AddArgument(call *ast.CallExpr, arg string) {
+	signature := p.Info.TypeOf(call.Fun).Underlying().(*types.Signature)
+	index := signature.Params().Len()
+	if signature.Variadic() {
+		index--
+	}
+	switch {
+	case index > len(call.Args): // they are the results of a call
+		p.Abandon()
+	case index < len(call.Args):
+		p.Insert(call.Args[index].Pos(), arg+", ")
+	default:
+		p.Extend(call.Args, call.Rparen, arg)
+	}
 }
 
 // Naming returns the argument of a call that names a declared function or method, or nil.
@@ -107,50 +160,18 @@ func (s Scope) Error(f Failure) string {
 	return s.Call("fmt.Errorf", slices.Concat([]string{strconv.Quote(format)}, f.Args)...)
 }
 
-// Fail spells the statements with which fn gives up, in its own way: it returns
-// the error, or panics if it is a Must function, or ends the program if it is
-// main or does so elsewhere, or logs and returns false, nil or nothing.
-// It abandons the patch if callers could take every result for a success.
+// Fail spells the statement with which fn returns a failure. It abandons the patch if fn returns no error.
 func (s Scope) Fail(fn *Func, f Failure) string {
-	results := fn.Signature.Results()
-	values := make([]string, results.Len())
-	for i := range values {
-		values[i] = s.zeroResult(results.At(i))
+	var values []string
+	for result := range fn.Signature.Results().Variables() {
+		values = append(values, s.zeroResult(result))
 	}
 	if i := fn.ErrorResult(); i >= 0 {
 		values[i] = s.Error(f)
-		return "return " + strings.Join(values, ", ")
+	} else {
+		s.Abandon()
 	}
-	returns := strings.TrimSpace("return " + strings.Join(values, ", "))
-	switch {
-	case isMust(fn.Name):
-		return "panic(" + s.Error(f) + ")"
-	case fn.Signature.Recv() == nil && (fn.Name == "init" || fn.Name == "main" && s.Pass.Pkg.Name() == "main"):
-		return s.logf("log.Fatalf", f)
-	case results.Len() == 0:
-		if w := s.Local(s.pos, func(v *types.Var) bool { return Is(v.Type(), "net/http.ResponseWriter") && v.Pos() > fn.Node.Pos() }); w != nil {
-			// A handler that just returns answers 200.
-			status := s.Ref("net/http.StatusBadGateway")
-			returns = s.Call("net/http.Error", w.Name(), s.Call("net/http.StatusText", status), status) + "\n" + returns
-		}
-		fallthrough
-	case s.zeroMeansFailure(fn):
-		return s.Log(f) + "\n" + returns
-	case s.calls(fn, "log.Fatal", "log.Fatalf", "log.Fatalln", "os.Exit"):
-		return s.logf("log.Fatalf", f)
-	case s.calls(fn, "panic", "log.Panic", "log.Panicf", "log.Panicln"):
-		return "panic(" + s.Error(f) + ")"
-	}
-	s.Abandon()
-	return returns
-}
-
-// Log spells a statement that logs a failure, with slog if that is what the file uses.
-func (s Scope) Log(f Failure) string {
-	if s.Imports("log/slog") && !s.Imports("log") {
-		return s.Call("log/slog.Error", `"retry failed"`, `"err"`, s.Error(f))
-	}
-	return s.logf("log.Printf", f)
+	return "return " + strings.Join(values, ", ")
 }
 
 func (s Scope) zeroResult(result *types.Var) string {
@@ -161,44 +182,6 @@ func (s Scope) zeroResult(result *types.Var) string {
 		}
 	}
 	return s.Zero(result.Type())
-}
-
-func isMust(name string) bool {
-	rest, ok := strings.CutPrefix(strings.Replace(name, "Must", "must", 1), "must")
-	return ok && (rest == "" || rest[:1] == strings.ToUpper(rest[:1]))
-}
-
-// zeroMeansFailure reports whether fn ends with an "ok" result, or already
-// returns nil somewhere and has no kind of error for a result.
-func (f *File) zeroMeansFailure(fn *Func) bool {
-	results := fn.Signature.Results()
-	last := results.Len() - 1
-	if Is(results.At(last).Type(), "bool") {
-		return true
-	}
-	if method, _, _ := types.LookupFieldOrMethod(results.At(last).Type(), true, nil, "Error"); method != nil {
-		return false
-	}
-	for ret := range All[*ast.ReturnStmt](fn.Body) {
-		if len(ret.Results) == last+1 && !slices.ContainsFunc(ret.Results, func(e ast.Expr) bool { return !f.Info.Types[e].IsNil() }) {
-			return true
-		}
-	}
-	return false
-}
-
-func (f *File) calls(fn *Func, names ...string) bool {
-	for call := range All[*ast.CallExpr](fn.Body) {
-		if slices.Contains(names, f.Callee(call)) {
-			return true
-		}
-	}
-	return false
-}
-
-func (s Scope) logf(printf string, f Failure) string {
-	format := strconv.Quote(strings.ReplaceAll(f.Format, "%w", "%v"))
-	return s.Call(printf, slices.Concat([]string{format}, f.Args)...)
 }
 
 // Callers returns the calls of a declared function. It returns nil unless they are all its uses, and no other package can have more.

@@ -86,17 +86,9 @@ func (p *Patch) After(n ast.Node, code string) {
 	p.putLines(p.nextLine(n.End()), p.Indent(n.End()-1), code)
 }
 
-// Prepend puts statements at the start of a block or case.
-func (p *Patch) Prepend(block ast.Node, code string) {
-	var open token.Pos
-	switch block := block.(type) {
-	case *ast.BlockStmt:
-		open = block.Lbrace + 1
-	case *ast.CaseClause:
-		open = block.Colon + 1
-	case *ast.CommClause:
-		open = block.Colon + 1
-	}
+// Prepend puts statements at the start of a block.
+func (p *Patch) Prepend(block *ast.BlockStmt, code string) {
+	open := block.Lbrace + 1
 	if !p.endsLine(open) {
 		p.Insert(open, "\n"+Nest(code)+"\n")
 		return
@@ -122,16 +114,7 @@ func (p *Patch) Append(block ast.Node, code string) {
 	} else if len(list) > 0 {
 		p.After(list[len(list)-1], code)
 	} else {
-		p.Prepend(block, code)
-	}
-}
-
-// AddElement adds an element to a literal that has some.
-func (p *Patch) AddElement(lit *ast.CompositeLit, element string) {
-	if p.startsLine(lit.Rbrace) {
-		p.putLines(p.LineStart(lit.Rbrace), p.Indent(lit.Rbrace)+"\t", element+",")
-	} else {
-		p.Insert(lit.Elts[len(lit.Elts)-1].End(), ", "+element)
+		p.Abandon()
 	}
 }
 
@@ -179,6 +162,19 @@ func (p *Patch) Edits() (edits []analysis.TextEdit) {
 		edits = append(edits, more...)
 	}
 	return edits
+}
+
+// JoinedEdits is [Patch.Edits] for a fix that several reports share. It makes one edit
+// of the insertions at one place, since some hosts apply only neighbouring duplicates once.
+func (p *Patch) JoinedEdits() (joined []analysis.TextEdit) {
+	for _, edit := range p.Edits() {
+		if last := len(joined) - 1; last >= 0 && joined[last].Pos == edit.End {
+			joined[last].NewText = slices.Concat(joined[last].NewText, edit.NewText)
+		} else {
+			joined = append(joined, edit)
+		}
+	}
+	return joined
 }
 
 func (p *Patch) end() (_ []analysis.TextEdit, ok bool) {

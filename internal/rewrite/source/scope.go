@@ -247,18 +247,6 @@ func (s Scope) Zero(t types.Type) string {
 	return "nil"
 }
 
-// Context spells the innermost local context.Context, or else the context of a
-// local *http.Request that is a parameter. It returns "" if there is neither.
-func (s Scope) Context() string {
-	if v := s.Local(s.pos, func(v *types.Var) bool { return Is(v.Type(), "context.Context") }); v != nil {
-		return v.Name()
-	}
-	if v := s.Local(s.pos, func(v *types.Var) bool { return v.Kind() == types.ParamVar && Is(v.Type(), "*net/http.Request") }); v != nil {
-		return v.Name() + ".Context()"
-	}
-	return ""
-}
-
 // Local returns the last declared of the local variables visible at pos that match, or nil.
 func (f *File) Local(pos token.Pos, match func(*types.Var) bool) *types.Var {
 	var last *types.Var

@@ -92,12 +92,7 @@ func TestFail(t *testing.T) {
 		{"f(err error) error", "return nil", "return err"},
 		{"f(err error) (struct{}, [2]int, string, error)", "panic(0)", `return struct{}{}, [2]int{}, "", err`},
 		{"f[T any](err error) (T, error)", "panic(0)", "return *new(T), err"},
-		{"f(err error) (int, bool)", "return 1, true", "log.Printf(\"%v\", err)\n\treturn 0, false"},
-		{"f(err error)", "return", "log.Printf(\"%v\", err)\n\treturn"},
-		{"f(err error) *int", "return nil", "log.Printf(\"%v\", err)\n\treturn nil"},
-		{"MustGet(err error) int", "return 1", "panic(err)"},
-		{"f(err error) int", "panic(0)", "panic(err)"},
-		{"mustard(err error) int", "return 1", ""},
+		{"f(err error) (int, bool)", "return 1, true", ""},
 		{"f(err error) *int", "return new(int)", ""},
 	} {
 		got := apply(t, "package p\n\nfunc "+test.header+" {\n\tprintln()\n\t"+test.end+"\n}\n", func(at source.Scope, mark ast.Stmt) {

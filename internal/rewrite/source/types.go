@@ -30,15 +30,18 @@ func Member(t types.Type, name string) types.Object {
 
 // Results returns the types of a call's results.
 func Results(info *types.Info, call *ast.CallExpr) []types.Type {
-	tuple, ok := info.TypeOf(call).(*types.Tuple)
-	if !ok {
-		return []types.Type{info.TypeOf(call)}
+	if tuple, ok := info.TypeOf(call).(*types.Tuple); ok {
+		return Types(tuple)
 	}
-	var results []types.Type
+	return []types.Type{info.TypeOf(call)}
+}
+
+// Types returns those of a list of parameters or results.
+func Types(tuple *types.Tuple) (list []types.Type) {
 	for v := range tuple.Variables() {
-		results = append(results, v.Type())
+		list = append(list, v.Type())
 	}
-	return results
+	return list
 }
 
 // Declaration returns the function of this package that a call runs, or nil.
