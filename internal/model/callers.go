@@ -1,11 +1,14 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
+	"iter"
 	"slices"
+	"sort"
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/flow"
@@ -54,10 +57,45 @@ func within(n, outer ast.Node) bool { return outer.Pos() <= n.Pos() && n.End() <
 
 // holder returns the function whose declaration holds n, or nil.
 func (m *Model) holder(n ast.Node) *function {
-	if i := slices.IndexFunc(m.functions, func(fn function) bool { return within(n, fn.Node) }); i >= 0 {
-		return &m.functions[i]
+	sorted := m.directory().sorted
+	i := sort.Search(len(sorted), func(i int) bool { return sorted[i].Node.Pos() > n.Pos() })
+	if i > 0 && within(n, sorted[i-1].Node) {
+		return sorted[i-1]
 	}
 	return nil
+}
+
+// A directory finds functions with no look at all the others, since every report and fix asks for some.
+type directory struct {
+	sorted  []*function            // by position
+	callers map[string][]*function // by the names that they refer to
+}
+
+func (m *Model) directory() *directory {
+	if m.listed == nil {
+		m.listed = &directory{callers: make(map[string][]*function)}
+		for i := range m.functions {
+			fn := &m.functions[i]
+			m.listed.sorted = append(m.listed.sorted, fn)
+			for _, name := range fn.Refs {
+				m.listed.callers[name] = append(m.listed.callers[name], fn)
+			}
+		}
+		slices.SortStableFunc(m.listed.sorted, func(a, b *function) int { return cmp.Compare(a.Node.Pos(), b.Node.Pos()) })
+	}
+	return m.listed
+}
+
+// around yields the nodes of outer that hold n, outermost first.
+func around(outer, n ast.Node) iter.Seq[ast.Node] {
+	return func(yield func(ast.Node) bool) {
+		more := true
+		ast.Inspect(outer, func(node ast.Node) bool {
+			holds := more && node != nil && within(n, node)
+			more = more && (!holds || yield(node))
+			return holds
+		})
+	}
 }
 
 // A reference is a use of a function's name.
@@ -75,9 +113,8 @@ func (m *Model) references(fn *function) (refs []reference, complete bool) {
 	if !ok {
 		return nil, false
 	}
-	for i := range m.functions {
-		caller := &m.functions[i]
-		if caller == fn || caller.Test || !slices.Contains(caller.Refs, fn.Name) {
+	for _, caller := range slices.Compact(slices.Clone(m.directory().callers[fn.Name])) {
+		if caller == fn || caller.Test {
 			continue
 		}
 		for n := range ast.Preorder(caller.Node) {

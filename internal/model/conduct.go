@@ -233,10 +233,10 @@ func (m *Model) enclosing(n ast.Node) (innermost *scope) {
 	if holder == nil {
 		return nil
 	}
-	for outer := range ast.Preorder(holder.Node) {
+	for outer := range around(holder.Node, n) {
 		if decl, ok := outer.(*ast.FuncDecl); ok {
 			innermost = &scope{m.info.Defs[decl.Name].Type().(*types.Signature), decl, decl.Body}
-		} else if lit, ok := outer.(*ast.FuncLit); ok && within(n, lit) {
+		} else if lit, ok := outer.(*ast.FuncLit); ok {
 			innermost = &scope{m.info.TypeOf(lit).(*types.Signature), lit, lit.Body}
 		}
 	}

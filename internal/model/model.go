@@ -38,6 +38,7 @@ type Model struct {
 	once            sync.Once
 	program         *flow.Program
 	functions       []function
+	listed          *directory
 	classifications map[injectionKey]*classification
 	// endsOnSuccess holds the calls whose success ends their cycle. That is plain from
 	// outside, but easily lost among all that a call does with its reply.

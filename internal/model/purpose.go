@@ -67,10 +67,10 @@ func (m *Model) onlyAtStart(fn *function, node ast.Node, prepares bool, seen []*
 
 // runsOnce reports whether no loop, goroutine or function literal of outer holds node.
 func runsOnce(outer, node ast.Node) bool {
-	for n := range ast.Preorder(outer) {
+	for n := range around(outer, node) {
 		switch n.(type) {
 		case *ast.ForStmt, *ast.RangeStmt, *ast.GoStmt, *ast.FuncLit:
-			if n != outer && n != node && within(node, n) {
+			if n != outer && n != node {
 				return false
 			}
 		}
@@ -163,8 +163,8 @@ func (s *Site) KeepsConnection() bool { return s.connects && s.Unbounded() && s.
 
 // inWorker reports whether the retry is in a loop that takes its items from a channel, which to return would end.
 func (s *Site) inWorker(fn *scope) bool {
-	for n := range ast.Preorder(fn.body) {
-		if n != s.Node && within(s.Node, n) && s.model.takesItems(n) {
+	for n := range around(fn.body, s.Node) {
+		if n != s.Node && s.model.takesItems(n) {
 			return true
 		}
 	}

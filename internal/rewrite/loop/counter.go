@@ -15,33 +15,30 @@ func (r *retry) counts(e ast.Expr) bool {
 	if t := r.Info.TypeOf(e); !isInteger(t) || isDuration(t) || r.Info.Types[e].Value != nil {
 		return false
 	}
-	same := func(other ast.Expr) bool {
-		return other != nil && types.ExprString(other) == types.ExprString(e) && r.Var(other) == r.Var(e)
-	}
-	for n := range source.All[ast.Node](r.fn.Body) {
-		if n == nil || !r.inRound(n) {
-			continue
-		}
+	return slices.ContainsFunc(r.counters, func(c ast.Expr) bool { return r.Var(c) == r.Var(e) && types.ExprString(c) == types.ExprString(e) })
+}
+
+// findCounters returns what each round counts up or down by one, or passes on so.
+func (r *retry) findCounters() (counters []ast.Expr) {
+	for n := range each[ast.Node](r) {
 		switch n := n.(type) {
 		case *ast.IncDecStmt:
-			if same(n.X) {
-				return true
-			}
+			counters = append(counters, n.X)
 		case *ast.AssignStmt:
-			if (n.Tok == token.ADD_ASSIGN || n.Tok == token.SUB_ASSIGN) && same(n.Lhs[0]) && r.Text(n.Rhs[0]) == "1" {
-				return true
+			if (n.Tok == token.ADD_ASSIGN || n.Tok == token.SUB_ASSIGN) && r.Text(n.Rhs[0]) == "1" {
+				counters = append(counters, n.Lhs[0])
 			}
 		case *ast.RangeStmt:
-			if n == r.loop && same(n.Key) {
-				return true
+			if n == r.loop && n.Key != nil {
+				counters = append(counters, n.Key)
 			}
 		case *ast.BinaryExpr:
-			if slices.Contains(r.Site.Reentries, r.Parent(n)) && same(n.X) {
-				return true
+			if slices.Contains(r.Site.Reentries, r.Parent(n)) {
+				counters = append(counters, n.X)
 			}
 		}
 	}
-	return false
+	return counters
 }
 
 func isInteger(t types.Type) bool {
@@ -131,10 +128,7 @@ func (r *retry) capTests() (tests []capTest) {
 			return r.goesRound(stmt) && source.Within(stmt, source.Span(stmts[0].Pos(), last(whole).End()))
 		}) && (!source.IsBranch(last(whole), token.BREAK) || r.jumps(last(whole), token.BREAK))
 	}
-	for test := range source.All[*ast.IfStmt](r.fn.Body) {
-		if !r.inRound(test) {
-			continue
-		}
+	for test := range each[*ast.IfStmt](r) {
 		rest := r.following(test)
 		if otherwise, ok := test.Else.(*ast.BlockStmt); ok {
 			rest = otherwise.List
@@ -168,6 +162,10 @@ func (r *retry) capTestOf(t *turn) *capTest {
 
 // countJudgedAfter reports whether the code after the loop tells a failure by the count.
 func (r *retry) countJudgedAfter() bool {
+	outlives := func(c ast.Expr) bool { return r.Var(c) == nil || len(r.Uses(r.afterRound(), r.Var(c))) > 0 }
+	if !slices.ContainsFunc(r.counters, outlives) {
+		return false
+	}
 	for e := range source.All[*ast.BinaryExpr](r.fn.Body) {
 		if e.Pos() >= r.round.End() && e.Op.Precedence() == token.EQL.Precedence() && r.mentionsCount(e) {
 			return true
@@ -246,8 +244,8 @@ func (r *retry) limit() ast.Expr {
 	case *ast.CallExpr:
 		candidates = n.Args
 	}
-	for test := range source.All[*ast.BinaryExpr](r.fn.Body) {
-		if r.inRound(test) && r.limits(test) {
+	for test := range each[*ast.BinaryExpr](r) {
+		if r.limits(test) {
 			candidates = append(candidates, test.X, test.Y)
 		}
 	}

@@ -166,10 +166,10 @@ func (r *retry) isConstant(e ast.Expr) bool {
 
 // leaveOnDone ends the retry where the author meant its context to, but wrote a break that leaves only the select.
 func (r *retry) leaveOnDone() {
-	for clause := range source.All[*ast.CommClause](r.fn.Body) {
+	for clause := range each[*ast.CommClause](r) {
 		jump, _ := last(clause).(*ast.BranchStmt)
 		ch := received(clause.Comm)
-		if !r.inRound(clause) || jump == nil || jump.Tok != token.BREAK || jump.Label != nil || ch == nil || r.Callee(ch) != "(context.Context).Done" {
+		if jump == nil || jump.Tok != token.BREAK || jump.Label != nil || ch == nil || r.Callee(ch) != "(context.Context).Done" {
 			continue
 		}
 		t, cause := &turn{stmt: jump}, strings.TrimSuffix(r.Text(ch), "Done()")+"Err()"

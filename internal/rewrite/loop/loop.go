@@ -64,6 +64,7 @@ type retry struct {
 	round analysis.Range // the code that runs for each attempt
 	stmts []ast.Stmt     // of blocks in the round, in order
 
+	counters []ast.Expr
 	waits    []*wait
 	turns    []*turn
 	retrier  string // the name of the Retrier, once the fix uses one
@@ -103,13 +104,13 @@ func (f Fixer) open(job Job) (*retry, *reason.Reason) {
 	default:
 		r.round = n
 	}
-	for stmt := range source.All[ast.Stmt](r.fn.Body) {
+	for stmt := range each[ast.Stmt](r) {
 		_, labelled := r.Parent(stmt).(*ast.LabeledStmt)
-		if r.inRound(stmt) && stmt != r.loop && (labelled || r.Stmt(stmt) == stmt) {
+		if stmt != r.loop && (labelled || r.Stmt(stmt) == stmt) {
 			r.stmts = append(r.stmts, stmt)
 		}
 	}
-	if s.Form <= model.Recursion {
+	if r.counters = r.findCounters(); s.Form <= model.Recursion {
 		r.waits = r.findWaits()
 		r.turns = r.findTurns()
 	}

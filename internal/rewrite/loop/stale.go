@@ -24,14 +24,19 @@ func (f Fixer) Refresh(s *model.Site, stale *model.Stale) (*change.Fix, *reason.
 		state = at.Fun.(*ast.SelectorExpr).X
 	}
 	reset := r.Text(state) + ".Reset()"
-	if stale.Counter {
+	_, number := r.Info.TypeOf(state).Underlying().(*types.Basic)
+	if number && stale.Initial != nil && r.Holds(stale.Initial) && r.IsPure(stale.Initial) {
+		reset = r.Text(state) + " = " + r.Text(stale.Initial)
+	} else if number && (stale.Counter || stale.Initial == nil && !isDuration(r.Info.TypeOf(state))) {
 		reset = r.Text(state) + " = 0"
+	} else if number {
+		return nil, tangled(state, "the first value of "+stale.Name+" is out of sight; set it back to that after each connection")
 	}
 	start := r.Stmt(s.Node)
 	switch {
 	case stale.AcrossCalls && start != nil && r.makeLocal(r.Var(state), start):
 		return r.finish(&change.Fix{Title: "Give each call its own " + stale.Name})
-	case !stale.Counter && source.Member(r.Info.TypeOf(state), "Reset") == nil:
+	case !number && source.Member(r.Info.TypeOf(state), "Reset") == nil:
 		r.Refuse(tangled(state, stale.Name+" cannot be reset; make it anew for each call"))
 	case stale.AcrossCalls && start != nil:
 		r.Before(start, reset)

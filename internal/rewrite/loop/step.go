@@ -179,8 +179,8 @@ func (r *retry) rank() string {
 
 // oldRetrier returns the Retrier that an earlier fix gave the retry, or nil.
 func (r *retry) oldRetrier() *types.Var {
-	for id := range source.All[*ast.Ident](r.fn.Body) {
-		if v := r.Var(id); v != nil && r.inRound(id) && !r.inRound(v) && r.isRetrier(v.Type()) {
+	for id := range each[*ast.Ident](r) {
+		if v := r.Var(id); v != nil && !r.inRound(v) && r.isRetrier(v.Type()) {
 			return v
 		}
 	}
@@ -197,8 +197,8 @@ func (r *retry) isRetrier(t types.Type) bool {
 
 // awaits reports whether the retry waits for something to start, by its names or by what it logs.
 func (r *retry) awaits() bool {
-	for message := range source.All[*ast.BasicLit](r.fn.Body) {
-		if r.inRound(message) && catalog.SaysAwaiting(r.String(message)) {
+	for message := range each[*ast.BasicLit](r) {
+		if catalog.SaysAwaiting(r.String(message)) {
 			return true
 		}
 	}

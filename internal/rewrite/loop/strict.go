@@ -39,8 +39,8 @@ func (r *retry) lowerLimit() {
 		}
 	}
 	// Any other test of the last attempt moves with it.
-	for test := range source.All[*ast.BinaryExpr](r.fn.Body) {
-		if other, ok := r.Int(test.Y); ok && r.inRound(test) && r.limits(test) && other >= n-1 {
+	for test := range each[*ast.BinaryExpr](r) {
+		if other, ok := r.Int(test.Y); ok && r.limits(test) && other >= n-1 {
 			r.Replace(test.Y, lowered(other))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
+	"iter"
 	"slices"
 
 	"github.com/retryvet/retryvet/internal/rewrite/source"
@@ -152,4 +153,19 @@ func words(code string) (names []string) {
 		previous = tok
 	}
 	return names
+}
+
+// each yields the nodes of type N in the round, outside its function literals.
+func each[N ast.Node](r *retry) iter.Seq[N] {
+	var root ast.Node = r.fn.Body
+	if r.loop != nil && source.Within(r.round, r.loop) {
+		root = r.loop
+	}
+	return func(yield func(N) bool) {
+		for n := range source.All[N](root) {
+			if r.inRound(n) && !yield(n) {
+				return
+			}
+		}
+	}
 }

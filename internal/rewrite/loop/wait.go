@@ -152,8 +152,8 @@ func (r *retry) hostOf(w *wait) ast.Stmt {
 	if !w.once {
 		host = r.Stmt(w.call)
 	} else {
-		for receive := range source.All[*ast.UnaryExpr](r.fn.Body) {
-			if r.inRound(receive) && receive.Op == token.ARROW && r.ticksIn(w, receive) {
+		for receive := range each[*ast.UnaryExpr](r) {
+			if receive.Op == token.ARROW && r.ticksIn(w, receive) {
 				host = r.Stmt(receive)
 			}
 		}
@@ -206,7 +206,9 @@ func (r *retry) editWait(w *wait) {
 	}
 	pos := w.call.Pos()
 	length := r.withCeilings(w.length)
-	if r.Site.Delay.Bare == w.length {
+	conversion, _ := w.length.(*ast.CallExpr)
+	bare := r.Site.Delay.Bare == w.length || r.Site.Delay.Unitless && conversion != nil && r.Info.Types[conversion.Fun].IsType()
+	if bare {
 		length = r.withUnit(w.length)
 	}
 	if r.Parts.Has(change.Restrain) {
@@ -215,7 +217,7 @@ func (r *retry) editWait(w *wait) {
 	switch {
 	case r.grows(w):
 		length = r.growing(length)
-	case r.lacksJitter() && !w.jittered || r.Site.Delay.Bare == w.length:
+	case r.lacksJitter() && !w.jittered || bare:
 		length = r.call(pos, "Jitter", length)
 	}
 	asks := slices.IndexFunc(r.turns, func(t *turn) bool { return t.wait == w && r.asksServer(t) })
@@ -389,10 +391,10 @@ func (r *retry) sleep(pos token.Pos, length string) (code string, listens bool) 
 		return r.call(pos, "SleepContext", ctx, length), true
 	}
 	at := r.At(pos)
-	for clause := range source.All[*ast.CommClause](r.fn.Body) {
+	for clause := range each[*ast.CommClause](r) {
 		ch := received(clause.Comm)
 		_, returns := last(clause).(*ast.ReturnStmt)
-		if r.inRound(clause) && ch != nil && !r.isTimer(ch) && returns && r.Movable(clause, pos) && r.Site.Bound.Cancellable {
+		if ch != nil && !r.isTimer(ch) && returns && r.Movable(clause, pos) && r.Site.Bound.Cancellable {
 			return "select {\n" + r.Block(clause) + "\ncase <-" + at.Call("time.After", length) + ":\n}", true
 		}
 	}
@@ -406,8 +408,8 @@ func (r *retry) context(pos token.Pos) string {
 		return r.Movable(e, pos) && !slices.ContainsFunc(r.Variables(e), func(v *types.Var) bool { return r.inRound(v) && v.Kind() != types.ParamVar })
 	}
 	var used string
-	for e := range source.All[ast.Expr](r.fn.Body) {
-		if !r.inRound(e) || !isContext(r.Info.TypeOf(e)) || r.Info.Types[e].IsType() || !outlasts(e) {
+	for e := range each[ast.Expr](r) {
+		if !isContext(r.Info.TypeOf(e)) || r.Info.Types[e].IsType() || !outlasts(e) {
 			continue
 		}
 		selector, _ := r.Parent(e).(*ast.SelectorExpr)

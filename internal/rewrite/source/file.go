@@ -38,6 +38,8 @@ type File struct {
 	comments    []*ast.Comment
 	directives  []*directive.Directive
 	alwaysBuilt bool
+	lasting     map[*types.PkgName]bool
+	taken       map[ast.Decl]func() map[string]bool // the names in each declaration
 }
 
 // Open returns the file that holds n. It returns nil if the file may not be

@@ -3,10 +3,10 @@ package source
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"maps"
 	"path"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 )
@@ -66,24 +66,26 @@ func (p *Patch) orphans(spec *ast.ImportSpec) bool {
 // borrows reports whether the new code needs an import whose every use another fix might remove.
 func (p *Patch) borrows(spec *ast.ImportSpec) bool {
 	name := p.Info.PkgNameOf(spec)
-	return name != nil && p.Mentions(name.Name()) && !slices.ContainsFunc(p.index.uses[name], p.lasts)
+	return name != nil && !p.lasting[name] && p.Mentions(name.Name())
 }
 
-// lasts reports whether id is in a signature or a type at the top level, from which no fix removes anything.
-func (f *File) lasts(id *ast.Ident) bool {
-	// Every fix asks this of every use, so it is a search and not a walk.
-	decls := f.Syntax.Decls
-	i := sort.Search(len(decls), func(i int) bool { return decls[i].End() > id.Pos() })
-	if i == len(decls) || !Within(id, decls[i]) {
-		return false
+// lastingImports returns those that a signature or a type at the top level uses. No fix removes anything there.
+func lastingImports(info *types.Info, file *ast.File) map[*types.PkgName]bool {
+	lasting := make(map[*types.PkgName]bool)
+	for _, decl := range file.Decls {
+		var fixed ast.Node = decl
+		if fn, ok := decl.(*ast.FuncDecl); ok {
+			fixed = fn.Type
+		} else if gen, ok := decl.(*ast.GenDecl); !ok || gen.Tok != token.TYPE {
+			continue
+		}
+		for id := range All[*ast.Ident](fixed) {
+			if name, ok := info.Uses[id].(*types.PkgName); ok {
+				lasting[name] = true
+			}
+		}
 	}
-	switch decl := decls[i].(type) {
-	case *ast.FuncDecl:
-		return Within(id, decl.Type)
-	case *ast.GenDecl:
-		return decl.Tok == token.TYPE
-	}
-	return false
+	return lasting
 }
 
 // dropImport deletes the code of an import and, if keep is set, writes it anew.

@@ -127,11 +127,16 @@ func read(pass *analysis.Pass, syntax *ast.File, x *index) *File {
 	for _, group := range syntax.Comments {
 		comments = append(comments, group.List...)
 	}
-	return &File{
-		comments: comments, directives: directive.Read(pass.Fset, syntax), alwaysBuilt: AlwaysBuilt(pass.Fset, syntax),
-		Info: pass.TypesInfo, Syntax: syntax, cursors: cursors, scopes: scopes,
+	f := &File{
+		Info: pass.TypesInfo, Syntax: syntax, cursors: cursors, scopes: scopes, comments: comments,
 		token: file, content: content, crlf: bytes.Contains(content, []byte("\r\n")), index: x,
+		directives: directive.Read(pass.Fset, syntax), alwaysBuilt: AlwaysBuilt(pass.Fset, syntax),
+		lasting: lastingImports(pass.TypesInfo, syntax), taken: make(map[ast.Decl]func() map[string]bool),
 	}
+	for _, decl := range syntax.Decls {
+		f.taken[decl] = sync.OnceValue(func() map[string]bool { return f.namesIn(decl) })
+	}
+	return f
 }
 
 // inside returns a copy of those of the sorted nodes that lie in root.

@@ -83,23 +83,22 @@ func (f *File) freeNames(n ast.Node) iter.Seq[*ast.Ident] {
 // the top-level declaration that holds n, or else the first with a number. The
 // answer depends on the source alone, so different fixes must want different names.
 func (f *File) Fresh(n ast.Node, wanted ...string) string {
-	taken := make(map[string]bool)
-	decls := f.Syntax.Decls
-	if i := sort.Search(len(decls), func(i int) bool { return n.End() <= decls[i].End() }); i < len(decls) && Within(n, decls[i]) {
-		for id := range f.freeNames(decls[i]) {
-			taken[id.Name] = true
-		}
-	}
+	taken := f.taken[f.Decl(n)]()
 	return firstFree(wanted, func(name string) bool { return !taken[name] && f.Lookup(n.Pos(), name) == nil })
 }
 
 // FreshIn returns the first of the wanted names that is not used in n, or else the first with a number.
 func (f *File) FreshIn(n ast.Node, wanted ...string) string {
-	taken := make(map[string]bool)
-	for id := range f.freeNames(n) {
-		taken[id.Name] = true
-	}
+	taken := f.namesIn(n)
 	return firstFree(wanted, func(name string) bool { return !taken[name] })
+}
+
+func (f *File) namesIn(n ast.Node) map[string]bool {
+	names := make(map[string]bool)
+	for id := range f.freeNames(n) {
+		names[id.Name] = true
+	}
+	return names
 }
 
 func firstFree(wanted []string, free func(string) bool) string {
