@@ -29,7 +29,7 @@ func reportNested(p *rule.Pass, r rule.Retry, a *model.Attempt) {
 	fault := rule.Fault{
 		Category: "nested", Attempt: a, Evidence: []ast.Node{a.Entry},
 		How: "on top of another retry", Harm: "one failure multiplies: " + sum,
-		Advice: "keep one layer and switch the others off", Note: r.StartNote(),
+		Advice: "keep one layer and switch the others off", Note: cmp.Or(r.StartNote(), r.FailoverNote()),
 		Plan: func() (*rule.Fix, *rule.Refusal) { return p.Fixer.OneLayer(r.Site) },
 	}
 	if r.ServerPaced() {
@@ -89,7 +89,7 @@ func arithmetic(p *rule.Pass, layers []model.WiredLayer) (sum string, total int)
 		if layer.Attempts > 0 {
 			count = fmt.Sprint(layer.Attempts)
 		}
-		factor := cmp.Or(count, "those") + " in " + p.Local(layer.Name)
+		factor := cmp.Or(count, "the attempts") + " in " + p.Local(layer.Name)
 		if i == 0 {
 			factor = cmp.Or(count, "its") + " attempts"
 		}

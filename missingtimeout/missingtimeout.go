@@ -112,7 +112,10 @@ func inPackage(p *rule.Pass, c *model.Call) rule.Finding {
 
 // client returns the client of a call as the cause of its report, or nil if it has none or that is unknown.
 func client(p *rule.Pass, c *model.Call) *rule.Cause {
-	const harm = " has no timeout, so calls through it can hang for ever"
+	harm := " has no timeout, so calls through it can hang for ever"
+	if !c.Hangs() {
+		harm = " has no timeout, so a call through it can hang until its context ends"
+	}
 	switch {
 	case usesDefaultClient(p, c.Innermost()):
 		// Nobody should change it, so the edit goes to the calls, and each file is mended by itself.

@@ -43,7 +43,7 @@ func check(p *rule.Pass, r rule.Retry, a *model.Attempt) {
 		fault.Category, fault.Evidence = "no-key", []ast.Node{a.MethodExpr, a.Entry}
 		fault.How = "with no idempotency key after " + failures(a)
 		fault.Advice = "repeat a write only if it cannot have been processed or, if the server honours one, send an Idempotency-Key"
-		fault.Note = harmless(r, a)
+		fault.Note = harmless(p, r, a)
 		fault.Plan = func() (*rule.Fix, *rule.Refusal) { return p.Fixer.AddKey(r.Site, a) }
 	} else {
 		return
@@ -70,11 +70,11 @@ func check(p *rule.Pass, r rule.Retry, a *model.Attempt) {
 }
 
 // harmless says why a second write is unlikely to do harm, or returns "".
-func harmless(r rule.Retry, a *model.Attempt) string {
+func harmless(p *rule.Pass, r rule.Retry, a *model.Attempt) string {
 	effect, shared := catalog.EffectOf(r.Names(a)...), r.Form == model.Helper || r.Shared()
 	switch id := r.OwnID(a); {
 	case effect == catalog.MovesMoney:
-	case a.Resent:
+	case a.Resent && a.OwnsBody:
 		return "as it stands, the repeat goes without its body"
 	case a.AnyMethod: // the names are the retry's, and say nothing of the writes
 	case effect == catalog.SetsState:
@@ -85,6 +85,8 @@ func harmless(r rule.Retry, a *model.Attempt) string {
 		return "the data has its own " + id + ", by which the server can tell a repeat"
 	case a.PicksFailures() && (shared || effect != catalog.Makes):
 		return "the code picks the failures that it repeats, and leaves out 500"
+	case shared && r.Wired == nil && model.IsLibrary(p.Pkg) && r.Configurable():
+		return "the library's users choose whether it retries, and only its server could honour a key"
 	}
 	return ""
 }

@@ -23,6 +23,7 @@ func run(p *rule.Pass) {
 		}
 		if !r.Bound.Skips.Empty() {
 			f.How, f.Advice = "and does not count an attempt that ends in "+rule.Failures(r.Bound.Skips), "count every attempt"
+			f.Harm = "that failure can be retried without end"
 		}
 		if r.Bound.Limit == model.CancelOnly {
 			f.Category, f.Harm = "cancel-only", "only a success or a cancellation ends it"
@@ -33,8 +34,8 @@ func run(p *rule.Pass) {
 			f.Note = "the server sets the pace with Retry-After"
 		case keepsWork:
 			f.Note = "giving up would lose work, and it backs off with jitter"
-		case r.Background():
-			f.Note = "it runs in the background, where no caller waits for it"
+		case r.Persists():
+			f.Note = "it has no caller to tell of a failure, and pauses between attempts"
 		}
 		r.Report(f)
 	}

@@ -89,6 +89,11 @@ func IsOwnID(name string) bool {
 	return slices.Contains(strings.Fields("uuid guid nonce eventid messageid insertid dedupkey dedupekey dedupid"), fold(name))
 }
 
+// Connects reports whether a function is named like one that makes a connection.
+func Connects(name string) bool {
+	return hasWord(lastName(name), strings.Fields("connect reconnect connection dial redial"))
+}
+
 // NamesMethod reports whether a parameter is named like the method of a request.
 func NamesMethod(name string) bool { return strings.HasSuffix(fold(name), "method") || name == "verb" }
 

@@ -24,38 +24,29 @@ func (s *Site) AwaitsStart() bool {
 // paced reports whether a wait follows each failure.
 func (s *Site) paced() bool { return s.Delay.Immediate.Empty() && s.Bound.Skips.Empty() }
 
-// Background reports whether the retry is the one of its kind that a goroutine runs, so that no caller
-// waits for it and none piles up, and whether it is meant to go on: it connects, or it can be stopped.
-func (s *Site) Background() bool {
-	fn := s.model.enclosing(s.Node)
-	if fn == nil || s.Form == Requeue || !s.paced() || !s.LosesWork() {
-		return false
-	}
-	return len(s.model.starts(fn.node)) > 0 && (s.connects || s.Bound.Limit == CancelOnly)
+// Persists reports whether the retry is meant never to give up: it has nobody to tell of a failure, it
+// pauses, and it either connects or can be stopped. Only its waits can then be at fault.
+func (s *Site) Persists() bool {
+	return s.Form != Requeue && s.paced() && s.LosesWork() && (s.connects || s.Bound.Limit == CancelOnly)
 }
 
 // burstAttempts is the highest cap under which attempts with no wait between them are no flood.
 const burstAttempts = 4
 
 // Floods reports whether the code shows harm in repeating at once: nothing keeps the attempts few,
-// the author meant to wait, or they come from all over the program while the server is overloaded.
+// the author meant to wait, or an overloaded server gets them, from all over the program or in unknown number.
 func (s *Site) Floods() bool {
 	b, d := s.Bound, s.Delay
 	if b.Limit != Capped || b.Attempts > burstAttempts || b.Many || d.Unitless || len(d.Waits) > 0 && !s.Failover() {
 		return true
 	}
-	overloaded := d.Immediate.Meets(outcome.Of(429, 503, 8, 14))
-	if b.Attempts > 0 {
-		return overloaded && s.Shared()
-	}
-	opaque := slices.ContainsFunc(s.Attempts, func(a *Attempt) bool { return a.Protocol == catalog.Opaque })
-	return overloaded || opaque && s.Shared()
+	return d.Immediate.Meets(outcome.Of(429, 503, 8, 14)) && (b.Attempts == 0 || s.Shared())
 }
 
 // ConnectsWithCare reports whether a supervisor begins each round with a connect that is not seen to be repeated at once.
 // What it repeats at once is then a session, and that takes a server which is up.
 func (s *Site) ConnectsWithCare() bool {
-	if !s.Supervisor || len(s.Attempts) < 2 {
+	if !s.Supervisor || s.Bound.Limit == Capped || len(s.Attempts) < 2 {
 		return false
 	}
 	first := s.Attempts[0]
@@ -71,8 +62,11 @@ const herdAttempts = 10
 // FormsHerd reports whether many clients can be in the retry at once, or for long.
 func (s *Site) FormsHerd() bool {
 	b := s.Bound
-	lasts := s.Supervisor || b.Limit <= CancelOnly || b.Attempts > herdAttempts || b.Many
-	return lasts || s.connects && b.Limit == UnknownLimit || s.Shared()
+	lasts := s.Supervisor && s.Form != Requeue || b.Limit <= CancelOnly || b.Attempts > herdAttempts || b.Many
+	connects := s.connects || slices.ContainsFunc(s.Attempts, func(a *Attempt) bool { return catalog.Connects(a.Name) })
+	// Whoever sets both the count and a fixed wait has not asked for a backoff.
+	configured := s.Configurable() && s.Delay.First == 0 && s.Delay.Grows == No
+	return lasts || connects && b.Limit == UnknownLimit || s.Shared() && !configured
 }
 
 // servesSeveral reports whether the retry is in a helper to which several callers hand their operations.

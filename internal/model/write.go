@@ -70,3 +70,9 @@ func ownID(t types.Type, depth int) string {
 func (s *classification) repeatsAnyError() bool {
 	return slices.ContainsFunc(s.failures, func(p flow.RetryPath) bool { return p.Outcomes.Meets(outcome.Error) && !p.Sorted })
 }
+
+// Configurable reports whether the retry is the module's own, and its cap is chosen at run time.
+func (s *Site) Configurable() bool {
+	b := s.Bound
+	return s.Library == nil && b.Attempts == 0 && !b.Many && (b.Limit == Capped || !b.Skips.Empty())
+}

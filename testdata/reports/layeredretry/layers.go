@@ -28,7 +28,7 @@ func ThreeDeep(c *http.Client, url string) {
 
 func Configured(c *http.Client, url string, attempts int) {
 	for range attempts {
-		if store.GetTimes(c, url, attempts) == nil { // want `its attempts × those in store.GetTimes`
+		if store.GetTimes(c, url, attempts) == nil { // want `its attempts × the attempts in store.GetTimes`
 			return
 		}
 	}

@@ -46,7 +46,7 @@ type Agent struct {
 func (a *Agent) Open() { go a.dial() }
 
 func (a *Agent) dial() {
-	for { // want `^note: .* no attempt cap.* it runs in the background`
+	for { // want `^note: .* no attempt cap.* it has no caller to tell`
 		var err error
 		if a.conn, err = net.DialTimeout("tcp", a.addr, time.Second); err == nil {
 			return

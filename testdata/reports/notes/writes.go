@@ -3,6 +3,7 @@ package notes
 import (
 	"errors"
 	"net/http"
+	"time"
 )
 
 func closed(resp *http.Response, err error) error {
@@ -74,4 +75,25 @@ func CreateTicket(url string) error {
 		}
 	}
 	return errors.New("bad gateway")
+}
+
+// A Catalog is an SDK whose users set its retries.
+type Catalog struct {
+	Attempts int
+	Pause    time.Duration
+}
+
+func (c *Catalog) Do(method, url string) (err error) {
+	for range c.Attempts {
+		req, _ := http.NewRequest(method, url, nil)
+		if err = closed(client.Do(req)); err == nil {
+			break
+		}
+		time.Sleep(c.Pause) // want `^note: .* no jitter`
+	}
+	return err
+}
+
+func (c *Catalog) CreateIndex(url string) error {
+	return c.Do("POST", url) // want `^note: .* no idempotency key .* the library's users choose whether it retries`
 }
