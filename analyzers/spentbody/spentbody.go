@@ -26,7 +26,7 @@ func run(p *rule.Pass) {
 			if !a.Unclosed.Empty() && r.OwnsAttempts {
 				r.Report(rule.Fault{
 					Category: "unclosed", Attempt: a, Evidence: []ast.Node{a.Entry},
-					How: "and does not close the response after " + rule.Failures(a.Unclosed), Harm: "each attempt leaks a connection",
+					How: "and does not close the response after " + rule.Failures(a.Unclosed), Harm: "each attempt can leak a connection",
 					Advice: "close the body before the next attempt",
 					Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.CloseResponse(r.Site, a) },
 				})

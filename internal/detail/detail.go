@@ -53,5 +53,8 @@ func (d Detail) Message(fault string) string {
 // better advice of its own, after a semicolon.
 func ByHand(advice, refusal string) string {
 	why, better, _ := strings.Cut(refusal, "; ")
-	return cmp.Or(better, advice, "change it") + " (no automatic fix, because " + why + ")"
+	if advice = cmp.Or(better, advice); advice == "" {
+		return "no automatic fix, because " + why
+	}
+	return advice + " (no automatic fix, because " + why + ")"
 }

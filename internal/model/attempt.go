@@ -77,8 +77,7 @@ func (m *Model) attempt(s *classification, o ownership) *Attempt {
 		unnamed = unnamed.Union(labelled)
 	}
 	a.Named = a.MayRepeat.Without(unnamed).Union(s.Invited)
-	// A response that an inner retry of another package may have dropped is that retry's to close.
-	if s.op.Responds && (len(a.Inner) == 0 || a.Direct) {
+	if s.op.Responds {
 		a.Unclosed = a.MayRepeat.Intersect(outcome.Statuses).Without(closed).Without(beneath)
 	}
 	// A request that a caller built may have no body, unless all requests pass this way.

@@ -112,7 +112,7 @@ func KnownTimes(s *model.Site) string {
 		return "without end"
 	case b.Limit == model.CancelOnly && b.Skips.Empty():
 		return "until it is cancelled"
-	case b.Total > 0:
+	case b.Total > s.Delay.First && !s.Supervisor && s.Form != model.Requeue: // their timers mostly serve something else
 		return fmt.Sprint("for up to ", b.Total)
 	}
 	return ""
