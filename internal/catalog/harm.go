@@ -101,5 +101,5 @@ var contextWord = regexp.MustCompile(`(With)?(Context|Ctx)`)
 
 // IsContextForm reports whether long is named like the form of short that takes a context.
 func IsContextForm(long, short string) bool {
-	return long != short && contextWord.ReplaceAllString(long, "") == short
+	return len(long) > len(short) && (strings.Contains(long, "Context") || strings.Contains(long, "Ctx")) && contextWord.ReplaceAllString(long, "") == short
 }

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -147,24 +146,24 @@ func (m *Model) contextForm(fn *function) string {
 	// The callers of a command or an internal package are the project's own, and they get the hang.
 	private := !IsLibrary(short.Pkg())
 	// But a method of a hidden type that nothing here calls is only there to satisfy an interface.
-	refs, _ := m.references(fn)
-	forInterface := decl.Recv != nil && len(refs) == 0 && !ast.IsExported(strings.TrimPrefix(receiverOf(short), short.Pkg().Path()+"."))
-	if private && !forInterface {
-		return ""
+	if private {
+		refs, _ := m.references(fn)
+		if decl.Recv == nil || len(refs) > 0 || ast.IsExported(strings.TrimPrefix(receiverOf(short), short.Pkg().Path()+".")) {
+			return ""
+		}
 	}
-	var name string
 	for _, other := range m.functions {
 		twin, ok := other.Node.(*ast.FuncDecl)
-		if !ok || !twin.Name.IsExported() || !m.takes(twin, isContext) {
+		if !ok || !twin.Name.IsExported() {
 			continue
 		}
 		long := m.info.Defs[twin.Name].(*types.Func)
-		named := receiverOf(long) == receiverOf(short) && catalog.IsContextForm(long.Name(), short.Name())
-		if named || m.onlyForwards(decl, long) {
-			name = cmp.Or(name, long.Name())
+		named := catalog.IsContextForm(long.Name(), short.Name()) && receiverOf(long) == receiverOf(short)
+		if (named || m.onlyForwards(decl, long)) && m.takes(twin, isContext) {
+			return long.Name()
 		}
 	}
-	return name
+	return ""
 }
 
 // OffersContexts reports whether some functions of the package come in two forms, with a context and without.
