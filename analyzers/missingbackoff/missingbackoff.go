@@ -10,6 +10,7 @@ import (
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/reason"
 	"github.com/retryvet/retryvet/internal/rule"
 )
 
@@ -121,6 +122,12 @@ func reportStale(p *rule.Pass, r rule.Retry, stale *model.Stale) {
 	}
 	if stale.AcrossCalls {
 		f.How, f.Advice = "with "+stale.Name+", which all calls share and nothing resets", "give each call its own"
+	}
+	if stale.Raced {
+		f.How, f.Harm = "with "+stale.Name+", which calls that run at once all step and reset", "each upsets the waits of the others"
+		f.Plan = func() (*rule.Fix, *rule.Refusal) {
+			return nil, reason.New(reason.NoPlace, stale.At, "%s is made where no call is in sight", stale.Name)
+		}
 	}
 	if stale.Creeps {
 		f.Harm = "after a few outages every reconnect waits as long as it can"

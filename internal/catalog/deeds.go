@@ -13,6 +13,7 @@ import (
 var (
 	tellWords   = strings.Fields("on notify log trace record observe track emit inc incr increment count report debug info warn warning error print")
 	hookWords   = strings.Fields("hook callback cb listener")
+	keepWords   = strings.Fields("set reset clear mark update store add remove delete reject approve close cancel stop release unlock is has")
 	pauseWords  = strings.Fields("wait sleep backoff back delay pause throttle throttled limit limited retry retries")
 	signWords   = strings.Fields("auth authorize authenticate sign signer header headers apply inject token credentials")
 	rewindWords = strings.Fields("rewind reset body retry")
@@ -25,6 +26,11 @@ var (
 // Notifies reports whether a function is named like one that is only told what happened: a log, a metric or a hook.
 func Notifies(name string) bool {
 	return (beginsWith(name, tellWords) || hasWord(lastName(name), hookWords)) && !hasWord(lastName(name), pauseWords)
+}
+
+// KeepsBooks reports whether a function is named like one that only changes or reads some state, and so takes no time.
+func KeepsBooks(name string) bool {
+	return beginsWith(name, keepWords) && !hasWord(lastName(name), pauseWords)
 }
 
 // Decorates reports whether a function that is given a request is named like one that leaves its body as it is.

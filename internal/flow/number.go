@@ -37,6 +37,10 @@ func (m *machine) binary(st *state, tok token.Token, class ir.Class, x, y *value
 		x = x.copy()
 		x.taint |= random
 	}
+	if tok == token.SUB && x.taint&clock == 0 && y.taint&clock != 0 { // what is left of an interval, wherever its start is kept
+		y = y.copy()
+		y.taint &^= volatile
+	}
 	return compute(x.id.with(y.id).with(id(tok)), class, x, y, func(a, b float64) float64 {
 		if tok == token.REM && x.taint&^answer != 0 {
 			return b

@@ -198,7 +198,7 @@ func (m *machine) affect(st *state, c *call, s summary) {
 	}
 	quiet := !slices.ContainsFunc(callee.Results, func(r ir.Class) bool { return r != ir.Error && r != ir.Bool })
 	paced := st.round == m.injection.round || c.operand(ir.Context) != nil && len(c.args) == 2 || c.operand(ir.Int) != nil
-	if symbol.Reaches(ir.Waits) && !symbol.Reaches(ir.Sends) || hidden && quiet && paced && !does.notifies && !callee.Is(ir.Local) && c.args[0].taint&answer == 0 {
+	if symbol.Reaches(ir.Waits) && !symbol.Reaches(ir.Sends) || hidden && quiet && paced && !does.notifies && !does.keepsBooks && !callee.Is(ir.Local) && c.args[0].taint&answer == 0 {
 		st.wait.Perhaps = true
 	}
 }
@@ -267,7 +267,7 @@ func (m *machine) sideError(st *state, c *call, s summary) *value {
 }
 
 // deeds are what the name of a callee suggests that it does.
-type deeds struct{ renews, decorates, notifies bool }
+type deeds struct{ renews, decorates, notifies, keepsBooks bool }
 
 func (p *Program) deedsOf(c *ir.Callee) deeds {
 	if c.Is(ir.Std) {
@@ -278,7 +278,7 @@ func (p *Program) deedsOf(c *ir.Callee) deeds {
 		// A parameter, or a hook that is told a count, may be where its users wait.
 		mayWait := c.Name == "" && (!strings.Contains(c.Text, ".") || slices.ContainsFunc(c.Params, ir.Class.Numeric))
 		isHeard := len(c.Results) > 0 && !c.Is(ir.Unchecked)
-		t.deeds = &deeds{catalog.Renews(c.Text), catalog.Decorates(c.Text), !mayWait && !isHeard && catalog.Notifies(c.Text)}
+		t.deeds = &deeds{catalog.Renews(c.Text), catalog.Decorates(c.Text), !mayWait && !isHeard && catalog.Notifies(c.Text), catalog.KeepsBooks(c.Text)}
 	}
 	return *t.deeds
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -23,13 +24,20 @@ type Stale struct {
 	// number that is stepped, whose first value is Initial if its declaration gives one.
 	Creeps  bool
 	Initial ast.Expr
+	// Raced reports that it is reset, but by calls that run at the same time. At is then the policy, or the wait that it sets.
+	Raced bool
 }
 
-// StaleState returns the state that will one day stop the retries for good, or take their wait away, or nil.
+// StaleState returns the state that will one day stop the retries for good, or give them the wrong wait, or nil.
 func (s *Site) StaleState() *Stale {
 	if !s.OwnsSchedule || s.Worker || s.Form == Requeue || s.Form == Client {
 		return nil
 	}
+	return cmp.Or(s.unresetState(), s.creepingState(), s.sharedState())
+}
+
+// unresetState returns the state that runs out, and that nothing resets, or nil.
+func (s *Site) unresetState() *Stale {
 	for _, call := range s.expiring {
 		if selector, ok := call.Fun.(*ast.SelectorExpr); ok && within(call, s.Node) {
 			if stale := s.stale(call, selector.X); stale != nil {
@@ -37,9 +45,6 @@ func (s *Site) StaleState() *Stale {
 				return stale
 			}
 		}
-	}
-	if stale := s.creepingState(); stale != nil {
-		return stale
 	}
 	if call, ok := s.Node.(*ast.CallExpr); ok && s.Form == Library && catalog.NeverResets(s.Library.Library) {
 		if p := s.Library.Policy; len(call.Args) > 1 && (p.Attempts.On() || p.Budget.On()) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/flow"
+	"github.com/retryvet/retryvet/internal/outcome"
 	"github.com/retryvet/retryvet/internal/reason"
 )
 
@@ -66,7 +67,7 @@ func (a *Attempt) UnknownFailures() *reason.Reason {
 		at = a.Entry
 	}
 	switch {
-	case a.Protocol == catalog.Opaque:
+	case a.Protocol == catalog.Opaque && !a.MayRepeat.Meets(outcome.Statuses):
 		return reason.New(reason.UnknownCallee, at, "%s is a func value or an interface's method, and no wiring shows what it calls", a.Name)
 	case !a.MayRepeat.Without(a.Repeats).Empty():
 		return reason.New(reason.UndecidedTest, at, "a test of how %s failed reads an error's text, a setting or a call that cannot be seen into", a.Name)

@@ -40,7 +40,7 @@ func (q *inquiry) explainSilence(s *model.Site) {
 			switch {
 			case s.Supervisor:
 				q.silent(analyzer, "it applies only to retries")
-			case unseen(op):
+			case unseen(op) && !(hasStatus(a) && (analyzer == "nontransient" || analyzer == "retryafter")):
 				q.silent(analyzer, "what it repeats is unknown here")
 			default:
 				q.silent(analyzer, cause(q, s, a))
@@ -85,6 +85,8 @@ func (q *inquiry) patient(s *model.Site) string {
 		return "it waits, with jitter"
 	case s.Delay.Jitter == model.Unknown && len(pauses(s)) > 0:
 		return strings.Join(pauses(s), "; ")
+	case s.Delay.Jitter == model.Unknown && s.Library != nil && s.Library.Policy.Stock.On() && s.Library.Policy.Jitter.Off():
+		return "its waits have no jitter, but they come from the default delay of " + s.Library.Name + ", which is left alone"
 	case s.Delay.Jitter == model.Unknown && s.Library != nil:
 		return "the waits are those of " + s.Library.Name + ", or are set where they cannot be seen"
 	case s.Delay.Jitter == model.Unknown:
@@ -123,7 +125,7 @@ func limited(op model.Operation, judged, retried bool) string {
 }
 
 func hasStatus(a *model.Attempt) bool {
-	return a.Protocol == catalog.HTTP || a.Protocol == catalog.GRPC
+	return a.Protocol == catalog.HTTP || a.Protocol == catalog.GRPC || a.MayRepeat.Meets(outcome.Statuses)
 }
 
 func (q *inquiry) transient(s *model.Site, a *model.Attempt) string {
@@ -151,7 +153,7 @@ func (q *inquiry) idempotent(_ *model.Site, a *model.Attempt) string {
 	case a.Protocol != catalog.HTTP:
 		return "it judges only HTTP requests"
 	case a.Writes.Empty() && a.Method == "":
-		return "no POST or PATCH is seen to be repeated"
+		return "no POST or PATCH is seen to be repeated here; each is judged where its method is chosen"
 	case a.Method != "" && a.Method != "POST" && a.Method != "PATCH":
 		return a.Method + " is safe to repeat"
 	case a.Idempotent:

@@ -80,3 +80,26 @@ func TimerNeverFires(addr string) (net.Conn, error) {
 		time.Sleep(rand.N(time.Second))
 	}
 }
+
+type Health interface{ MarkDown(error) }
+
+func OnlyKeepsBooks(inbox Inbox, h Health) {
+	for tries := 0; tries < 10; tries++ { // want "^no-delay"
+		_, err := inbox.Receive()
+		if err == nil {
+			return
+		}
+		h.MarkDown(err)
+	}
+}
+
+type Peers interface{ LastTried() time.Time }
+
+func WaitsOutAnInterval(peers Peers, addr string, interval time.Duration) {
+	for {
+		time.Sleep(interval - time.Since(peers.LastTried())) // want "^no-jitter"
+		if conn, err := net.DialTimeout("tcp", addr, time.Second); err == nil {
+			io.Copy(io.Discard, conn)
+		}
+	}
+}
