@@ -66,10 +66,20 @@ func (p *Package) Export(dependency bool) []Symbol {
 // It passes over those that skip, which may be nil, rules out.
 func (p *Package) keep(kept map[string]Symbol, next []string, budget int, wiring bool, skip func(*Symbol) bool) {
 	seen := make(map[string]bool)
-	for ; len(next) > 0; next = next[1:] {
+	// Generated code is mostly codecs, and no author could shorten it. For wiring, it gets what the rest leaves over.
+	var last []string
+	for len(next)+len(last) > 0 {
+		leftOver := len(next) == 0
+		if leftOver {
+			next, last = last[:1:1], last[1:]
+		}
 		name := next[0]
 		s := p.Symbol(name)
-		if s == nil || seen[name] || skip != nil && skip(s) {
+		if next = next[1:]; s == nil || seen[name] || skip != nil && skip(s) {
+			continue
+		}
+		if wiring && s.Generated && !leftOver {
+			last = append(last, name)
 			continue
 		}
 		seen[name] = true
@@ -83,9 +93,7 @@ func (p *Package) keep(kept map[string]Symbol, next []string, budget int, wiring
 			kept[name], next = whole, append(next, s.Refs...)
 		case s.Reach&^wiringReach != 0 || s.Idempotent || wiring && s.Reach != 0:
 			summary := s.withoutCode()
-			// Generated code is mostly codecs, and no author could shorten it.
-			generated := p.declared[name] != nil && p.declared[name].generated
-			summary.Omitted = s.Omitted || wiring && s.Size > budget && !generated
+			summary.Omitted = s.Omitted || wiring && s.Size > budget && !s.Generated
 			kept[name] = summary
 		}
 	}
@@ -111,7 +119,7 @@ func (s *Symbol) works() bool { return s.Reaches(Operates) && !s.Constructs }
 
 // withoutCode returns the symbol as its summary alone.
 func (s *Symbol) withoutCode() Symbol {
-	return Symbol{Name: s.Name, Module: s.Module, Reach: s.Reach, Constructs: s.Constructs, Omitted: s.Omitted, Networked: s.Networked, HidesFailure: s.HidesFailure, Retries: s.Retries, Retrier: s.Retrier, Idempotent: s.Idempotent}
+	return Symbol{Name: s.Name, Module: s.Module, Reach: s.Reach, Constructs: s.Constructs, Omitted: s.Omitted, Generated: s.Generated, Networked: s.Networked, HidesFailure: s.HidesFailure, Retries: s.Retries, Retrier: s.Retrier, Idempotent: s.Idempotent}
 }
 
 // Summary returns the symbol without its code, and always the same one.

@@ -73,7 +73,7 @@ func NewPackage(fset *token.FileSet, pkg *types.Package, info *types.Info, files
 			p.declare(decl)
 		}
 		for _, fn := range p.funcs[first:] {
-			fn.generated = ast.IsGenerated(file)
+			fn.Generated = ast.IsGenerated(file)
 		}
 	}
 	p.findConsumers(files)

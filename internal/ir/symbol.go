@@ -31,6 +31,8 @@ type Symbol struct {
 	Constructs bool
 	// Wires reports that it puts parts together, so that it may complete a fault that none of them has.
 	Wires bool
+	// Generated reports that it is in a generated file, where nothing is reported.
+	Generated bool
 	// Omitted reports that its code was left out of a summary that had grown too large.
 	Omitted bool
 

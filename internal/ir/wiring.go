@@ -16,13 +16,12 @@ func TypeSymbol(t *Type) string { return t.Symbol() + "{}" }
 
 // A sketch is what the scan of a function shows of its part in the wiring.
 type sketch struct {
-	direct    Reach    // what it does other than through calls
-	made      []string // the symbols of the types that it makes
-	given     []string // the functions to which it passes a number or a struct
-	globals   []string // the origins of the package variables that it reads
-	assembly  bool     // it makes a client, or reads a setting, by itself
-	generated bool     // it is in a generated file, where nothing is reported
-	injects   bool     // it hands functions to a container
+	direct   Reach    // what it does other than through calls
+	made     []string // the symbols of the types that it makes
+	given    []string // the functions to which it passes a number or a struct
+	globals  []string // the origins of the package variables that it reads
+	assembly bool     // it makes a client, or reads a setting, by itself
+	injects  bool     // it hands functions to a container
 }
 
 // declareTypes gives a symbol to each type whose values can be wired: one that has a method that operates.
@@ -112,7 +111,7 @@ func (p *Package) returnsPart(fn *function) bool {
 // wires reports whether a function may complete a fault: it builds something,
 // reads a setting, or hands a figure to a retry.
 func (p *Package) wires(fn *function) bool {
-	if fn.test || fn.generated || !fn.Reaches(Operates|Builds) && !fn.injects {
+	if fn.test || fn.Generated || !fn.Reaches(Operates|Builds) && !fn.injects {
 		return false
 	}
 	constructs := func(name string) bool { s := p.Symbol(name); return s != nil && s.Constructs }
