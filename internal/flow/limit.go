@@ -12,11 +12,11 @@ const (
 	searchSteps    = 400_000   // and after these, none
 	originSteps    = 3_000     // the same for the run of a function that sets a field
 	setupSteps     = 200_000   // after these an injection starts again, with less of what leads to an attempt
-	injectionSteps = 1_000_000 // and after these, gives up
+	injectionSteps = 2_000_000 // and after these, gives up
 	mostSteps      = 2_000_000 // after these an exploration does
 	totalSteps     = 8_000_000 // after these, in all the injections of one function, the rest give up
 	detailWork     = 18_000    // after building so many conditions, an exploration forgets the tests of its callees
-	mostWork       = 500_000   // any run gives up after building so many
+	mostWork       = 2_000_000 // any run gives up after building so many
 	deepest        = 100       // calls
 )
 

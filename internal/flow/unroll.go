@@ -69,6 +69,7 @@ func (c *Cycle) Unroll(op *Op, path RetryPath, most int) Schedule {
 }
 
 func (c *Cycle) unroll(op *Op, path RetryPath, most int) Schedule {
+	defer c.m.Scratch()() // a schedule holds no condition
 	states, next := c.repeatPath(op, path, most)
 	m, t := c.m, c.m.injection
 	var before []*state
@@ -138,8 +139,8 @@ func leading(states []*state) []*state {
 func (c *Cycle) limits(before, states []*state) (schedule Schedule) {
 	m, saved := c.m, *c.m.injection
 	defer func() { *m.injection = saved }()
-	m.injection.paths, m.injection.last, m.injection.round = nil, -1, m.injection.round+countRounds
 	sends := states[0].sends + 1
+	m.injection.paths, m.injection.last, m.injection.round = nil, sends, m.injection.round+countRounds
 	for _, st := range states {
 		m.widen(before[0], st, counter)
 		st.round += countRounds

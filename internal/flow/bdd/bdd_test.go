@@ -67,3 +67,28 @@ func TestATableIsSpentAfterItsWork(t *testing.T) {
 		t.Errorf("it is not spent after %d", table.Work)
 	}
 }
+
+func TestScratchKeepsWhatCameBefore(t *testing.T) {
+	table := New[int, int](1 << 20)
+	parity := func(from, to int) Cond {
+		odd := Never
+		for i := from; i < to; i++ {
+			bit := table.Holds(i, i, 0)
+			odd = table.Or(table.And(odd, table.Not(bit)), table.And(table.Not(odd), bit))
+		}
+		return odd
+	}
+	kept := parity(0, 5)
+	drop := table.Scratch()
+	parity(0, 100) // enough for the table to grow
+	drop()
+	if n := len(table.Predicates()); n != 5 {
+		t.Errorf("%d predicates are left, want 5", n)
+	}
+	if again := parity(0, 5); again != kept {
+		t.Errorf("the same formula is now %d, not %d", again, kept)
+	}
+	if height := table.Height(parity(3, 50)); height != 47 {
+		t.Errorf("a new formula has height %d, want 47", height)
+	}
+}

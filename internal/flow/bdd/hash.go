@@ -1,5 +1,10 @@
 package bdd
 
+import (
+	"maps"
+	"slices"
+)
+
 // These are the unique table and the computed table of Brace, Rudell and Bryant.
 // With Go maps in their place, a third of all analysis is spent waiting for memory.
 
@@ -46,6 +51,19 @@ func (t *Table[K, P]) decide(d decision) Cond {
 	return *head
 }
 
+// Scratch returns a function that drops all the conditions and predicates that have been made since.
+func (t *Table[K, P]) Scratch() (drop func()) {
+	conds, predicates := len(t.decisions), len(t.predicates)
+	return func() {
+		for _, n := range slices.Backward(t.decisions[conds:]) {
+			*t.bucket(n.decision) = n.next
+		}
+		maps.DeleteFunc(t.asked, func(_ K, c Cond) bool { return int(c) >= conds })
+		t.decisions, t.predicates = t.decisions[:conds], t.predicates[:predicates]
+		t.Shrink()
+	}
+}
+
 // A memo holds recent results. A new one replaces whatever had its slot.
 type memo struct {
 	results []result
@@ -57,7 +75,7 @@ type result struct {
 	cond Cond
 }
 
-const mostResults = 1 << 16
+const mostResults = 1 << 18
 
 func (m *memo) get(key uint64) (Cond, bool) {
 	if m.results == nil {
