@@ -303,5 +303,5 @@ func (c pathFinder) retries(cycle *flow.Cycle, op *flow.Op) bool {
 
 // mayRetry spares the map an injection for each of the many operations beneath a loop that is no retry.
 func (c pathFinder) mayRetry(cycle *flow.Cycle) bool {
-	return c.sieve == nil || unasked(cycle) || c.sieve.mayRetry(cycle)
+	return c.sieve == nil || cycle.Consumer != nil || c.sieve.mayRetry(cycle)
 }

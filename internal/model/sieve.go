@@ -28,7 +28,7 @@ func (w *sieve) mayRetry(c *flow.Cycle) bool {
 		return true
 	}
 	if c.At.Code().Node() != nil {
-		return slices.ContainsFunc(w.sites, func(s *Site) bool { return s.Node == c.At.Node })
+		return slices.ContainsFunc(w.sites, func(s *Site) bool { return s.cycle.node == c.At.Node && s.cycle.form == c.Form })
 	}
 	s := w.symbolOf(c.At.Code())
 	if s == nil || c.Form == flow.Recursion && !slices.Contains(s.Refs, s.Name) {
