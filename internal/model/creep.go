@@ -13,7 +13,7 @@ import (
 // creeps reports whether a supervisor holds its connection in the same loop whose waits grow.
 func (s *classification) creeps() bool {
 	grows := func(c flow.Schedule) bool { return c.Grows }
-	return s.kind == supervisor && s.reconnects() && slices.ContainsFunc(s.followed(), grows)
+	return s.kind == supervisor && !s.SuccessEnds && s.reconnects() && slices.ContainsFunc(s.followed(), grows)
 }
 
 // creepingState returns the state that lengthens a supervisor's wait with each outage, however long the

@@ -103,3 +103,15 @@ func WaitsOutAnInterval(peers Peers, addr string, interval time.Duration) {
 		}
 	}
 }
+
+// Each outage calls this anew.
+func EndsOnceConnected(addr string, open func(net.Conn) bool) {
+	wait := time.Second
+	for {
+		if conn, err := net.DialTimeout("tcp", addr, time.Second); err == nil && open(conn) {
+			return
+		}
+		time.Sleep(wait + rand.N(wait))
+		wait = min(2*wait, time.Minute)
+	}
+}
