@@ -15,6 +15,7 @@ var (
 	hookWords   = strings.Fields("hook callback cb listener")
 	keepWords   = strings.Fields("set reset clear mark update store add remove delete reject approve close cancel stop release unlock is has")
 	pauseWords  = strings.Fields("wait sleep backoff back delay pause throttle throttled limit limited retry retries")
+	turnWords   = strings.Fields("take acquire reserve next continue")
 	signWords   = strings.Fields("auth authorize authenticate sign signer header headers apply inject token credentials")
 	rewindWords = strings.Fields("rewind reset body retry")
 	renewWords  = strings.Fields("login relogin reauth reauthenticate authenticate")
@@ -32,6 +33,9 @@ func Notifies(name string) bool {
 func KeepsBooks(name string) bool {
 	return beginsWith(name, keepWords) && !hasWord(lastName(name), pauseWords)
 }
+
+// MayPause reports whether a function is named like one that makes its caller wait.
+func MayPause(name string) bool { return hasWord(name, pauseWords) || beginsWith(name, turnWords) }
 
 // Decorates reports whether a function that is given a request is named like one that leaves its body as it is.
 func Decorates(name string) bool {

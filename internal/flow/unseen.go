@@ -196,11 +196,21 @@ func (m *machine) affect(st *state, c *call, s summary) {
 		(symbol.Reaches(ir.Repeats) || s.taint&answer != 0 && (m.loops > 0 || hidden && c.args[0].taint&answer == 0)) {
 		st.events |= Held
 	}
-	quiet := !slices.ContainsFunc(callee.Results, func(r ir.Class) bool { return r != ir.Error && r != ir.Bool })
-	paced := st.round == m.injection.round || c.operand(ir.Context) != nil && len(c.args) == 2 || c.operand(ir.Int) != nil
-	if symbol.Reaches(ir.Waits) && !symbol.Reaches(ir.Sends) || hidden && quiet && paced && !does.notifies && !does.keepsBooks && !callee.Is(ir.Local) && c.args[0].taint&answer == 0 {
-		st.wait.Perhaps = true
+	st.wait.Perhaps = st.wait.Perhaps || m.mayBeTheWait(st, c, does)
+}
+
+// mayBeTheWait reports whether an unseen call between two attempts may be what keeps them apart.
+func (m *machine) mayBeTheWait(st *state, c *call, does deeds) bool {
+	callee, symbol := c.callee, m.targetOf(c.callee).symbol
+	takesContext, isQuick := c.operand(ir.Context) != nil, does.notifies || does.keepsBooks
+	if callee.Name != "" && !callee.Is(ir.Dynamic) {
+		// Much code reaches a channel somewhere, such as a logger, or what sets up a client's transport.
+		incidental := !does.mayPause && !takesContext && (isQuick || m.preparing(st, c.f.depth))
+		return symbol.Reaches(ir.Waits) && !symbol.Reaches(ir.Sends) && !incidental
 	}
+	quiet := !slices.ContainsFunc(callee.Results, func(r ir.Class) bool { return r != ir.Error && r != ir.Bool })
+	paced := st.round == m.injection.round || takesContext && len(c.args) == 2 || c.operand(ir.Int) != nil
+	return quiet && paced && !isQuick && !callee.Is(ir.Local) && c.args[0].taint&answer == 0
 }
 
 // scribble accounts for the standard library filling or rewinding an argument.
@@ -267,7 +277,7 @@ func (m *machine) sideError(st *state, c *call, s summary) *value {
 }
 
 // deeds are what the name of a callee suggests that it does.
-type deeds struct{ renews, decorates, notifies, keepsBooks bool }
+type deeds struct{ renews, decorates, notifies, keepsBooks, mayPause bool }
 
 func (p *Program) deedsOf(c *ir.Callee) deeds {
 	if c.Is(ir.Std) {
@@ -278,7 +288,10 @@ func (p *Program) deedsOf(c *ir.Callee) deeds {
 		// A parameter, or a hook that is told a count, may be where its users wait.
 		mayWait := c.Name == "" && (!strings.Contains(c.Text, ".") || slices.ContainsFunc(c.Params, ir.Class.Numeric))
 		isHeard := len(c.Results) > 0 && !c.Is(ir.Unchecked)
-		t.deeds = &deeds{catalog.Renews(c.Text), catalog.Decorates(c.Text), !mayWait && !isHeard && catalog.Notifies(c.Text), catalog.KeepsBooks(c.Text)}
+		t.deeds = &deeds{
+			renews: catalog.Renews(c.Text), decorates: catalog.Decorates(c.Text), notifies: !mayWait && !isHeard && catalog.Notifies(c.Text),
+			keepsBooks: catalog.KeepsBooks(c.Text), mayPause: catalog.MayPause(c.Text),
+		}
 	}
 	return *t.deeds
 }

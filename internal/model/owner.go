@@ -82,7 +82,12 @@ func (m *Model) promising(c *flow.Cycle) bool {
 }
 
 // site returns what the explored function answers for in a cycle, or nil.
-func (m *Model) site(c *flow.Cycle) *Site { return m.withSpin(m.retrySite(c), c) }
+func (m *Model) site(c *flow.Cycle) *Site {
+	if c.Form == flow.Loop && m.runsItsCount(c.At.Node) { // it is no retry, and all that it calls may be costly to follow
+		return nil
+	}
+	return m.withSpin(m.retrySite(c), c)
+}
 
 // retrySite is [Model.site] for what is a retry or a supervisor.
 func (m *Model) retrySite(c *flow.Cycle) *Site {
