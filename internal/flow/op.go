@@ -237,6 +237,9 @@ func (m *machine) succeed(st *state, s *sending) result {
 
 // answersWithResponse reports whether a status arrives in a response, not in an error.
 func (s *sending) answersWithResponse() bool {
+	if s.carries() {
+		return true
+	}
 	if s.protocol != catalog.HTTP || len(s.callee.Results) < 2 {
 		return false
 	}
@@ -248,6 +251,11 @@ func (s *sending) wraps() bool {
 	return s.callee.Is(ir.Wraps) && s.lib == nil && s.protocol != catalog.Connect
 }
 
+// carries reports whether the operation is out of sight, but returns a reply of its own making that has a status.
+func (s *sending) carries() bool {
+	return s.callee.Is(ir.Carries) && s.lib == nil && (s.protocol == catalog.Opaque || s.protocol == catalog.Remote)
+}
+
 // plainSuccess stands for the success of an operation that has no HTTP status.
 var plainSuccess = outcome.Of(200)
 
@@ -256,7 +264,7 @@ func (s *sending) ways() []outcome.Set {
 	switch {
 	case s.protocol == catalog.HTTP:
 		return []outcome.Set{outcome.Success, outcome.Statuses, outcome.Dial, outcome.Error}
-	case s.wraps():
+	case s.wraps(), s.carries():
 		return []outcome.Set{plainSuccess, outcome.Statuses, outcome.Error}
 	case s.protocol == catalog.GRPC:
 		return []outcome.Set{plainSuccess, outcome.Codes}
@@ -321,11 +329,10 @@ func (m *machine) answerOf(st *state, s *sending, ctx *value) *value {
 			m.fillResponse(st, s, v, code)
 		case s.wraps() && i == 1 && !st.outcomes.Meets(outcome.Transport):
 			m.fillResponse(st, s, v, code)
-			st.set(v, cell{name: "Response", v: v}) // which it may embed
 			st.events |= Closed
 		case err.kind != null && s.lib != nil && (class == ir.Response || class == ir.Closer):
 			v = nullValue
-		case err.kind != null && s.answersWithResponse() && i == 0 && class != ir.Response:
+		case err.kind != null && s.answersWithResponse() && !s.carries() && i == 0 && class != ir.Response:
 			st.put(&record{owner: v, open: true, cells: []cell{{name: statusKey, v: zero(ir.Int)}}})
 		case err.kind != null && !class.Scalar() && class != ir.Struct && class != ir.Slice:
 			v = nullValue
@@ -343,6 +350,9 @@ func (m *machine) fillResponse(st *state, s *sending, response, code *value) {
 	r := &record{owner: response, open: true, cells: []cell{{name: statusKey, v: code}, {name: bodyKey, v: body}}}
 	if s.request != nil {
 		r.set(cell{name: string(catalog.Request), v: s.request})
+	}
+	if s.lib == nil && response.class != ir.Response { // the names under which a wrapper keeps the real one
+		r.cells = append(r.cells, cell{name: "Response", v: response}, cell{name: "HTTPResponse", v: response})
 	}
 	st.put(r)
 	if response.class != ir.Response { // the library has read and closed it

@@ -9,6 +9,7 @@ type Schedule struct {
 	// These tell what else can end it.
 	Counted   bool // a number that changes with each attempt
 	Fixed     bool // and that is compared with a constant
+	Optional  bool // but some setting turns it off
 	Timed     bool // a deadline or a timer
 	Cancelled bool // a context or a stop channel
 	Obscure   bool // something that was not understood
@@ -84,7 +85,7 @@ func (c *Cycle) unroll(op *Op, path RetryPath, most int) Schedule {
 		switch {
 		case schedule.Fixed:
 			rounds = countRounds
-		case schedule.Grows && !schedule.Counted:
+		case schedule.Grows && (!schedule.Counted || schedule.Optional && schedule.Clamped):
 			rounds = growthRounds
 		}
 	}
@@ -157,6 +158,8 @@ func (c *Cycle) limits(before, states []*state) (schedule Schedule) {
 	schedule.Obscure = when == never
 	// A count that only decides whether to look at a context or a clock, as in "if attempt > 0", is no cap.
 	caps := m.Support(m.Project(when, func(q predicate) bool { return q.taint&(cancel|clock) == 0 }))
+	regardless := m.Not(m.Project(m.Not(when), func(q predicate) bool { return q.taint&counter == 0 }))
+	schedule.Optional = regardless != never && slices.ContainsFunc(m.Support(regardless), func(q predicate) bool { return q.order && q.fixed && q.span <= 0 && q.taint == setting })
 	for _, q := range m.Support(when) {
 		switch {
 		case q.sends != sends, q.taint&(counter|cancel|clock) == counter && !slices.Contains(caps, q):

@@ -2,7 +2,6 @@ package flow
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/ir"
@@ -18,6 +17,9 @@ func (m *machine) unseen(st *state, c *call) []result {
 	}
 	if m.testsTimeout(st, c) {
 		return m.isTimeout(st)
+	}
+	if asksStatus := len(c.args) == 1 && callee.Method() == statusKey; asksStatus && m.single(st, c.args[0]).response {
+		return m.statusOf(st, c.args[0])
 	}
 	if s := m.operation(c, symbol); s != nil {
 		return m.deliver(st, s)
@@ -285,8 +287,8 @@ func (p *Program) deedsOf(c *ir.Callee) deeds {
 	}
 	t := p.targetOf(c)
 	if t.deeds == nil {
-		// A parameter, or a hook that is told a count, may be where its users wait.
-		mayWait := c.Name == "" && (!strings.Contains(c.Text, ".") || slices.ContainsFunc(c.Params, ir.Class.Numeric))
+		// A hook that is told a count may be where its users wait.
+		mayWait := c.Name == "" && slices.ContainsFunc(c.Params, ir.Class.Numeric)
 		isHeard := len(c.Results) > 0 && !c.Is(ir.Unchecked)
 		t.deeds = &deeds{
 			renews: catalog.Renews(c.Text), decorates: catalog.Decorates(c.Text), notifies: !mayWait && !isHeard && catalog.Notifies(c.Text),

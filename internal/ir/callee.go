@@ -61,6 +61,8 @@ func shape(sig *types.Signature) Trait {
 	}
 	if results.Len() == 3 && isResponse(results.At(1).Type()) {
 		traits |= Wraps
+	} else if results.Len() == 2 && hasStatusCode(results.At(0).Type()) {
+		traits |= Carries
 	}
 	if params.Len() == 1 && results.Len() == 0 && types.Identical(params.At(0).Type(), types.Typ[types.String]) {
 		traits |= Logs
@@ -83,6 +85,12 @@ func isResponse(t types.Type) bool {
 	}
 	status, _, _ := types.LookupFieldOrMethod(t, true, nil, "StatusCode")
 	return status != nil && status.Pkg().Path() == "net/http"
+}
+
+// hasStatusCode reports whether t has a field of that name which is an int, or such a method.
+func hasStatusCode(t types.Type) bool {
+	status, _, _ := types.LookupFieldOrMethod(t, true, nil, "StatusCode")
+	return status != nil && slices.Contains([]string{"int", "func() int"}, status.Type().String())
 }
 
 // holdsStatus reports whether t is a number, a flag, a response or a small struct with one of them.

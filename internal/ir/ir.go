@@ -144,6 +144,7 @@ const (
 	Unchecked                   // its results are dropped
 	Drains                      // it takes a reader that it cannot rewind
 	Wraps                       // it returns a value, the response that this was read from, and an error
+	Carries                     // it returns a reply that has a StatusCode, and an error
 )
 
 // A Func is the code of a function.

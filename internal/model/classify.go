@@ -103,6 +103,9 @@ func repaired(path flow.RetryPath) bool {
 	return path.Named && path.Has(flow.Repaired) && !path.Outcomes.Meets(overload) || renews(path)
 }
 
+// refused reports whether what sends a reply round is no answer that has yet to change, but a refusal in its body.
+func (s *classification) refused(success flow.RetryPath) bool { return s.Overloaded || renews(success) }
+
 // renews reports whether a retry path takes an answer for a refusal, and logs in again. Some APIs refuse with status 200.
 func renews(path flow.RetryPath) bool {
 	return path.Has(flow.Renewed) && !path.Moved && !path.Wait.Seen() && !path.Outcomes.Meets(outcome.Transport)
@@ -127,7 +130,7 @@ func (s *classification) decide(retriedBeneath func() bool) (cycleKind, reason.C
 		return notRetry, reason.Poll
 	case ends && opaque && all(s.failures, repaired):
 		return notRetry, reason.CompareAndSwap
-	case ends && !opaque && plain >= 0 && s.Repeats.Empty() && !outcomes(s.failures).Meets(outcome.Transport) && !renews(s.successes[plain]):
+	case ends && !opaque && plain >= 0 && s.Repeats.Empty() && !outcomes(s.failures).Meets(outcome.Transport) && !s.refused(s.successes[plain]):
 		return notRetry, reason.Poll
 	case ends && plain >= 0 && s.tolerates(s.successes[plain]):
 		return notRetry, reason.Tolerated

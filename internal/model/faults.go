@@ -32,6 +32,8 @@ const fewAttempts = 10
 // NoCeiling reports whether the delay grows out of all proportion.
 func (s *Site) NoCeiling() bool {
 	few := s.Bound.Limit == UnknownLimit || s.Bound.Limit == Capped && s.Bound.Attempts <= fewAttempts && !s.Bound.Many
+	// Whatever else may end them, a reconnect and a retry whose cap can be off will see a long outage.
+	few = few && !(s.Delay.Overflows && (s.Bound.Optional || s.Bound.Limit == UnknownLimit && (s.Supervisor || s.connects)))
 	few = few || !s.Bound.Skips.Empty() // what is not counted does not lengthen the delay either
 	return s.OwnsSchedule && !few && (s.Delay.Ceiling == No || s.Delay.Overflows)
 }

@@ -29,6 +29,7 @@ func bound(classifications []*classification, iterator *classification) Bound {
 			}
 			b.Limit, b.Attempts, b.Many = min(b.Limit, one.Limit), max(b.Attempts, one.Attempts), b.Many || one.Many
 			b.Budget, b.Total, b.Cancellable = b.Budget && one.Budget, max(b.Total, one.Total), b.Cancellable && one.Cancellable
+			b.Optional = b.Optional || one.Optional && s.cycle.Use == nil
 			constant = constant && one.Attempts > 0
 			if one.Limit == Capped {
 				counted = counted.Union(s.failures[i].Outcomes)
@@ -52,7 +53,7 @@ func bound(classifications []*classification, iterator *classification) Bound {
 func scheduleBound(c flow.Schedule) Bound {
 	// A count whose start is a parameter never ends a schedule, however small its limit.
 	many := c.Attempts == 0 && c.Fixed && c.Limit > fewAttempts
-	b := Bound{Attempts: c.Attempts, Many: many, Budget: c.Timed, Total: time.Duration(c.Total), Cancellable: c.Cancelled}
+	b := Bound{Attempts: c.Attempts, Many: many, Optional: c.Optional && c.Counted && !c.Fixed, Budget: c.Timed, Total: time.Duration(c.Total), Cancellable: c.Cancelled}
 	switch {
 	case finite(c):
 		b.Limit = Capped

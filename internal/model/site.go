@@ -137,6 +137,7 @@ type Bound struct {
 	Limit    Limit
 	Attempts int           // the cap, if it is a constant; 0 otherwise
 	Many     bool          // it is a constant, but too large to count
+	Optional bool          // it is a setting, for which zero means none
 	Budget   bool          // a deadline or timer covers all attempts
 	Total    time.Duration // its length, if that is a constant
 	// Skips holds the failures that go round without counting, when others do count.

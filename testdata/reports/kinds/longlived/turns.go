@@ -115,3 +115,31 @@ func EndsOnceConnected(addr string, open func(net.Conn) bool) {
 		wait = min(2*wait, time.Minute)
 	}
 }
+
+func CapCanBeOff(call func() error, most int) {
+	for n := 0; most <= 0 || n < most; n++ {
+		if call() == nil {
+			return
+		}
+		time.Sleep(min(time.Second<<n, time.Minute) + rand.N(time.Second)) // want "^no-ceiling"
+	}
+}
+
+func CapIsAlwaysOn(call func() error, most int) {
+	for n := 0; n < most; n++ {
+		if call() == nil {
+			return
+		}
+		time.Sleep(min(time.Second<<n, time.Minute) + rand.N(time.Second))
+	}
+}
+
+func ReconnectsUntilClosed(addr string, closed func() bool) net.Conn {
+	for n := 0; !closed(); n++ {
+		if conn, err := net.DialTimeout("tcp", addr, time.Second); err == nil {
+			return conn
+		}
+		time.Sleep(min(time.Second<<n, time.Minute) + rand.N(time.Second)) // want "^no-ceiling"
+	}
+	return nil
+}

@@ -158,3 +158,39 @@ func RefusedInTheBody(s Session, url string) error { // want "^endless"
 	}
 	return RefusedInTheBody(s, url)
 }
+
+func ThrottledInTheBody(url string) error { // want "^endless"
+	resp, err := client.Get(url)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	var reply struct{ Code, RetryAfter int }
+	if json.NewDecoder(resp.Body).Decode(&reply); reply.Code != 429 {
+		return nil
+	}
+	time.Sleep(time.Duration(reply.RetryAfter) * time.Second)
+	return ThrottledInTheBody(url)
+}
+
+type Reply struct{ StatusCode int }
+
+type Generated interface{ StatusCode() int }
+
+func OwnReply(send func() (*Reply, error)) {
+	for range 3 {
+		if reply, err := send(); err != nil || reply.StatusCode != 429 { // want "^ignored"
+			return
+		}
+		pause()
+	}
+}
+
+func GeneratedReply(send func() (Generated, error)) {
+	for range 3 {
+		if reply, err := send(); err == nil && reply.StatusCode() == 200 { // want "^status"
+			return
+		}
+		pause()
+	}
+}
