@@ -112,7 +112,11 @@ const fewLines = 45
 func (p *Plan) KeepLocal() (changed bool) {
 	for _, mod := range p.modules.all {
 		i := slices.IndexFunc(p.helpers, func(c *Change) bool { return c.File == mod.helperFile })
-		if i < 0 || p.helpers[i].Old != nil || bytes.Count(p.helpers[i].New, []byte("\n")) > fewLines {
+		if i < 0 || p.helpers[i].Old != nil {
+			continue
+		}
+		// A type would bring all its methods, since no later fix could add one.
+		if text := p.helpers[i].New; bytes.Count(text, []byte("\n")) > fewLines || bytes.Contains(text, []byte("\ntype ")) {
 			continue
 		}
 		users := make(map[string]bool)

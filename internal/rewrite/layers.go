@@ -88,7 +88,7 @@ func (f *Fixer) whyOuterStays(s *model.Site) *reason.Reason {
 			}
 		}
 		if !unrepeated.Empty() {
-			return stays("only the outer retry repeats some failures, and others use the inner one; give up at once on what the inner one has repeated")
+			return stays("the outer retry repeats failures that the inner one does not, and other callers need the inner one; have the outer retry skip the failures that the inner one repeats")
 		}
 	}
 	return nil

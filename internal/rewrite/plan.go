@@ -7,6 +7,7 @@ import (
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/outcome"
 	"github.com/retryvet/retryvet/internal/reason"
 	"github.com/retryvet/retryvet/internal/rewrite/change"
 	"github.com/retryvet/retryvet/internal/rewrite/helper"
@@ -31,12 +32,25 @@ func (f *Fixer) whyUncapped(s *model.Site) *reason.Reason {
 		return reason.New(reason.HoldsWork, s.Node, "giving up would lose work with nobody told; keep the work somewhere before giving up")
 	case s.AwaitsStart():
 		return reason.New(reason.Readiness, s.Node, "only whoever starts the wait knows how long it may take; give it a deadline there")
+	case bound(s) == change.Cap && source.IsSDK(f.pass) && onlyThrottled(s):
+		return reason.New(reason.SideEffect, s.Node, "users of this library count on it to wait out a rate limit; give them an option for the longest wait")
 	case bound(s) == change.Cap && s.Failover():
 		return reason.New(reason.SideEffect, s.Node, "each try goes to another server, so a fixed cap may leave some untried; cap it at a multiple of their number")
 	case bound(s) == change.Cap && file != nil && isMeantEndless(file, s.Node):
 		return reason.New(reason.HoldsWork, s.Node, "a comment or a name says that it is meant never to give up; choose a limit, or say so in a //retryvet:ignore comment")
 	}
 	return nil
+}
+
+// onlyThrottled reports whether 429 is all that a retry repeats without end.
+func onlyThrottled(s *model.Site) bool {
+	endless := s.Bound.Skips
+	for _, a := range s.Attempts {
+		if s.Bound.Skips.Empty() {
+			endless = endless.Union(a.Repeats)
+		}
+	}
+	return endless == outcome.Of(429)
 }
 
 func isMeantEndless(file *source.File, retry ast.Node) bool {

@@ -39,7 +39,7 @@ func (f *Fixer) UseHelper(s *model.Site) (*Fix, *reason.Reason) {
 		return nil, reason.New(reason.HoldsWork, s.Node, "the helper would give up too soon for this retry")
 	}
 	if s.Form != model.Loop {
-		return nil, reason.New(reason.TangledRetry, s.Node, "it is no plain loop")
+		return nil, reason.New(reason.TangledRetry, s.Node, "the retry is not a plain loop")
 	}
 	return f.wrap(loop.Job{Site: s, Parts: f.wanted(s, false)}, true)
 }

@@ -37,9 +37,9 @@ func (f *Fixer) Wired(w *model.Wired) (*Fix, *reason.Reason) {
 	case w.Kind == model.RepeatsPermanent && w.Call.Protocol == catalog.HTTP:
 		return f.elsewhere(w.At, *statusParts.Fix(), request(w.Sender, loop.CarryEdit), request(w.Layers[0].Func, stopOnCarried))
 	case w.Kind != model.Unbounded && w.Kind != model.Undelayed:
-		return nil, reason.New(reason.NotEditable, w.At, "the edit would span the packages that are wired here")
+		return nil, reason.New(reason.NotEditable, w.At, "it needs edits in several packages")
 	case w.Figure == nil || !file.Holds(w.Figure) || file.Info.Types[w.Figure].Value == nil:
-		return nil, reason.New(reason.NotEditable, w.At, "no constant here sets the figure that is at fault")
+		return nil, reason.New(reason.NotEditable, w.At, "the value is not a constant in this file")
 	}
 	patch, fix := file.Patch(), change.Cap.Fix()
 	switch at, policy := patch.At(w.Figure.Pos()), f.settings.Policy; {
@@ -51,7 +51,7 @@ func (f *Fixer) Wired(w *model.Wired) (*Fix, *reason.Reason) {
 	case w.Kind == model.Unbounded:
 		patch.Replace(w.Figure, strconv.Itoa(policy.MaxAttempts))
 	default:
-		return nil, reason.New(reason.NotEditable, w.Figure, "the unit of the figure is not in sight")
+		return nil, reason.New(reason.NotEditable, w.Figure, "the unit of the value is not known")
 	}
 	fix.Edits = patch.Edits()
 	return fix, nil

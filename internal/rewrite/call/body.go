@@ -21,7 +21,7 @@ func (f Fixer) RebuildBody(s *model.Site, a *model.Attempt) (*change.Fix, *reaso
 	for _, plan := range plans {
 		plans = append(plans, func(r retry) { plan(r.inLocalFunction()) }, func(r retry) { plan(r.whereWritten()) })
 	}
-	return f.tryRetry(change.Body, s, a, "the code that repeats the request is out of reach, or uses its body in other ways too", plans...)
+	return f.tryRetry(change.Body, s, a, "the request is repeated in code that this fix cannot edit, or its body has other uses", plans...)
 }
 
 // inLocalFunction returns the retry of the function literal, declared ahead of it, that an attempt calls.
@@ -207,7 +207,7 @@ func (f Fixer) buildsFromBytes() bool {
 				case *ast.CallExpr:
 					if callee := typeutil.StaticCallee(f.Pass.TypesInfo, n); callee != nil && strings.HasPrefix(callee.FullName(), "net/http.NewRequest") {
 						body := n.Args[len(n.Args)-1]
-						if all = true; !f.Pass.TypesInfo.Types[body].IsNil() && !f.holdsBytes(body) {
+						if all = true; !f.holdsBytes(body) {
 							return false
 						}
 					}

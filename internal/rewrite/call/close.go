@@ -16,7 +16,7 @@ import (
 
 // CloseResponse closes each failed response as soon as nothing more can read its body.
 func (f Fixer) CloseResponse(s *model.Site, a *model.Attempt) (*change.Fix, *reason.Reason) {
-	const lacking = "the response is dropped in another package, or may still be read wherever it could be closed"
+	const lacking = "the response is in another package, or later code may still read it"
 	return f.tryRetry(change.Fix{Title: "Close the failed response"}, s, a, lacking, func(r retry) {
 		for _, call := range slices.Backward(a.Path) {
 			if r.closeAfter(call) {

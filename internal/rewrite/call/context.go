@@ -128,7 +128,7 @@ func (e editor) isLive(ctx *types.Var, call *ast.CallExpr) bool {
 	return !slices.ContainsFunc(e.assignments(ctx), func(id *ast.Ident) bool {
 		made := e.valueOf(id)
 		if targets := targetsOf(e.File, made); len(targets) == 2 && source.Is(e.Info.TypeOf(targets[1]), "context.CancelFunc") {
-			return e.usage(call).escapes || slices.ContainsFunc(e.Uses(e.Syntax, e.Var(targets[1])), func(use *ast.Ident) bool {
+			return e.usage(call).escapes || len(e.usage(call).returns) > 0 || slices.ContainsFunc(e.Uses(e.Syntax, e.Var(targets[1])), func(use *ast.Ident) bool {
 				_, deferred := e.Stmt(use).(*ast.DeferStmt)
 				return !deferred
 			})

@@ -38,7 +38,7 @@ func (e editor) deadline(c *model.Call, call *ast.CallExpr, arg *contextArg, who
 // limitRequest gives a deadline to the context with which an HTTP request is built.
 func (e editor) limitRequest(c *model.Call, call *ast.CallExpr) {
 	req := e.argument(call, is("*net/http.Request"))
-	if req == nil || e.loop(call) != nil || e.Transfers(c) {
+	if req == nil || e.loop(call) != nil || e.Transfers(c) || e.usage(call).lasts() {
 		return
 	}
 	built, _ := e.definition(req).(*ast.CallExpr)

@@ -25,7 +25,7 @@ func (f Fixer) AddKey(s *model.Site, a *model.Attempt) (*change.Fix, *reason.Rea
 	if outer.KeepsConnection() {
 		return nil, reason.New(reason.SideEffect, outer.Node, "one key would cover a whole outage, and a server may replay its first refusal for as long; take the write out of the connect loop")
 	}
-	return f.tryRetry(change.Key, outer, b, "no header can be passed from the retry to the request",
+	return f.tryRetry(change.Key, outer, b, "the retry has no way to pass a key to the request",
 		retry.keyAboveRetry, retry.keySharedRequest,
 		func(r retry) {
 			r.unsplit = true

@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
@@ -35,14 +34,17 @@ func (f Fixer) Timeout(c *model.Call) (*change.Fix, *reason.Reason) {
 	at := func(plan func(editor, *model.Call, *ast.CallExpr)) func(editor) {
 		return func(e editor) { e.atTarget(c, plan) }
 	}
-	return f.try(fix, c.At, "no context or client reaches just this call", ownClient,
+	return f.try(fix, c.At, "any timeout in reach would also limit other calls", ownClient,
 		at(editor.limitDial), at(editor.limitAnswer), at(editor.limitRequest), at(editor.copyClient), at(editor.addDeadline), at(editor.wrapInDeadline))
 }
 
 // isUsersChoice reports whether a library sends all its requests through a client, or with a timeout, that its users supply.
 func (f Fixer) isUsersChoice(c *model.Call) bool {
-	if f.Pass.Pkg.Name() == "main" || strings.Contains(f.Pass.Pkg.Path()+"/", "/internal/") || c.Innermost() == nil {
+	if !model.IsLibrary(f.Pass.Pkg) || c.Innermost() == nil {
 		return false
+	}
+	if c.Protocol == catalog.HTTP && c.Timeout == model.Unknown && source.IsSDK(f.Pass) {
+		return true
 	}
 	if own := source.Field(source.Literal(c.Client), "Timeout"); own != nil && c.Timeout == model.No && f.Pass.TypesInfo.Types[own].Value == nil {
 		return true
@@ -93,7 +95,7 @@ func (f Fixer) namesAround(call *ast.CallExpr) (names []string) {
 
 // Transfers reports whether a call may go on moving data for any time, in either direction.
 func (f Fixer) Transfers(c *model.Call) bool {
-	return c.Innermost() != nil && c.Protocol != catalog.Connect && (f.movesDuringCall(c) || f.usage(c.Innermost()).lasts())
+	return c.Innermost() != nil && c.Protocol != catalog.Connect && (f.movesDuringCall(c) || f.usage(c.Innermost()).moves())
 }
 
 // movesDuringCall reports whether data may be on the move before the innermost call returns.
@@ -110,20 +112,36 @@ func (f Fixer) movesDuringCall(c *model.Call) bool {
 	return c.Transfers || named || uploads || slices.ContainsFunc(call.Args, isStream)
 }
 
-// holdsBytes reports whether a reader is in memory, or is a parameter for which every caller passes such a one.
+// holdsBytes reports whether a reader is in memory: by its type, or that of all which callers pass or a function returns for it.
 func (f Fixer) holdsBytes(x ast.Expr) bool {
+	inMemory := func(x ast.Expr) bool {
+		return isInMemory(f.Pass.TypesInfo.TypeOf(x)) || f.Pass.TypesInfo.Types[x].IsNil()
+	}
 	file := source.Open(f.Pass, x)
-	if isInMemory(f.Pass.TypesInfo.TypeOf(x)) || file == nil {
-		return file != nil
+	if inMemory(x) || file == nil || file.Func(x) == nil {
+		return inMemory(x)
 	}
-	v, fn := file.Var(x), file.Func(x)
-	if v == nil || fn == nil || len(file.Writes(fn.Body, v)) > 0 {
-		return false
+	var values []ast.Expr
+	e, fn := editor{f, file.Patch()}, file.Func(x)
+	if made, ok := cmp.Or(e.definition(x), x).(*ast.CallExpr); ok && source.Declaration(f.Pass, made) != nil {
+		for ret := range source.All[*ast.ReturnStmt](source.Declaration(f.Pass, made).Body) {
+			values = append(values, slices.Concat(ret.Results, []ast.Expr{x})[0]) // a bare return shows nothing
+		}
+	} else if v := file.Var(x); v != nil {
+		for _, id := range e.assignments(v) {
+			values = append(values, cmp.Or(e.valueOf(id), x))
+		}
+		i, calls := slices.Index(slices.Collect(fn.Signature.Params().Variables()), v), file.Callers(fn)
+		if v.Kind() != types.LocalVar && (i < 0 || len(calls) == 0) {
+			return false
+		}
+		for _, call := range calls {
+			if i >= 0 {
+				values = append(values, call.Args[min(i, len(call.Args)-1)])
+			}
+		}
 	}
-	i, calls := slices.Index(slices.Collect(fn.Signature.Params().Variables()), v), file.Callers(fn)
-	return i >= 0 && len(calls) > 0 && !slices.ContainsFunc(calls, func(call *ast.CallExpr) bool {
-		return i >= len(call.Args) || !isInMemory(file.Info.TypeOf(call.Args[i])) && !file.Info.Types[call.Args[i]].IsNil()
-	})
+	return len(values) > 0 && !slices.ContainsFunc(values, func(x ast.Expr) bool { return !inMemory(x) })
 }
 
 func isInMemory(t types.Type) bool {
@@ -212,7 +230,7 @@ func (e editor) allCallersAreReported(call *ast.CallExpr) bool {
 // ShortForm refuses to fix a figure in a library's short form, whose callers can choose their own.
 func (f Fixer) ShortForm(at *ast.CallExpr) *reason.Reason {
 	if long := f.Model.ContextForm(at); long != "" {
-		return reason.New(reason.SideEffect, at, "a limit here would bind every caller; those who want one can call %s", long)
+		return reason.New(reason.SideEffect, at, "a limit here would bind every caller; have callers use %s, with a deadline", long)
 	}
 	return nil
 }

@@ -13,13 +13,17 @@ import (
 // A usage says what becomes of the results of a call that still need its
 // connection, as a response does until its body is read.
 type usage struct {
-	holders []*types.Var // the variables that hold such a result, or a part of one
-	escapes bool         // it may be used after the function has returned
-	streams bool         // it is read piece by piece, or by code that cannot be seen
+	holders []*types.Var    // the variables that hold such a result, or a part of one
+	escapes bool            // it may be used after the function has returned
+	streams bool            // it is read piece by piece, or by code that cannot be seen
+	returns []*ast.CallExpr // that get it from the function, which has no other callers
 }
 
-// lasts reports whether reading the results may take any time.
-func (u usage) lasts() bool { return u.escapes || u.streams }
+// moves reports whether reading the results may take any time.
+func (u usage) moves() bool { return u.escapes || u.streams }
+
+// lasts reports whether the results need their context for longer than a deadline in their function would give.
+func (u usage) lasts() bool { return u.moves() || len(u.returns) > 0 }
 
 func (f Fixer) usage(call *ast.CallExpr) (u usage) {
 	file := source.Open(f.Pass, call)
@@ -48,8 +52,17 @@ func (t tracker) follow(x ast.Expr) {
 		return
 	}
 	switch parent := t.Parent(x).(type) {
-	case *ast.ReturnStmt, *ast.SendStmt:
+	case *ast.SendStmt:
 		t.escapes = true
+	case *ast.ReturnStmt:
+		calls := t.Callers(t.fn)
+		t.escapes = t.escapes || len(calls) == 0
+		for _, call := range calls {
+			if file := source.Open(t.Pass, call); !slices.Contains(t.returns, call) {
+				t.returns = append(t.returns, call)
+				tracker{t.usage, file, file.Func(call), call}.follow(call)
+			}
+		}
 	case *ast.KeyValueExpr:
 		t.follow(t.Parent(parent).(ast.Expr))
 	case *ast.CallExpr:

@@ -67,7 +67,6 @@ func (f Fixer) Carry(decl *ast.FuncDecl) (*change.Fix, *reason.Reason) {
 	if why != nil {
 		return nil, why
 	}
-	r.exported = decl.Name.IsExported() && !strings.Contains(f.Pass.Pkg.Path()+"/", "/internal/")
 	if !r.carryFrom(decl, nil) {
 		r.Refuse(statusLost(decl, decl.Name.Name+" does not have the response where it makes an error of the status"))
 	}
@@ -220,14 +219,7 @@ func (r *retry) checkIdentity(p *source.Patch, fn *source.Func, err ast.Expr) {
 		roots = append(roots, p.Writes(fn.Body, v)...)
 	}
 	var marks []types.Object
-	for _, root := range roots {
-		for call := range source.All[*ast.CallExpr](root) {
-			foreign := p.CalleePackage(call) != "" && p.CalleePackage(call) != p.Pass.Pkg.Path() && !p.MakesError(call)
-			if r.exported && foreign && slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return source.IsResponse(p.Info.TypeOf(arg)) }) {
-				r.Refuse(statusLost(call, "wrapping the error of "+calleeName(call)+" would change what this library returns; keep the status and Retry-After in that error"))
-			}
-		}
-	}
+	unseen := false
 	for i := 0; i < len(roots); i++ {
 		for id := range source.All[*ast.Ident](roots[i]) {
 			obj := p.Info.Uses[id]
@@ -242,6 +234,8 @@ func (r *retry) checkIdentity(p *source.Patch, fn *source.Func, err ast.Expr) {
 			if decl := source.Declaration(p.Pass, call); decl != nil && !slices.Contains(roots, ast.Node(decl)) && source.IsError(p.Info.TypeOf(call)) {
 				roots = append(roots, decl)
 			}
+			// An error that another package makes of the response may be of any type.
+			unseen = unseen || source.Declaration(p.Pass, call) == nil && slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return source.IsResponse(p.Info.TypeOf(arg)) })
 		}
 	}
 	for _, file := range p.Pass.Files {
@@ -251,7 +245,9 @@ func (r *retry) checkIdentity(p *source.Patch, fn *source.Func, err ast.Expr) {
 			}
 		}
 	}
-	if slices.ContainsFunc(marks, types.Object.Exported) && p.Pass.Pkg.Name() != "main" {
+	if known := slices.ContainsFunc(marks, types.Object.Exported); (known || unseen) && source.Published(p.Pass) {
+		r.Refuse(statusLost(err, "wrapping the error would break callers that compare it or assert its type; read the status, and Retry-After, from that error"))
+	} else if known && p.Pass.Pkg.Name() != "main" {
 		r.review = wrapsErrors
 	}
 }

@@ -26,7 +26,7 @@ func (f Fixer) Call(job Job) (*change.Fix, *reason.Reason) {
 	}
 	call, ok := job.Site.Node.(*ast.CallExpr)
 	if !ok || job.Parts.Has(^(change.Backoff | change.Stop | change.RetryAfter | change.Fewer)) {
-		return nil, reason.New(reason.NotEditable, job.Site.Node, "%s is in another module", job.Site.Name)
+		return nil, reason.New(reason.NotEditable, job.Site.Node, "the retry is written in %s, which this fix cannot edit; change the options that it is given", job.Site.Name)
 	}
 	if job.Parts.Has(change.Backoff) {
 		r.jitterArgument(call)
@@ -50,7 +50,7 @@ func (r *retry) jitterArgument(call *ast.CallExpr) {
 		})
 	}
 	if len(args) != 1 {
-		r.Refuse(reason.New(reason.NotEditable, call, "the wait is set in %s, which is in another module", r.Site.Name))
+		r.Refuse(reason.New(reason.NotEditable, call, "the wait is set in %s, which this fix cannot edit", r.Site.Name))
 		return
 	}
 	length := r.Text(args[0])

@@ -73,7 +73,6 @@ type retry struct {
 	// named holds the new variable for each call whose error had none.
 	named     map[*ast.CallExpr]string
 	carried   []*model.Attempt // whose errors have been given their responses
-	exported  bool             // those errors reach other modules
 	elsewhere []settings.Request
 	review    string // a further thing to check before merging
 }
@@ -86,7 +85,7 @@ func (f Fixer) open(job Job) (*retry, *reason.Reason) {
 	}
 	r := &retry{Patch: file.Patch(), Job: job, model: f.Model, settings: f.Settings, fn: file.Func(s.Node), named: make(map[*ast.CallExpr]string)}
 	if slices.ContainsFunc(s.Reentries, func(n ast.Node) bool { return !source.Within(n, r.fn.Body) }) && s.Form <= model.Recursion {
-		return nil, tangled(s.Node, "it comes round through another function")
+		return nil, tangled(s.Node, "another function starts the next attempt")
 	}
 	switch n := s.Node.(type) {
 	case *ast.ForStmt:

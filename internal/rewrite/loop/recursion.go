@@ -23,7 +23,7 @@ func (r *retry) passDown(typeName, value string) {
 	for _, n := range r.Site.Reentries {
 		again, ok := n.(*ast.CallExpr)
 		if !ok || source.Declaration(r.Pass, again) != decl {
-			r.Refuse(tangled(n, "it comes round through another function"))
+			r.Refuse(tangled(n, "another function starts the next attempt"))
 			return
 		}
 		r.Replace(source.CalleeName(again), name)

@@ -19,7 +19,7 @@ func (f Fixer) Requeue(s *model.Site) (*change.Fix, *reason.Reason) {
 		return nil, why
 	}
 	handback, scope := r.Stmt(s.Node), s.Requeue.Scope
-	if handback == nil || scope == nil || !r.Holds(scope) || !source.Within(handback, scope) {
+	if handback == nil || scope == nil || r.handles(handback) || !r.Holds(scope) || !source.Within(handback, scope) {
 		return nil, tangled(s.Node, "the item goes back outside the code that handles it")
 	}
 	r.fn, r.round = r.Func(scope), scope
@@ -75,4 +75,11 @@ func (r *retry) delayHandback(handback ast.Stmt) {
 	}
 	code, _ := r.sleep(handback.Pos(), length)
 	r.Lead(source.LastLane, handback, source.Format(code))
+}
+
+// handles reports whether a statement also does the work, so that a wait before it would hold up every item.
+func (r *retry) handles(stmt ast.Stmt) bool {
+	_, spawned := stmt.(*ast.GoStmt)
+	call := r.attemptIn(stmt)
+	return call != nil && !spawned && r.Func(call).Node == r.Func(stmt).Node
 }

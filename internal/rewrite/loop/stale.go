@@ -30,7 +30,7 @@ func (f Fixer) Refresh(s *model.Site, stale *model.Stale) (*change.Fix, *reason.
 	} else if number && (stale.Counter || stale.Initial == nil && !isDuration(r.Info.TypeOf(state))) {
 		reset = r.Text(state) + " = 0"
 	} else if number {
-		return nil, tangled(state, "the first value of "+stale.Name+" is out of sight; set it back to that after each connection")
+		return nil, tangled(state, "the first value of "+stale.Name+" is not known; set it back to that after each connection")
 	}
 	start := r.Stmt(s.Node)
 	switch {

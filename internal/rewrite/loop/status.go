@@ -72,7 +72,7 @@ func (r *retry) mustError(t *turn, states []model.State) string {
 	}
 	err := r.errorAt(t, states)
 	if err == "" {
-		r.Refuse(statusLost(t.anchor(), "neither the response nor its error reaches the place where the retry goes round"))
+		r.Refuse(statusLost(t.anchor(), "no variable holds the response or its error where the next attempt begins"))
 	}
 	return err
 }

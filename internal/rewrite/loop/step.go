@@ -2,6 +2,7 @@ package loop
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strconv"
@@ -20,7 +21,7 @@ func (r *retry) step() {
 		return
 	}
 	if len(r.turns) == 0 && r.Parts.Has(change.Cap|change.Stop|change.RetryAfter|change.Budget|change.Log) {
-		r.Refuse(tangled(r.Site.Node, "no place was found that its failures pass on the way to the next attempt"))
+		r.Refuse(tangled(r.Site.Node, "it is not clear where a failure leads to the next attempt"))
 	}
 	for _, w := range r.waits {
 		r.editWait(w)
@@ -73,6 +74,9 @@ func (r *retry) check(t *turn) string {
 	if caps && !skips.Empty() {
 		recount, caps = r.recount(t)
 	}
+	if caps && !t.mixed && r.failureAt(t).Format == "" && r.passesSuccess(t) {
+		r.Refuse(tangled(t.anchor(), "the loop also repeats after a success, so a cap would count those; count the failures where they are handled"))
+	}
 	if caps || r.Parts.Has(change.Budget) {
 		r.exhausts = true
 		conds = append(conds, r.useRetrier()+".Exhausted()")
@@ -81,6 +85,19 @@ func (r *retry) check(t *turn) string {
 		return recount
 	}
 	return source.Lines(source.Block("if "+strings.Join(conds, " || "), r.giveUp(t, caps)), recount)
+}
+
+// passesSuccess reports whether a branch for no error comes to a turn, as in a loop over pages.
+// The model can miss that where it has not seen how the pages end.
+func (r *retry) passesSuccess(t *turn) bool {
+	for test := range each[*ast.IfStmt](r) {
+		cond, ok := test.Cond.(*ast.BinaryExpr)
+		succeeded := ok && cond.Op == token.EQL && source.IsError(r.Info.TypeOf(cond.X)) && r.Info.Types[cond.Y].IsNil()
+		if succeeded && test.End() <= t.pos() && !r.Leaves(test.Body) {
+			return true
+		}
+	}
+	return false
 }
 
 // extend adds conditions to the author's own test, and reports whether it could.
@@ -140,7 +157,7 @@ func (r *retry) onSuccess(code string) {
 	if lastTest != nil {
 		r.unlessFailed(lastTest, code)
 	} else if r.Parts.Has(change.Cap) {
-		r.Refuse(tangled(r.Site.Node, "good answers go round too, and no place is passed by them alone"))
+		r.Refuse(tangled(r.Site.Node, "the loop also repeats after a success, and has no place to reset a count; count only failures in a row"))
 	}
 }
 

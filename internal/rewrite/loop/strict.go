@@ -89,13 +89,13 @@ func (r *retry) keepError() (keep func(*turn) string) {
 		keep = func(t *turn) string {
 			cause := r.causeAt(t)
 			if cause == "" {
-				r.Refuse(tangled(t.anchor(), "the error is out of sight where the retry goes round"))
+				r.Refuse(tangled(t.anchor(), "no variable holds the error where the next attempt begins"))
 			}
 			return name + " = " + cause
 		}
 	}
 	if name == "" {
-		r.Refuse(tangled(drop.Exit, "the error is out of sight where the retry gives up"))
+		r.Refuse(tangled(drop.Exit, "no variable holds the error where the retry gives up"))
 	}
 
 	failure := source.Because(name)

@@ -376,6 +376,6 @@ func (r *retry) failedAt(t *turn) string {
 	if err := r.errorAt(t, lost); err != "" && resp != "" {
 		return err + " != nil || " + resp + ".StatusCode >= 400"
 	}
-	r.Refuse(tangled(t.anchor(), "the same wait follows a failure and a success"))
+	r.Refuse(tangled(t.anchor(), "successes repeat by the same path, and an edit there would slow or stop them too"))
 	return ""
 }

@@ -23,7 +23,7 @@ func (f Fixer) Remove(s *model.Site) (*change.Fix, *reason.Reason) {
 	case call != nil:
 		r.callDirectly(call)
 	case r.loop == nil || r.attemptIn(r.body) == nil:
-		r.Refuse(tangled(s.Node, "it is no plain loop"))
+		r.Refuse(tangled(s.Node, "the retry is not a plain loop"))
 	case r.polls():
 		r.Refuse(reason.New(reason.PatientLayer, s.Node, "the outer loop also waits for an answer to change; let it give up on errors"))
 	case r.resumes():
@@ -178,7 +178,7 @@ func (r *retry) lastTurn(jump ast.Stmt) (code string, ends bool) {
 	}
 	cause := r.causeAt(turns[i])
 	if cause == "" || turns[i].mixed {
-		r.Refuse(tangled(turns[i].anchor(), "the error is out of sight where the retry goes round"))
+		r.Refuse(tangled(turns[i].anchor(), "no variable holds the error where the next attempt begins"))
 	}
 	return r.fail(turns[i], source.Because(cause)), true
 }

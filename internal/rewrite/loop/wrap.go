@@ -49,13 +49,13 @@ func (w *wrapper) obstacle() string {
 	header, _ := w.loop.(*ast.ForStmt)
 	switch {
 	case w.loop == nil || w.Stmt(w.loop) != w.loop || w.attemptIn(w.body) == nil || w.judgesInHeader():
-		return "it is no plain loop"
+		return "the retry is not a plain loop"
 	case !w.countedInHeader() && (header == nil || header.Cond != nil):
 		return "its condition does more than count"
 	case w.awaits():
 		return "the helper would give up too soon for a wait for something to start"
 	case w.polls() || len(w.jumpTurns()) == 0:
-		return "it goes round after a good answer too"
+		return "the loop also repeats after a success"
 	case w.fn.ErrorResult() != results.Len()-1 || results.Len() == 0 || results.Len() > 2:
 		return "its function does not return an error and at most one value"
 	case w.target.Func == w.Pass.Pkg.Path()+"."+w.fn.Name:
@@ -137,7 +137,7 @@ func (w *wrapper) editBody() {
 	for _, t := range turns {
 		cause := w.causeAt(t)
 		if cause == "" || t.mixed {
-			w.Refuse(tangled(t.anchor(), "the error is out of sight where the retry goes round"))
+			w.Refuse(tangled(t.anchor(), "no variable holds the error where the next attempt begins"))
 		}
 		var stop, wait string
 		if permanent := w.permanentAt(t); permanent != "" {
@@ -154,7 +154,7 @@ func (w *wrapper) editBody() {
 	}
 	unseen := slices.ContainsFunc(w.stmts, func(stmt ast.Stmt) bool { return w.goesRound(stmt) && !w.Removes(stmt) })
 	if unseen || turns[len(turns)-1].stmt != nil && !w.terminates(last(w.body)) && !w.jumps(last(w.body), token.BREAK) {
-		w.Refuse(tangled(w.loop, "it also goes round without an attempt"))
+		w.Refuse(tangled(w.loop, "the loop can repeat without making an attempt"))
 	}
 }
 

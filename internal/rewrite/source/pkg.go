@@ -5,7 +5,10 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 	"unicode"
+
+	"golang.org/x/tools/go/analysis"
 )
 
 // FreshInPackage returns the first of the wanted names that no file of the
@@ -46,4 +49,17 @@ func Unexported(name string) string {
 		letters[i] = unicode.ToLower(letters[i])
 	}
 	return string(letters)
+}
+
+// Published reports whether other people's code may import a package, and so depend on how it behaves.
+func Published(pass *analysis.Pass) bool {
+	host, _, _ := strings.Cut(pass.Pkg.Path(), "/")
+	fetchable := strings.Contains(host, ".") && !slices.Contains(strings.Split(host, "."), "example")
+	return fetchable && pass.Pkg.Name() != "main" && !strings.Contains(pass.Pkg.Path()+"/", "/internal/")
+}
+
+// IsSDK reports whether a package is what its module is published for: it lies at the root, or has the module's name.
+func IsSDK(pass *analysis.Pass) bool {
+	return Published(pass) && pass.Module != nil &&
+		(pass.Pkg.Path() == pass.Module.Path || slices.Contains(strings.Split(baseName(pass.Module.Path), "-"), pass.Pkg.Name()))
 }
