@@ -130,8 +130,8 @@ func client(p *rule.Pass, c *model.Call) *rule.Cause {
 	case c.Innermost() != c.At: // several callers reach one call
 		inner := c.Innermost()
 		return &rule.Cause{Key: p.Key(inner), Fault: p.Place(p.CallName(c, inner), inner) + " has no timeout, so callers that set no deadline can hang for ever"}
-	case c.Protocol == catalog.Connect: // one dialer serves all the branches of a function
-		return &rule.Cause{Key: p.Pkg.Path() + " " + p.Function(c.At), Fault: "a dial with no timeout can hang for minutes or more"}
+	case c.Protocol == catalog.Connect: // one dialer can serve a whole file
+		return &rule.Cause{Key: "dial " + p.Fset.File(c.At.Pos()).Name(), Fault: "a dial with no timeout can hang for minutes or more"}
 	}
 	return nil
 }

@@ -71,12 +71,12 @@ func check(p *rule.Pass, r rule.Retry, a *model.Attempt) {
 
 // harmless says why a second write is unlikely to do harm, or returns "".
 func harmless(p *rule.Pass, r rule.Retry, a *model.Attempt) string {
-	effect, shared := catalog.EffectOf(r.Names(a)...), r.Form == model.Helper || r.Shared()
+	effect, shared := r.Effect(a, p.Pkg), r.Form == model.Helper || r.Shared()
 	switch id := r.OwnID(a); {
 	case effect == catalog.MovesMoney:
 	case a.Resent && a.OwnsBody:
 		return "as it stands, the repeat goes without its body"
-	case a.AnyMethod: // the names are the retry's, and say nothing of the writes
+	case a.AnyMethod && !r.Failover(): // it serves any server, and its names say nothing of the writes
 	case effect == catalog.SetsState:
 		return "it is named like a write that sets a state, which a repeat leaves as it is"
 	case effect == catalog.Reports:
@@ -84,7 +84,7 @@ func harmless(p *rule.Pass, r rule.Retry, a *model.Attempt) string {
 	case id != "":
 		return "the data has its own " + id + ", by which the server can tell a repeat"
 	case a.PicksFailures() && (shared || effect != catalog.Makes):
-		return "the code picks the failures that it repeats, and leaves out 500"
+		return "the code picks the failures that it repeats"
 	case shared && r.Wired == nil && model.IsLibrary(p.Pkg) && r.Configurable():
 		return "the library's users choose whether it retries, and only its server could honour a key"
 	}

@@ -34,6 +34,8 @@ func run(p *rule.Pass) {
 			f.Note = "the server sets the pace with Retry-After"
 		case keepsWork:
 			f.Note = "giving up would lose work, and it backs off with jitter"
+		case r.Wired != nil && r.Bound.Limit == model.CancelOnly && r.BacksOff():
+			f.Note = "its caller asks for no limit, and it backs off with jitter"
 		case r.Persists():
 			f.Note = "it has no caller to tell of a failure, and pauses between attempts"
 		}

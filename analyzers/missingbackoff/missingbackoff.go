@@ -1,6 +1,7 @@
 package missingbackoff
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -83,7 +84,7 @@ const lightWait = time.Minute
 func reportNoJitter(p *rule.Pass, r rule.Retry) {
 	f := rule.Fault{
 		Category: "no-jitter", How: "with " + waits(r.Site), Harm: "clients that fail together all retry together",
-		Advice: "add a random part to the wait", Note: r.StartNote(), Plan: schedule(p, r),
+		Advice: "add a random part to the wait", Note: cmp.Or(r.StartNote(), r.FailoverNote()), Plan: schedule(p, r),
 	}
 	if times := rule.KnownTimes(r.Site); times != "" {
 		f.How = times + ", " + f.How

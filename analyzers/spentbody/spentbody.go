@@ -24,8 +24,12 @@ func run(p *rule.Pass) {
 				})
 			}
 			if !a.Unclosed.Empty() && r.OwnsAttempts {
+				note := ""
+				if a.Unclosed.Without(a.Drained).Empty() {
+					note = "reading the body to its end frees the connection"
+				}
 				r.Report(rule.Fault{
-					Category: "unclosed", Attempt: a, Evidence: []ast.Node{a.Entry},
+					Category: "unclosed", Attempt: a, Evidence: []ast.Node{a.Entry}, Note: note,
 					How: "and does not close the response after " + rule.Failures(a.Unclosed), Harm: "each attempt can leak a connection",
 					Advice: "close the body before the next attempt",
 					Plan:   func() (*rule.Fix, *rule.Refusal) { return p.Fixer.CloseResponse(r.Site, a) },

@@ -24,11 +24,12 @@ var (
 		"auth authenticate oauth resolve status")
 	deltaWords = strings.Fields("adjust increment incr decrement decr append delta")
 	// Whoever sends these has chosen a duplicate over a loss.
-	telemetryWords = strings.Fields("telemetry analytics metric stat statistic log trace span measurement crash diagnostic ingest flush beacon")
+	telemetryWords = strings.Fields("telemetry analytics metric stat statistic log trace span measurement crash diagnostic ingest flush beacon " +
+		"statsd otlp otel datadog influxdb newrelic prometheus graphite loki zipkin jaeger")
 
 	// A command in a folder with one of these words is run by the project's developers.
 	toolWords = strings.Fields("test tests testing e2e conformance interop harness mock fake bench benchmark stress loadgen fuzz " +
-		"example examples demo playground tutorial hack script scripts tools devtools gen codegen generate")
+		"example examples demo playground tutorial hack script scripts tools devtools gen codegen generate generator")
 	suiteWords = strings.Fields("adapter runner suite")
 )
 
@@ -62,12 +63,17 @@ const (
 
 // EffectOf returns the effect of a write with some names. One word for money outweighs all others.
 func EffectOf(names ...string) Effect {
+	// The function that sends every request of a client says nothing of this one.
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return lastName(name) == "send" })
 	words := word.FindAllString(strings.Join(names, " "), -1)
 	has := func(list []string) bool {
 		return slices.ContainsFunc(words, func(w string) bool {
 			w = strings.ToLower(w)
 			return slices.Contains(list, w) || slices.Contains(list, strings.TrimSuffix(w, "s"))
 		})
+	}
+	leads := func(verbs []string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return beginsWith(name, verbs) })
 	}
 	switch {
 	case has(moneyWords):
@@ -76,6 +82,8 @@ func EffectOf(names ...string) Effect {
 		return Makes
 	case (has(telemetryWords) || slices.Contains(names, "batch")) && !has([]string{"create"}):
 		return Reports
+	case leads(stateWords) && !leads(makingWords): // the verb outweighs its object, as in CancelUpload
+		return SetsState
 	case has(makingWords):
 		return Makes
 	case has(stateWords):

@@ -211,3 +211,14 @@ func Listens(name string) bool { return beginsWith(name, receiveWords) }
 
 // Receives reports whether a function is named like one that takes the next thing from a connection or a queue.
 func Receives(name string) bool { return beginsWith(name, strings.Fields("consume receive recv read")) }
+
+// Advances reports whether a method is named like the one that moves an iterator on.
+func Advances(name string) bool { return slices.Contains([]string{"Next", "Scan"}, lastName(name)) }
+
+// IsFatal reports whether a function with so many results is named like a logger's that does not return.
+func IsFatal(pkg, name string, results int) bool {
+	name = lastName(name)
+	suffix, fatal := strings.CutPrefix(name, "Fatal")
+	// The methods of zerolog begin an entry, and the program ends when that is written.
+	return fatal && slices.Contains([]string{"", "f", "ln", "w"}, suffix) && (results == 0 || strings.Contains(pkg, "zerolog"))
+}

@@ -4,9 +4,6 @@
 package detail
 
 import (
-	"cmp"
-	"strings"
-
 	"github.com/retryvet/retryvet/internal/checks"
 	"github.com/retryvet/retryvet/internal/reason"
 	"github.com/retryvet/retryvet/internal/settings"
@@ -49,12 +46,10 @@ func (d Detail) Message(fault string) string {
 	return fault
 }
 
-// ByHand says what to change, and then why retryvet cannot. A refusal may end in
-// better advice of its own, after a semicolon.
+// ByHand says what to change, and then why retryvet cannot.
 func ByHand(advice, refusal string) string {
-	why, better, _ := strings.Cut(refusal, "; ")
-	if advice = cmp.Or(better, advice); advice == "" {
-		return "no automatic fix, because " + why
+	if advice == "" {
+		return "no automatic fix, because " + refusal
 	}
-	return advice + " (no automatic fix, because " + why + ")"
+	return advice + " (no automatic fix, because " + refusal + ")"
 }

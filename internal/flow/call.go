@@ -61,6 +61,8 @@ func (m *machine) call(st *state, c *call) []result {
 		return results
 	}
 	switch {
+	case catalog.IsFatal(c.callee.Pkg, c.callee.Name, len(c.callee.Results)):
+		return nil
 	case catalog.RunsLater(c.callee.Pkg, c.callee.Name):
 		return m.runLater(st, c)
 	case c.callee.Target != nil:

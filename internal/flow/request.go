@@ -110,6 +110,7 @@ func (m *machine) newReader(st *state, c *call, role catalog.Role) *value {
 
 // readAll is io.ReadAll. What it gets from a body that is spent has its role, and makes a reader that is spent too.
 func (m *machine) readAll(st *state, c *call) *value {
+	m.noteDrained(st, c.args[0])
 	results, body := m.guess(st, c), m.single(st, c.args[0])
 	if m.injection == nil || !body.isReader() && !body.isGivenReader() {
 		return results
@@ -122,6 +123,12 @@ func (m *machine) readAll(st *state, c *call) *value {
 	m.shield(st, body)
 	st.set(body, cell{name: spentField, v: trueValue})
 	return results
+}
+
+func (m *machine) noteDrained(st *state, reader *value) {
+	if m.holdsBody(st, reader, 0) {
+		st.events |= Drained
+	}
 }
 
 // isGivenReader reports whether v is a reader that comes from a caller.

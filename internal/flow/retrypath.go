@@ -28,6 +28,7 @@ const (
 	Changed                        // it may have changed the program's state; known only in the search for a spin
 	Labelled                       // it singled out the status, and then returned an error for it
 	Renewed                        // it tested the outcome, and then called something that renews credentials
+	Drained                        // it read the response to its end, which frees the connection
 )
 
 // or returns the events of two paths that meet.

@@ -112,6 +112,7 @@ func (m *machine) perform(st *state, c *call, t *target) *value {
 	case catalog.Receive:
 		return m.read(st, c)
 	case catalog.Pump:
+		m.noteDrained(st, c.args[1])
 		if m.injection != nil && m.injection.op.Protocol == catalog.Connect && m.single(st, c.args[1]).taint&answer != 0 {
 			st.events |= Held
 		}

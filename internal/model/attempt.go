@@ -54,6 +54,9 @@ func (m *Model) attempt(s *classification, o ownership) *Attempt {
 		if path.Has(flow.Labelled) && !path.Has(flow.Repaired) {
 			labelled = labelled.Union(path.Outcomes)
 		}
+		if path.Has(flow.Drained) {
+			a.Drained = a.Drained.Union(path.Outcomes)
+		}
 		if path.Has(flow.Closed) {
 			closed = closed.Union(path.Outcomes)
 		}
@@ -79,6 +82,9 @@ func (m *Model) attempt(s *classification, o ownership) *Attempt {
 	a.Named = a.MayRepeat.Without(unnamed).Union(s.Invited)
 	if s.op.Responds {
 		a.Unclosed = a.MayRepeat.Intersect(outcome.Statuses).Without(closed).Without(beneath)
+	}
+	if s.cycle.Form == flow.Client && !s.cycle.Use.Retry.SpendsBody { // it rewinds the body, or else does not repeat the request
+		a.Resent = false
 	}
 	// A request that a caller built may have no body, unless all requests pass this way.
 	if s.op.Body == s.op.Request && !s.cycle.Transport.Known() {

@@ -136,8 +136,10 @@ func (s *classification) decide(retriedBeneath func() bool) (cycleKind, reason.C
 		return notRetry, reason.Tolerated
 	case ends && plain >= 0 && s.watches(s.successes[plain]):
 		return notRetry, reason.Periodic
-	case ends && plain >= 0 && s.consumes():
+	case ends && plain >= 0 && s.cycle.Forever && s.receives(s.op):
 		return supervisor, ""
+	case ends && plain >= 0 && !s.receives(s.op) && s.receives(s.cycle.Ops[0]) && !slices.ContainsFunc(s.failures, pauses):
+		return notRetry, reason.DifferentItems // the next attempt waits for another message
 	case ends:
 		return retry, ""
 	case plain < 0 && s.op.Connects && s.cycle.Forever: // it holds the connection for good
@@ -153,6 +155,8 @@ func (s *classification) decide(retriedBeneath func() bool) (cycleKind, reason.C
 		return retry, "" // only a success gets on to the next item
 	case schedule.Attempts > 0, (schedule.Counted || schedule.Lost) && !s.cycle.Forever:
 		return notRetry, reason.FixedRounds
+	case s.iterates():
+		return notRetry, reason.DifferentItems
 	case s.keepsTime(success):
 		return notRetry, reason.Periodic
 	case reconnects, slices.ContainsFunc(s.failures, s.changesPace):
@@ -183,11 +187,22 @@ func (s *classification) keepsTime(success flow.RetryPath) bool {
 	return success.Wait.Ticks && len(s.failures) > 0 && all(s.failures, func(p flow.RetryPath) bool { return p.Wait.Ticks && len(p.Wait.Places) <= len(success.Wait.Places) })
 }
 
-// consumes reports whether the cycle takes what a server sends, for the life of the process.
-// Something that it receives may end it, but nobody is waiting for that.
-func (s *classification) consumes() bool {
-	call, ok := s.call().call.(*ast.CallExpr)
-	return ok && s.cycle.Form == flow.Loop && s.cycle.Forever && s.cycle.Mute() && catalog.Receives(ir.CalleeText(call.Fun))
+// receives reports whether a loop takes what a server sends through op, and has no caller that waits for
+// a result. Something that it receives may end it, but it is not there for that.
+func (s *classification) receives(op *flow.Op) bool {
+	call := op.Last.LeadingFrom(s.cycle.At).Call()
+	return call != nil && s.cycle.Form == flow.Loop && s.cycle.Mute() && catalog.Receives(ir.CalleeText(call.Fun))
+}
+
+func pauses(p flow.RetryPath) bool { return p.Wait.Seen() }
+
+// iterates reports whether the loop's condition advances an iterator, which will run out.
+func (s *classification) iterates() bool {
+	if loop, ok := s.cycle.At.Node.(*ast.ForStmt); ok {
+		call, ok := loop.Cond.(*ast.CallExpr)
+		return ok && catalog.Advances(ir.CalleeText(call.Fun))
+	}
+	return false
 }
 
 // asksYesOrNo reports whether the loop keeps only the boolean of a call, and drops its error.

@@ -104,8 +104,23 @@ func (s *Site) Failover() bool {
 		}
 	}
 	return slices.ContainsFunc(repeated, func(code ast.Node) bool {
-		return code != nil && slices.ContainsFunc(slices.Collect(ast.Preorder(code)), picksServer)
+		return code != nil && alwaysPicksServer(code, 0)
 	})
+}
+
+// alwaysPicksServer reports whether code chooses a server under at most one if, which may be the
+// test for a failure. Under more, it does so only for some failures or settings.
+func alwaysPicksServer(code ast.Node, ifs int) (picks bool) {
+	ast.Inspect(code, func(n ast.Node) bool {
+		if test, ok := n.(*ast.IfStmt); ok {
+			heads := test.Init != nil && alwaysPicksServer(test.Init, ifs)
+			picks = picks || heads || ifs == 0 && (alwaysPicksServer(test.Body, 1) || test.Else != nil && alwaysPicksServer(test.Else, 1))
+			return false
+		}
+		picks = picks || picksServer(n)
+		return !picks
+	})
+	return picks
 }
 
 // picksServer reports whether n is a call that is named like a choice among servers, by itself or with the variable that it sets.

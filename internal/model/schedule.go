@@ -151,7 +151,9 @@ func (d *Delay) add(s *classification, schedule flow.Schedule) bool {
 	random, foreign := slices.ContainsFunc(waits, flow.Wait.Random), slices.ContainsFunc(waits, flow.Wait.Foreign)
 	grows := slices.ContainsFunc(waits, func(w flow.Wait) bool { return w.High > first.High })
 	d.First = leastSet(d.First, first.Duration())
-	d.Jitter = max(d.Jitter, answer(random, !foreign))
+	// A ticker that has run since the start has a phase of its own, which no outage brings into step.
+	ownPhase := s.kind == supervisor && first.Ticks
+	d.Jitter = max(d.Jitter, answer(random, !foreign && !ownPhase))
 	d.Grows = max(d.Grows, answer(grows, !foreign && !schedule.Grows && len(waits) > 1))
 
 	const year = float64(365 * 24 * time.Hour)

@@ -186,6 +186,8 @@ type Attempt struct {
 	Unheeded bool
 	// Unclosed holds the repeated statuses whose response nothing closes.
 	Unclosed outcome.Set
+	// Drained holds those whose response is read to its end.
+	Drained outcome.Set
 	// Resent reports that the next attempt sends the body that this one consumed.
 	Resent      bool
 	resentIfAny bool        // it would, should the request have a body

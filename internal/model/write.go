@@ -1,7 +1,6 @@
 package model
 
 import (
-	"go/ast"
 	"go/types"
 	"slices"
 
@@ -12,15 +11,27 @@ import (
 
 // Whether a second POST does harm is up to the server, so the client's code can only give signs.
 
-// Names returns what the code calls a write: its endpoint, and the functions of this package on the way to it.
-func (s *Site) Names(a *Attempt) []string {
-	names := append([]string{a.Endpoint, a.Name}, a.Funcs...)
-	for _, n := range []ast.Node{a.MethodExpr, s.Node} {
-		if n != nil {
-			names = append(names, declaredName(s.model.holder(n)))
-		}
+// Effect returns what a write does, going by its endpoint and the functions of this package on the way to it.
+// If those say nothing, its callers or its package may show that it is telemetry.
+func (s *Site) Effect(a *Attempt, pkg *types.Package) catalog.Effect {
+	m := s.model
+	names := append([]string{a.Endpoint, a.Name, declaredName(m.holder(s.Node))}, a.Funcs...)
+	if a.MethodExpr != nil {
+		names = append(names, declaredName(m.holder(a.MethodExpr)))
 	}
-	return names
+	effect := catalog.EffectOf(names...)
+	if effect != catalog.Unnamed {
+		return effect
+	}
+	around := []string{pkg.Name()}
+	refs, _ := m.references(m.holder(s.Node))
+	for _, ref := range refs {
+		around = append(around, declaredName(ref.in))
+	}
+	if catalog.EffectOf(around...) == catalog.Reports {
+		return catalog.Reports
+	}
+	return effect
 }
 
 // PicksFailures reports whether the author has chosen the failures after which a write goes again,

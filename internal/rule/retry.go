@@ -3,6 +3,7 @@ package rule
 import (
 	"cmp"
 	"go/ast"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -71,7 +72,14 @@ func (r Retry) Finding(f Fault) Finding {
 	}
 	switch {
 	case r.Wired != nil:
+		// One retry may be wired alike in several places.
+		key, _ := r.pass.Locate(r.Holder())
+		key = f.Category + " " + key + " " + r.subject(a) + " " + f.How
+		if r.Wired.Kind == model.Layered { // it names the layers
+			key += f.Harm
+		}
 		r.pass.Wire(&found, r.Wired)
+		found.Cause = &Cause{Key: key, Fault: found.Message}
 	case r.Form != model.Helper && r.Form != model.Client && (f.Attempt == nil || len(r.Attempts) == 1 && !r.Transport):
 		// A function that retries one call in several branches reads as one retry.
 		found.Cause = &Cause{Key: r.pass.Pkg.Path() + " " + found.Message, Fault: found.Message}
@@ -145,7 +153,7 @@ func (r Retry) cause(category string) *Cause {
 func (r Retry) Repeater() string {
 	switch {
 	case r.Form == model.Client:
-		return "the " + r.Name + " client"
+		return "the " + strings.TrimPrefix(r.Name, "the ") + " client"
 	case r.Form == model.Helper || r.Wired != nil:
 		return r.pass.Local(cmp.Or(r.Holder(), r.Name))
 	}

@@ -51,7 +51,7 @@ type Finding struct {
 	// know a finding by it, and by the declaration that holds At.
 	Operation string
 	Message   string
-	// Advice says what to change. It ends the message if there is no fix, and no reason for that says so itself.
+	// Advice says what to change. It follows the message if there is no fix.
 	Advice string
 	// Note, if set, says why nothing shows that the fault does harm: "it waits for something to start".
 	Note    string

@@ -2,6 +2,7 @@ package notes
 
 import (
 	"errors"
+	"io"
 	"net/http"
 	"time"
 )
@@ -53,7 +54,7 @@ func Submit(url string, visits []Visit) (err error) {
 
 func Decide(url string) error {
 	for range 2 {
-		resp, err := client.Post(url, "", nil) // want `^note: .* no idempotency key .* leaves out 500$`
+		resp, err := client.Post(url, "", nil) // want `^note: .* no idempotency key .* picks the failures that it repeats$`
 		if err != nil {
 			return err
 		}
@@ -96,4 +97,17 @@ func (c *Catalog) Do(method, url string) (err error) {
 
 func (c *Catalog) CreateIndex(url string) error {
 	return c.Do("POST", url) // want `^note: .* no idempotency key .* the library's users choose whether it retries`
+}
+
+func Read(url string) (body []byte, err error) {
+	for range 2 {
+		resp, err := client.Get(url) // want `^note: .* does not close the response .* frees the connection$`
+		if err != nil {
+			return nil, err
+		}
+		if body, err = io.ReadAll(resp.Body); resp.StatusCode < 500 {
+			return body, err
+		}
+	}
+	return nil, errors.New("failed")
 }

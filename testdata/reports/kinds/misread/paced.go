@@ -130,3 +130,63 @@ func Either(addr string, overIPv6 bool) (net.Conn, error) {
 	}
 	return net.Dial("tcp4", addr)
 }
+
+type Session interface {
+	Receive() (string, error)
+	Authorize() error
+}
+
+func Events(s Session, open func() bool) {
+	for open() {
+		message, err := s.Receive()
+		if err != nil || message == "bye" {
+			return
+		}
+		if message == "auth" && s.Authorize() != nil {
+			continue
+		}
+	}
+}
+
+func Drain(rows interface{ Next() bool }, flush func() error) {
+	for rows.Next() {
+		if flush() != nil {
+			time.Sleep(time.Second)
+		}
+	}
+}
+
+func Monitor(sync func() error) {
+	ticker := time.NewTicker(time.Second)
+	for {
+		<-ticker.C
+		if sync() != nil {
+			time.Sleep(10 * time.Second)
+		}
+	}
+}
+
+type Logger interface{ Fatalf(string, ...any) }
+
+func Refresh(log Logger, addr string) {
+	for {
+		if _, err := net.DialTimeout("tcp", addr, time.Second); err != nil {
+			log.Fatalf("%v", err)
+			continue
+		}
+		return
+	}
+}
+
+func SwitchesSometimes(nextHost func() string, host string, mayMove bool) (err error) {
+	for range 9 { // want `^no-delay`
+		if _, err = timed.Get(host); err != nil {
+			if mayMove {
+				nextHost()
+			}
+			continue
+		}
+		break
+	}
+	return err
+}
