@@ -191,6 +191,9 @@ func (m *machine) equal(st *state, x, y *value) verdict {
 	if y.isText() && y.text == "" {
 		key = x.id.with(nullValue.id)
 	}
+	if x.class == ir.Request { // to ask whether there is one is no check of its method
+		return m.ask(st, key, predicate{taint: x.taint &^ method})
+	}
 	counts := x.class == ir.Int || y.class == ir.Int
 	return m.ask(st, key, predicate{taint: x.taint | y.taint, order: counts, span: y.high, fixed: y.isNumber()})
 }

@@ -18,7 +18,7 @@ type Injection struct {
 	Invited outcome.Set
 	// Throttled reports that an error comes round because the code finds the status 429 in it.
 	Throttled bool
-	// Overloaded reports that one does because the code finds 429 or a 5xx status in it.
+	// Overloaded reports that one does because the code finds a 5xx status in it.
 	Overloaded bool
 	// SuccessEnds reports that a success may leave the cycle where a failure would go round.
 	SuccessEnds bool
@@ -132,7 +132,7 @@ func (c *Cycle) InjectFaults(op *Op) Injection {
 	is429 := func(q predicate) bool { return q.taint&answer != 0 && q.fixed && q.span == 429 }
 	result.Throttled = m.Meet(failed, m.Not(m.Denying(failed, is429)))
 	isOverload := func(q predicate) bool {
-		return is429(q) || q.taint&answer != 0 && q.fixed && 499 <= q.span && q.span < 600
+		return q.taint&answer != 0 && q.fixed && 499 <= q.span && q.span < 600
 	}
 	result.Overloaded = slices.ContainsFunc(m.Support(failed), isOverload)
 	for _, part := range m.partition(t.paths) {

@@ -41,5 +41,6 @@ func (m *machine) spendUpload(st *state, s *sending) {
 // resendsUpload reports whether such an operation is given a reader that an earlier attempt has read, on every path.
 func (m *machine) resendsUpload(st *state, s *sending) bool {
 	body := m.upload(st, s)
-	return body != nil && m.single(st, st.record(body).get(spentField)) == trueValue
+	rewinds := m.injection.cycle.Form == Client // as an SDK does between its own attempts
+	return body != nil && !rewinds && m.single(st, st.record(body).get(spentField)) == trueValue
 }

@@ -140,7 +140,7 @@ func (s *Site) addAttempt(a *Attempt) {
 func (m *Model) layers(outer *classification, function flow.StackPos) []Layer {
 	var layers []Layer
 	// An error that is singled out, such as redis.Nil, is not one that a client repeats.
-	singledOut := all(outer.failures, func(l flow.RetryPath) bool { return l.Named }) && !outer.Overloaded
+	singledOut := all(outer.failures, func(l flow.RetryPath) bool { return l.Named }) && !outer.seeksOverload()
 	for _, c := range outer.op.Within(outer.cycle) {
 		if !c.At.LeadingFrom(function).Known() {
 			continue // the helper itself has two layers

@@ -63,7 +63,7 @@ func (m *Model) classify(cycle *flow.Cycle, op *flow.Op) *classification {
 		s.rotates = len(s.failures) > 0
 	}
 	// The statuses in an SDK's error are not followed, but a retry that looks for an overload in one repeats what the SDK does.
-	if op.Protocol == catalog.Remote && s.Overloaded {
+	if op.Protocol == catalog.Remote && s.seeksOverload() {
 		s.Repeats = s.Repeats.Union(outcome.Error)
 	}
 	s.Repeats = s.Repeats.Intersect(outcomes(s.failures))
@@ -103,8 +103,13 @@ func repaired(path flow.RetryPath) bool {
 	return path.Named && path.Has(flow.Repaired) && !path.Outcomes.Meets(overload) || renews(path)
 }
 
+// seeksOverload reports whether the code looks for 429 or a 5xx status in an error or a reply's body.
+func (s *classification) seeksOverload() bool { return s.Throttled || s.Overloaded }
+
 // refused reports whether what sends a reply round is no answer that has yet to change, but a refusal in its body.
-func (s *classification) refused(success flow.RetryPath) bool { return s.Overloaded || renews(success) }
+func (s *classification) refused(success flow.RetryPath) bool {
+	return s.seeksOverload() || renews(success)
+}
 
 // renews reports whether a retry path takes an answer for a refusal, and logs in again. Some APIs refuse with status 200.
 func renews(path flow.RetryPath) bool {

@@ -152,7 +152,7 @@ func (s *classification) serverPaced() bool {
 	throttled := outcome.Of(429, 503).Union(s.Invited)
 	return len(s.failures) > 0 && all(s.failures, func(path flow.RetryPath) bool {
 		// An error of one sort may also carry the wait, as a client's error for a rate limit does.
-		return path.Outcomes.Without(throttled).Empty() && path.Has(flow.AskedServer) || path.Sorted && path.Wait.Answered()
+		return path.Outcomes.Without(throttled).Empty() && path.Has(flow.AskedServer) || path.Sorted && path.Wait.Answered() && !s.Overloaded
 	})
 }
 

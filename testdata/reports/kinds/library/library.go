@@ -13,6 +13,9 @@ var client = &http.Client{Timeout: time.Second}
 func pause() { time.Sleep(rand.N(time.Second)) }
 
 func Do(req *http.Request) (resp *http.Response, err error) {
+	if req == nil {
+		return nil, http.ErrNotSupported
+	}
 	for range 3 {
 		if resp, err = client.Do(req); err == nil { // want "^resent" "^note: no-key"
 			break
