@@ -45,5 +45,10 @@ func NamesEndless(name string) bool {
 	return hasWord(name, []string{"infinite", "forever"}) && NamesRetry(name)
 }
 
+// NamesPeriod reports whether a duration is named like the time between healthy rounds of work.
+func NamesPeriod(name string) bool {
+	return hasWord(name, []string{"refresh", "poll", "sync", "scrape", "update"})
+}
+
 // SaysAwaiting reports whether a message tells of a wait for something to start.
 func SaysAwaiting(message string) bool { return awaitingWords.MatchString(message) }

@@ -9,7 +9,7 @@ import (
 // A timeout on the whole of a call must not cut work that is healthy though it is slow.
 
 var (
-	transferWords = strings.Fields("download upload stream backup restore")
+	transferWords = strings.Fields("download upload stream backup restore file archive")
 	longCallWords = strings.Fields("migrate migration migrations vacuum reindex watch")
 	longStatement = regexp.MustCompile(`(?i)^\s*(create|alter|drop|truncate|vacuum|reindex|analyze|optimize|cluster|refresh|copy|lock|listen)\s|advisory_(xact_)?lock\(|get_lock\(`)
 	longQuery     = regexp.MustCompile(`(?i)[?&](timeout|wait|poll|block)\w*=|long-?poll`)

@@ -60,6 +60,8 @@ type Plan struct {
 	postponed map[fixID]bool
 	// hasty holds the fixes that have sat out a round for making a key beneath another retry.
 	hasty map[fixID]bool
+	// unsettled reports that some fix has never removed its report.
+	unsettled bool
 	// checksTests type-checks the tests in each round.
 	checksTests bool
 }
@@ -77,6 +79,15 @@ func Prepare(ctx context.Context, analyze Analyze, req driver.Request, modules *
 	p.before = p.After
 	if err := p.settle(ctx); err != nil {
 		return nil, err
+	}
+	// A package that was given up on must not leave behind what its fixes did to others.
+	if p.unsettled {
+		clear(p.changes)
+		clear(p.hasty)
+		p.After, p.helpers = p.before, nil
+		if err := p.settle(ctx); err != nil {
+			return nil, err
+		}
 	}
 	// Fixes rarely break a test, so tests are checked once, and in each round only after that fails.
 	broken, err := p.brokenTests(ctx)

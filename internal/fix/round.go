@@ -170,6 +170,7 @@ func (p *Plan) apply(batch []driver.Report, edits patches, overdue bool) (change
 		case err != nil:
 			broken[filepath.Dir(name)] = fmt.Sprintf("it would break %s: %v", base, err)
 		case edited && overdue:
+			p.unsettled = true
 			p.refusePackage(name, fmt.Sprintf("%s still has a fix for %s after %d rounds", base, checks[name], maxRounds))
 		}
 		changed = changed || edited || err != nil

@@ -32,7 +32,8 @@ func (f *Fixer) Timeout(c *model.Call) (*Fix, *reason.Reason) {
 
 // AddKey sends one idempotency key with all attempts. A transport or a shared client stops repeating the write instead.
 func (f *Fixer) AddKey(s *model.Site, a *model.Attempt) (*Fix, *reason.Reason) {
-	if source.IsSDK(f.pass) && !s.Transport {
+	// Other people's retries may lie above a published package, and their servers beneath it.
+	if source.Published(f.pass) && !s.Transport {
 		return nil, reason.New(reason.SharedClient, s.Node, "only the API's own documents can say whether it honours a key, or which writes are safe to repeat")
 	}
 	fix, why := f.libraries.AddKey(s, a)

@@ -80,6 +80,9 @@ func (f *Fixer) whyOuterStays(s *model.Site) *reason.Reason {
 	if s.Unbounded() && s.LosesWork() {
 		return stays("without the outer retry the work would be lost")
 	}
+	if s.Form == model.Loop && s.Bound.Limit == model.Budgeted && s.Bound.Total == 0 {
+		return stays("the outer retry lasts for a time that can be set, and others use the inner one")
+	}
 	for _, a := range s.Attempts {
 		unrepeated := a.Repeats.Intersect(transient)
 		for _, layer := range a.Inner {

@@ -3,7 +3,9 @@ package rewrite
 import (
 	"go/ast"
 	"go/types"
+	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
@@ -66,15 +68,23 @@ func (f *Fixer) Ceiling(s *model.Site) (*Fix, *reason.Reason) { return f.plan(s,
 
 // StopOnPermanent ends a retry on the statuses that will not change.
 func (f *Fixer) StopOnPermanent(s *model.Site) (*Fix, *reason.Reason) {
-	if why := whyUnstopped(s); why != nil {
+	if why := f.whyUnstopped(s); why != nil {
 		return nil, why
 	}
 	return f.plan(s, change.Stop)
 }
 
 // whyUnstopped returns why a retry must go on after any status, or nil.
-func whyUnstopped(s *model.Site) *reason.Reason {
+func (f *Fixer) whyUnstopped(s *model.Site) *reason.Reason {
+	var tested bool
+	for _, a := range s.Attempts {
+		for status := range s.RetriedPermanent(a, f.settings.RetryableStatuses).Intersect(outcome.Statuses).Numbers() {
+			tested = tested || source.RetryTestsUse(f.pass, "Status"+strings.ReplaceAll(http.StatusText(status), " ", ""))
+		}
+	}
 	switch {
+	case tested:
+		return reason.New(reason.SideEffect, s.Node, "a test of the retry answers with such a status, and may expect it to be repeated; stop on it, and let the test answer 503")
 	case s.Readiness():
 		return reason.New(reason.Readiness, s.Node, "the status may be the very thing that the retry is waiting out; stop on those that cannot be")
 	case s.KeepsConnection():
@@ -269,7 +279,7 @@ func (f *Fixer) wanted(s *model.Site, safe bool) (parts change.Parts) {
 		return parts
 	}
 	add(change.Ceiling, "missingbackoff/no-ceiling", s.NoCeiling)
-	add(change.Stop, "nontransient/status", func() bool { return some(futile)() && whyUnstopped(s) == nil })
+	add(change.Stop, "nontransient/status", func() bool { return some(futile)() && f.whyUnstopped(s) == nil })
 	add(change.RetryAfter, "retryafter/ignored", some(func(a *model.Attempt) bool {
 		return s.IgnoresRetryAfter(a) && (parts.Has(change.Stop) || !futile(a) || !f.wants(s, "nontransient/status"))
 	}))

@@ -41,6 +41,9 @@ func (f *Fixer) Wired(w *model.Wired) (*Fix, *reason.Reason) {
 	case w.Figure == nil || !file.Holds(w.Figure) || file.Info.Types[w.Figure].Value == nil:
 		return nil, reason.New(reason.NotEditable, w.At, "the value is not a constant in this file")
 	}
+	if n, _ := file.Int(w.Figure); n < 0 && w.Site.Bound.Limit == model.CancelOnly {
+		return nil, reason.New(reason.HoldsWork, w.Figure, "the caller asks to go on until it is cancelled; pass a count, or say that it is meant in a //retryvet:ignore comment")
+	}
 	patch, fix := file.Patch(), change.Cap.Fix()
 	switch at, policy := patch.At(w.Figure.Pos()), f.settings.Policy; {
 	case w.Kind == model.Undelayed && source.Is(file.Info.TypeOf(w.Figure), "time.Duration"):

@@ -83,7 +83,15 @@ func (e editor) limitMade(made ast.Expr, limit string, transfers bool) {
 }
 
 func (e editor) limitTransport(transport ast.Expr, limit string) {
-	if literal := source.Literal(transport); literal != nil && source.Is(e.Info.TypeOf(literal), "net/http.Transport") && source.Field(literal, "ResponseHeaderTimeout") == nil {
+	own := e.Var(transport) != nil && !slices.ContainsFunc(e.Uses(e.Syntax, e.Var(transport)), func(use *ast.Ident) bool {
+		_, configured := e.Parent(use).(*ast.SelectorExpr)
+		return !configured && use != transport
+	})
+	literal := source.Literal(transport)
+	if own {
+		literal = source.Literal(e.definition(transport))
+	}
+	if literal != nil && source.Is(e.Info.TypeOf(literal), "net/http.Transport") && source.Field(literal, "ResponseHeaderTimeout") == nil {
 		e.AddFields(literal, "ResponseHeaderTimeout: "+limit)
 	} else {
 		e.wrap(transport, "AnswerTimeout", source.Compact(limit))

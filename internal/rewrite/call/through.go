@@ -6,8 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/types/typeutil"
+
 	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
+	"github.com/retryvet/retryvet/internal/rewrite/helper"
 	"github.com/retryvet/retryvet/internal/rewrite/source"
 )
 
@@ -86,10 +89,40 @@ func (e editor) limitDial(_ *model.Call, call *ast.CallExpr) {
 		e.Replace(source.CalleeName(call), "DialTimeout")
 		e.Insert(last.End(), ", "+source.Compact(limit))
 	case "net.DialTCP":
-		e.Replace(call.Fun, strings.TrimSuffix(e.helper(call, "DialTCPTimeout"), "()"))
+		if e.Info.Types[call.Args[1]].IsNil() && e.root(last) != nil && e.needsOnlyConn(call) {
+			e.Replace(source.CalleeName(call), "DialTimeout")
+			e.Replace(source.Span(call.Args[1].Pos(), last.End()), e.Text(last)+".String(), "+source.Compact(limit))
+			return
+		}
+		e.Replace(call.Fun, helper.Ref(e.At(call.Pos()), e.Settings, "DialTCPTimeout"))
 		e.Insert(last.End(), ", "+source.Compact(limit))
 	case "crypto/tls.Dial":
 		e.Replace(source.CalleeName(call), "DialWithDialer")
 		e.Insert(call.Args[0].Pos(), "&"+e.At(call.Pos()).Ref("net.Dialer")+"{Timeout: "+limit+"}, ")
 	}
+}
+
+// needsOnlyConn reports whether the connection that a dial declares is used only as a net.Conn.
+func (e editor) needsOnlyConn(dial *ast.CallExpr) bool {
+	targets := targetsOf(e.File, dial)
+	if len(targets) == 0 || e.Var(targets[0]) == nil || e.Var(targets[0]).Pos() != targets[0].Pos() {
+		return false
+	}
+	conn := typeutil.Callee(e.Info, dial).Pkg().Scope().Lookup("Conn").Type()
+	return !slices.ContainsFunc(e.Uses(e.Syntax, e.Var(targets[0])), func(use *ast.Ident) bool {
+		var wanted []types.Type
+		var given []ast.Expr
+		switch parent := e.Parent(use).(type) {
+		case *ast.SelectorExpr:
+			return source.Member(conn, parent.Sel.Name) == nil
+		case *ast.ReturnStmt:
+			wanted, given = source.Types(e.Func(use).Signature.Results()), parent.Results
+		case *ast.CallExpr:
+			if signature, ok := e.Info.TypeOf(parent.Fun).(*types.Signature); ok {
+				wanted, given = source.Types(signature.Params()), parent.Args
+			}
+		}
+		i := slices.Index(given, ast.Expr(use))
+		return i < 0 || i >= len(wanted) || !types.AssignableTo(conn, wanted[i])
+	})
 }

@@ -66,7 +66,8 @@ func (r *retry) limits(e ast.Expr) bool {
 		_, modulo := e.X.(*ast.BinaryExpr)
 		modulo = modulo && e.X.(*ast.BinaryExpr).Op == token.REM
 		elapsed := slices.Contains([]string{"time.Since", "time.Until"}, r.Callee(e.X))
-		return e.Op.Precedence() == token.EQL.Precedence() && (r.mentionsCount(e) && !modulo || elapsed)
+		spent := isDuration(r.Info.TypeOf(e.X)) && source.LastName(e.Y) != nil && source.LastName(e.Y).Name == "Stop" // as a policy says
+		return e.Op.Precedence() == token.EQL.Precedence() && (r.mentionsCount(e) && !modulo || elapsed || spent)
 	case *ast.CallExpr:
 		return slices.Contains([]string{"(time.Time).After", "(time.Time).Before"}, r.Callee(e))
 	}

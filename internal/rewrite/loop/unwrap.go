@@ -93,7 +93,8 @@ func (r *retry) unwrap() {
 	for _, v := range r.Variables(r.loop) {
 		uses := len(slices.DeleteFunc(words(code), func(word string) bool { return word != v.Name() }))
 		ofHeader := r.inRound(v) && v.Pos() < r.body.Pos()
-		if ofHeader && uses > 0 || r.inRound(v) && uses == 1 || r.countJudgedAfter() {
+		counts := slices.ContainsFunc(r.counters, func(c ast.Expr) bool { return r.Var(c) == v })
+		if (ofHeader || counts) && uses > 0 || r.inRound(v) && uses == 1 || r.countJudgedAfter() {
 			r.Refuse(tangled(r.loop, "the code depends on its count of attempts"))
 		}
 	}

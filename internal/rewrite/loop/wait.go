@@ -46,7 +46,7 @@ func (r *retry) findWaits() (waits []*wait) {
 		}
 		if w.host = r.hostOf(w); w.host != nil {
 			// A supervisor's success is a connection that has ended, so its wait is no interval.
-			reconnects := r.Site.Supervisor && !r.Site.Worker && !w.once
+			reconnects := r.Site.Supervisor && !r.Site.Worker && !w.once && (w.length == nil || !catalog.NamesPeriod(r.Text(w.length)))
 			// Nor is that of a helper whose operation asks for another attempt, or one that grows.
 			backsOff := !w.once && (r.Site.Delay.Grows == model.Yes && len(r.Site.Delay.Waits) == 1 || r.repeatsOnRequest())
 			_, good := sortOut(r.Site.StatesBefore(w.host))
@@ -218,7 +218,9 @@ func (r *retry) editWait(w *wait) {
 	case r.grows(w):
 		length = r.growing(length)
 	case r.lacksJitter() && !w.jittered || bare:
-		length = r.call(pos, "Jitter", length)
+		if length = r.call(pos, "Jitter", length); r.statedCeiling(w) != nil {
+			length = "min(" + length + ", " + r.Text(r.statedCeiling(w)) + ")" // the earlier waits have spread the clients
+		}
 	}
 	asks := slices.IndexFunc(r.turns, func(t *turn) bool { return t.wait == w && r.asksServer(t) })
 	if asks >= 0 && !w.once {
@@ -239,6 +241,30 @@ func (r *retry) editWait(w *wait) {
 	if length != r.Text(w.length) {
 		r.Replace(w.length, r.formatArgument(w.call, length))
 	}
+}
+
+// statedCeiling returns the named limit to which the author holds the variable that is waited for, or nil.
+func (r *retry) statedCeiling(w *wait) ast.Expr {
+	v := r.Var(w.length)
+	if v == nil || r.Parts.Has(change.Ceiling) || !r.At(w.call.Pos()).HasBuiltin("min") {
+		return nil
+	}
+	for _, write := range r.Writes(r.round, v) {
+		value := r.ValueOf(write, v)
+		var limits []ast.Expr
+		if value != nil && r.Callee(value) == "min" {
+			limits = ast.Unparen(value).(*ast.CallExpr).Args
+		} else if test, ok := r.Parent(r.Parent(write)).(*ast.IfStmt); ok && value != nil && r.Text(test.Cond) == v.Name()+" > "+r.Text(value) {
+			limits = []ast.Expr{value}
+		}
+		for _, limit := range limits {
+			named := source.LastName(limit) != nil && !strings.HasPrefix(r.Text(limit), "time.")
+			if named && r.Movable(limit, w.call.Pos()) && !slices.ContainsFunc(r.Variables(limit), r.varies) {
+				return limit
+			}
+		}
+	}
+	return nil
 }
 
 // formatArgument spaces an argument as gofmt will in a call.

@@ -1,8 +1,7 @@
 // Package source edits Go source text in ways that every driver can merge.
 //
 // A [File] answers questions about the code as it stands. A [Patch] collects
-// the edits of one fix, and a [Scope] spells the names that they use. Nothing
-// here knows about retries.
+// the edits of one fix, and a [Scope] spells the names that they use.
 package source
 
 import (

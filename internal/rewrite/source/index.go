@@ -9,11 +9,13 @@ import (
 	"reflect"
 	"slices"
 	"sort"
+	"strings"
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/directive"
 )
 
@@ -36,8 +38,10 @@ type index struct {
 	names  map[string]int // how many identifiers have each
 	// unbuilt holds the top-level names of the tests and other platforms' files that are not in the pass.
 	unbuilt map[string]bool
-	funcs   map[token.Pos]*ast.FuncDecl // by the position of their names
-	shared  sync.Map                    // see [Shared]
+	// tested holds the names that the package's tests of retries use.
+	tested map[string]bool
+	funcs  map[token.Pos]*ast.FuncDecl // by the position of their names
+	shared sync.Map                    // see [Shared]
 }
 
 func indexOf(pass *analysis.Pass) *index {
@@ -49,8 +53,10 @@ func indexOf(pass *analysis.Pass) *index {
 func (x *index) build(pass *analysis.Pass) {
 	x.uses, x.writes, x.names = make(map[types.Object][]*ast.Ident), make(map[*types.Var][]ast.Node), make(map[string]int)
 	x.funcs = make(map[token.Pos]*ast.FuncDecl)
+	x.tested = make(map[string]bool)
 	typed := &File{Info: pass.TypesInfo}
 	for _, file := range pass.Files {
+		x.addTests(file)
 		x.files = append(x.files, sync.OnceValue(func() *File { return read(pass, file, x) }))
 		for n := range ast.Preorder(file) {
 			if id, ok := n.(*ast.Ident); ok {
@@ -90,7 +96,7 @@ func (x *index) addUnbuilt(pass *analysis.Pass, name string) {
 			x.names[id.Name]++
 		}
 	}
-	if file.Name.Name != pass.Pkg.Name() {
+	if x.addTests(file); file.Name.Name != pass.Pkg.Name() {
 		return
 	}
 	ast.Inspect(file, func(n ast.Node) bool {
@@ -109,6 +115,21 @@ func (x *index) addUnbuilt(pass *analysis.Pass, name string) {
 		return false
 	})
 }
+
+func (x *index) addTests(file *ast.File) {
+	for _, decl := range file.Decls {
+		if fn, ok := decl.(*ast.FuncDecl); ok && strings.HasPrefix(fn.Name.Name, "Test") && catalog.NamesRetry(fn.Name.Name) {
+			for n := range ast.Preorder(fn) {
+				if id, ok := n.(*ast.Ident); ok {
+					x.tested[id.Name] = true
+				}
+			}
+		}
+	}
+}
+
+// RetryTestsUse reports whether a test that is named for retrying uses a name.
+func RetryTestsUse(pass *analysis.Pass, name string) bool { return indexOf(pass).tested[name] }
 
 func byPosition[N ast.Node](a, b N) int { return int(a.Pos() - b.Pos()) }
 
