@@ -104,7 +104,7 @@ func (m *machine) add(states []*state, st *state, live ir.RegSet) []*state {
 	}
 	into := states[i]
 	m.steps += 1 + len(st.regs)/16
-	both := m.Or(into.cond, st.cond)
+	both := m.join(into, st)
 	first, second := m.Given(into.cond, both), m.Given(st.cond, both)
 	unions := 0
 	for r, v := range st.regs {
