@@ -106,18 +106,23 @@ func (c *Cycle) InjectFaults(op *Op) Injection {
 		return Injection{}
 	}
 	m, t := c.m, c.begin(op, outcome.Failure.Union(outcome.Success))
+	mark := m.Size()
 	t.undisturbed = true
 	t.last = 1
 	for states := copies(c.entry); len(states) > 0; {
 		states = c.advance(states)
 	}
-	if m.exhausted() && !c.skipSetup {
-		c.skipSetup = true
-		return c.InjectFaults(op)
-	} else if m.exhausted() {
+	if m.exhausted() {
+		m.visits = nil
+		m.Sweep(mark)
+		if !c.skipSetup {
+			c.skipSetup = true
+			return c.InjectFaults(op)
+		}
 		c.failures, m.gaveUp = c.failures+1, true
 		return Injection{}
 	}
+	defer m.sweep(t, mark)
 	doubt := func(q predicate) bool { return q.taint&(answer|variety) == answer }
 	flag := func(q predicate) bool { return !q.order && q.taint&(answer|clock|cancel|server|random) == 0 }
 	failed := never
@@ -147,6 +152,18 @@ func (c *Cycle) InjectFaults(op *Op) Injection {
 	failed = m.Project(cmp.Or(failed, always), func(q predicate) bool { return q.taint&answer == 0 })
 	result.SuccessEnds = m.successEnds(failed) || t.rejects != never && m.successEnds(m.And(failed, m.Not(t.rejects)))
 	return result
+}
+
+// sweep drops the conditions of an injection that nothing holds any more, so that many do not add up to a limit.
+func (m *machine) sweep(t *injection, mark int) {
+	var held []*cond
+	for i := range t.paths {
+		held = append(held, &t.paths[i].cond)
+	}
+	for i := range m.visits {
+		held = append(held, &m.visits[i].cond)
+	}
+	m.Sweep(mark, held...)
 }
 
 // needsRetryAfter reports whether outcomes come round only after a test that the header is there.

@@ -70,7 +70,7 @@ func (c *Cycle) Unroll(op *Op, path RetryPath, most int) Schedule {
 }
 
 func (c *Cycle) unroll(op *Op, path RetryPath, most int) Schedule {
-	defer c.m.Scratch()() // a schedule holds no condition
+	defer c.m.Sweep(c.m.Size()) // a schedule holds no condition
 	states, next := c.repeatPath(op, path, most)
 	m, t := c.m, c.m.injection
 	var before []*state

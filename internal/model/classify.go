@@ -282,7 +282,16 @@ func (s *classification) followed() []flow.Schedule {
 		most = int(use.Policy.Attempts.Number)
 	}
 	for _, path := range s.failures[len(s.schedules):] {
-		s.schedules = append(s.schedules, s.cycle.Unroll(s.op, path, most))
+		// A client may tell a dozen statuses apart far beneath the cycle. Where each round is dear, those that come round alike share a schedule.
+		const dear = 10_000
+		alike := func(other flow.RetryPath) bool {
+			return other.Events == path.Events && other.Wait.Same(path.Wait) && other.Outcomes.Meets(outcome.Of(429)) == path.Outcomes.Meets(outcome.Of(429))
+		}
+		if i := slices.IndexFunc(s.failures[:len(s.schedules)], alike); i >= 0 && s.Cost > dear {
+			s.schedules = append(s.schedules, s.schedules[i])
+		} else {
+			s.schedules = append(s.schedules, s.cycle.Unroll(s.op, path, most))
+		}
 	}
 	return s.schedules
 }

@@ -51,8 +51,8 @@ func (m *Model) wire() {
 			continue
 		}
 		if steps > packageWiringSteps {
-			m.unwired = append(m.unwired, Incomplete{fn.Node, reason.New(reason.WorkLimit, nil, "the wiring of other functions used up the package's limit on work")})
-			continue
+			m.unwired = append(m.unwired, Incomplete{fn.Node, reason.New(reason.WorkLimit, nil, "the package's limit on work was reached before it and the functions that wire after it")})
+			break
 		}
 		found, _ := remember(m, fn, "wiring", worthCaching, func() assembly { return w.assemble(fn.Root) })
 		steps += found.steps

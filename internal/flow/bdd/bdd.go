@@ -51,7 +51,7 @@ type Table[K, P comparable] struct {
 	buckets    []Cond // the latest node with each hash
 	memo       memo
 	predicates []P
-	asked      map[K]Cond
+	asked      map[K]int32 // the level of each
 }
 
 // New returns a table that is spent after so much work.
@@ -59,7 +59,7 @@ func New[K, P comparable](mostWork int) Table[K, P] {
 	return Table[K, P]{
 		mostWork:  mostWork,
 		decisions: []node{Never: {decision: decision{level: bottom}}, Always: {decision: decision{level: bottom}}},
-		asked:     make(map[K]Cond),
+		asked:     make(map[K]int32),
 	}
 }
 
@@ -86,12 +86,12 @@ func (t *Table[K, P]) Height(c Cond) int { return int(t.decisions[c].height) }
 // Holds returns the condition that the predicate with this key is true.
 // If it is new, it is asked at a depth of calls.
 func (t *Table[K, P]) Holds(key K, q P, depth int) Cond {
-	c, ok := t.asked[key]
+	level, ok := t.asked[key]
 	if !ok {
-		c = t.decide(decision{int32((MostDepth-depth)<<numberBits | len(t.predicates)), Never, Always})
-		t.predicates, t.asked[key] = append(t.predicates, q), c
+		level = int32((MostDepth-depth)<<numberBits | len(t.predicates))
+		t.predicates, t.asked[key] = append(t.predicates, q), level
 	}
-	return c
+	return t.decide(decision{level, Never, Always})
 }
 
 // And returns the condition that both hold.

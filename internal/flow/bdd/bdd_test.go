@@ -68,7 +68,7 @@ func TestATableIsSpentAfterItsWork(t *testing.T) {
 	}
 }
 
-func TestScratchKeepsWhatCameBefore(t *testing.T) {
+func TestSweepKeepsWhatIsHeld(t *testing.T) {
 	table := New[int, int](1 << 20)
 	parity := func(from, to int) Cond {
 		odd := Never
@@ -79,11 +79,15 @@ func TestScratchKeepsWhatCameBefore(t *testing.T) {
 		return odd
 	}
 	kept := parity(0, 5)
-	drop := table.Scratch()
+	mark := table.Size()
 	parity(0, 100) // enough for the table to grow
-	drop()
-	if n := len(table.Predicates()); n != 5 {
-		t.Errorf("%d predicates are left, want 5", n)
+	held := parity(90, 93)
+	table.Sweep(mark, &held)
+	if n := table.Size() - mark; n != 5 {
+		t.Errorf("%d new decisions are left, want the 5 of a parity of three", n)
+	}
+	if again := parity(90, 93); again != held {
+		t.Errorf("the formula that was held is now %d, not %d", again, held)
 	}
 	if again := parity(0, 5); again != kept {
 		t.Errorf("the same formula is now %d, not %d", again, kept)

@@ -1,9 +1,6 @@
 package bdd
 
-import (
-	"maps"
-	"slices"
-)
+import "slices"
 
 // These are the unique table and the computed table of Brace, Rudell and Bryant.
 // With Go maps in their place, a third of all analysis is spent waiting for memory.
@@ -51,16 +48,32 @@ func (t *Table[K, P]) decide(d decision) Cond {
 	return *head
 }
 
-// Scratch returns a function that drops all the conditions and predicates that have been made since.
-func (t *Table[K, P]) Scratch() (drop func()) {
-	conds, predicates := len(t.decisions), len(t.predicates)
-	return func() {
-		for _, n := range slices.Backward(t.decisions[conds:]) {
-			*t.bucket(n.decision) = n.next
+// Size returns a mark for [Table.Sweep].
+func (t *Table[K, P]) Size() int { return len(t.decisions) }
+
+// Sweep drops the conditions that were made since a mark, but for the given ones, which it renumbers.
+func (t *Table[K, P]) Sweep(mark int, keep ...*Cond) {
+	made := slices.Clone(t.decisions[mark:])
+	for _, n := range slices.Backward(made) {
+		*t.bucket(n.decision) = n.next
+	}
+	t.decisions = t.decisions[:mark]
+	t.Shrink()
+
+	moved := make([]Cond, len(made))
+	var move func(Cond) Cond
+	move = func(c Cond) Cond {
+		i := int(c) - mark
+		if i < 0 {
+			return c
 		}
-		maps.DeleteFunc(t.asked, func(_ K, c Cond) bool { return int(c) >= conds })
-		t.decisions, t.predicates = t.decisions[:conds], t.predicates[:predicates]
-		t.Shrink()
+		if moved[i] == Never {
+			moved[i] = t.decide(decision{made[i].level, move(made[i].no), move(made[i].yes)})
+		}
+		return moved[i]
+	}
+	for _, c := range keep {
+		*c = move(*c)
 	}
 }
 
