@@ -91,8 +91,9 @@ func (r *run) runWorker(ctx context.Context, u *unit) (vetxFile string, err erro
 
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, r.executable, "-json", jobFile)
-	// The cores are already shared out among the workers.
-	cmd.Env = append(os.Environ(), "GOARCH="+r.env.GOARCH, "GOMAXPROCS=1")
+	// The cores are already shared out among the workers. On one core, collecting
+	// garbage beside the analysis only costs time and keeps more of it alive.
+	cmd.Env = append(os.Environ(), "GOARCH="+r.env.GOARCH, "GOMAXPROCS=1", "GODEBUG=gcstoptheworld=1,"+os.Getenv("GODEBUG"))
 	cmd.Stderr = &stderr
 	if u.tree, err = cmd.Output(); err != nil {
 		return "", workerError(err, stderr.String())
