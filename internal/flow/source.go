@@ -115,5 +115,10 @@ func (c *Cycle) Zeros() (counts, durations []Part) {
 			counts = append(counts, Part{v})
 		}
 	}
+	// The work in a cycle compares figures too, such as an offset in a field.
+	unrelated := func(p Part) bool { return p.Source() != nil && !catalog.TunesRetries(p.Source().Name) }
+	if related := slices.DeleteFunc(slices.Clone(counts), unrelated); len(related) > 0 {
+		counts = related
+	}
 	return counts, durations
 }
