@@ -96,7 +96,7 @@ func keepAsSaved(original, formatted []byte) []byte {
 	return slices.Concat(mark, applyHunks(text, hunks, newline))
 }
 
-// withoutLayout returns the hunks from before to after, less the changes of spacing that gofmt alone would make.
+// withoutLayout returns the hunks from before to after, less the changes of spacing and comments that gofmt alone would make.
 func withoutLayout(before string, after []byte) []hunk {
 	hunks := diffLines(before, string(after))
 	tidied, err := format.Source([]byte(before))
@@ -105,7 +105,8 @@ func withoutLayout(before string, after []byte) []hunk {
 	}
 	lines, layout := strings.SplitAfter(before, "\n"), make(map[int]hunk)
 	for _, h := range diffLines(before, string(tidied)) {
-		if squeeze(lines[h.start:h.end]) == squeeze(h.lines) {
+		isCode := func(line string) bool { return !strings.HasPrefix(line, "//") }
+		if old := lines[h.start:h.end]; squeeze(old) == squeeze(h.lines) || !slices.ContainsFunc(slices.Concat(old, h.lines), isCode) {
 			layout[h.start] = h
 		}
 	}

@@ -29,6 +29,12 @@ func TestKeepAsSaved(t *testing.T) {
 			"package p\n\nvar x  =  1\n\nvar b int\n",
 		},
 		{
+			"a list in a comment away from the fix",
+			"package p\n\n// X is:\n//   * one\nvar X = 1\n\nvar a int\n",
+			"package p\n\n// X is:\n//   - one\nvar X = 1\n\nvar b int\n",
+			"package p\n\n// X is:\n//   * one\nvar X = 1\n\nvar b int\n",
+		},
+		{
 			"an import that moves next to a new one",
 			"package p\n\nimport (\n\t\"z\"\n\t\"a\"\n\t\"b\"\n)\n",
 			"package p\n\nimport (\n\t\"a\"\n\t\"b\"\n\t\"y\"\n\t\"z\"\n)\n",
