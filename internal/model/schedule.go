@@ -126,12 +126,18 @@ func delay(classifications []*classification, iterator *classification) Delay {
 			if bare, ok := unitless(s, schedule); waits && ok && immediate && !repaired(s.failures[i]) {
 				waits, d.Unitless, d.Bare = false, true, cmp.Or(d.Bare, bare)
 			}
-			if path := s.failures[i]; !waits && immediate && !repaired(path) && !path.Slow && len(schedule.Waits) > 0 {
+			if path := s.failures[i]; !waits && immediate && !repaired(path) && !s.stray(path) && !path.Slow && len(schedule.Waits) > 0 {
 				d.Immediate = d.Immediate.Union(path.Outcomes)
 			}
 		}
 	}
 	return d
+}
+
+// stray reports whether a retry path may exist only because a test was not understood: the
+// retry is for other failures, and this one has an error of its own that the test may well refuse.
+func (s *classification) stray(path flow.RetryPath) bool {
+	return path.Named && !s.Repeats.Empty() && !path.Outcomes.Meets(s.Repeats)
 }
 
 // add accounts for the waits that the code itself makes. It reports whether there may be any.

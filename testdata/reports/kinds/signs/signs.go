@@ -194,3 +194,18 @@ func GeneratedReply(send func() (Generated, error)) {
 		pause()
 	}
 }
+
+// The retry is for the errors that wait. Whether a 429 is among the others cannot be told.
+func MayNotRepeatThrottled(url string, isStale func(error) bool) {
+	for range 10 {
+		resp, err := client.Get(url)
+		if err != nil {
+			pause()
+			continue
+		}
+		resp.Body.Close()
+		if resp.StatusCode != 429 || !isStale(fmt.Errorf("%w", throttled{time.Duration(resp.ContentLength)})) {
+			return
+		}
+	}
+}
