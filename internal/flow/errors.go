@@ -12,7 +12,12 @@ import (
 var endOfFile = &value{kind: sentinel, class: ir.Error, id: nameID("io.EOF"), text: "io.EOF", typ: &ir.Type{Pkg: "io", Name: "EOF"}}
 
 func (v *value) isError() bool {
-	return v.class == ir.Error || v.typ != nil && slices.Contains(v.typ.Methods, "Error")
+	return v.class == ir.Error || v.hasMethod("Error")
+}
+
+// hasMethod is false for what a library has made, whose type is not known.
+func (v *value) hasMethod(name string) bool {
+	return v.typ != nil && slices.Contains(v.typ.Methods, name)
 }
 
 // wrap returns an error that the code makes around causes.
@@ -91,7 +96,7 @@ func causes(st *state, err *value) []*value {
 		return err.elems
 	}
 	var wrapped []*value
-	if err.kind == object && err.typ != nil && slices.Contains(err.typ.Methods, "Unwrap") {
+	if err.kind == object && err.hasMethod("Unwrap") {
 		for _, c := range st.record(err).cells {
 			if slices.ContainsFunc(c.v.members(), (*value).isError) {
 				wrapped = append(wrapped, c.v)
@@ -142,7 +147,7 @@ func statesOf(results []result) []*state {
 func (m *machine) is(st *state, c *call) []result {
 	want := m.single(st, c.args[1])
 	hits, misses := m.search(st, c.args[0], 0, func(st *state, err *value) (yes, no []*state) {
-		if err.kind == object && slices.Contains(err.typ.Methods, "Is") {
+		if err.kind == object && err.hasMethod("Is") {
 			like := &ir.Callee{Params: []ir.Class{ir.Error, ir.Error}, Results: []ir.Class{ir.Bool}, Trait: ir.Method}
 			if callee := m.methodOf(err, "Is", like); callee != nil {
 				return m.whether(m.call(st, c.to(callee, err, want)), 1)
@@ -226,7 +231,7 @@ func (m *machine) hasType(st *state, v *value, t *ir.Type) (yes, no []*state) {
 		is = certainly(false)
 	case v.kind == object && v.typ != nil && !t.Interface:
 		is = certainly(v.typ.Symbol() == t.Symbol())
-	case v.kind == object && v.isError():
+	case v.kind == object && v.hasMethod("Error"):
 		is = certainly(has(v.typ.Methods...))
 	case v.kind == failure && m.injection != nil && m.injection.op.Library == catalog.NetHTTP && (has("Error", "Timeout", "Temporary") || t.Symbol() == "net/url.Error"):
 		is = certainly(true)

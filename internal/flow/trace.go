@@ -106,6 +106,7 @@ func (m *machine) trace(begin func(*machine)) *Trace {
 	if m.tracer = nil; m.exhausted() {
 		return &Trace{TooLarge: true}
 	}
+	m.exploration() // which gives each cycle its operations
 	for i, r := range t.Routes {
 		r.Scopes = slices.DeleteFunc(r.Scopes, (*Scope).plain)
 		r.Consumes = t.consumed(i)

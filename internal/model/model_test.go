@@ -95,3 +95,51 @@ func TestALimitHidesNothingInSilence(t *testing.T) {
 		t.Errorf("past the limit, got %v", got)
 	}
 }
+
+func TestARetryIsSeenInOneCaseOfAnEventLoop(t *testing.T) {
+	src := get + "func F(events [20]chan int, due <-chan time.Time) { for { select {\n"
+	for i := range 20 {
+		src += fmt.Sprintf("case <-events[%d]: get(\"event\")\n", i)
+	}
+	src += "case <-due: if _, err := http.Get(\"u\"); err == nil { return }\n} } }"
+	if sites := modelOf(t, src).Sites(); len(sites) != 1 || len(sites[0].Attempts) != 1 || sites[0].Attempts[0].Name != "http.Get" {
+		t.Errorf("got %+v, want the one retry of http.Get", sites)
+	}
+}
+
+// Each pair doubles the condition of the way out, since all the first halves are tested before any second.
+func TestAConditionTooLargeToKeepEndsNoAnalysis(t *testing.T) {
+	const pairs = 30
+	var first, later string
+	for i := range pairs {
+		first += fmt.Sprintf("a%d := ask(%[1]d); if a%[1]d { println() }\n", i)
+		later += fmt.Sprintf("if a%d && ask(-%[1]d-1) { return }\n", i)
+	}
+	m := modelOf(t, get+"func F(ask func(int) bool) { for get(\"u\") != nil {\n"+first+later+"} }")
+	if sites := m.Sites(); len(m.Incomplete()) > 0 || len(sites) != 1 || sites[0].Bound.Limit != UnknownLimit {
+		t.Errorf("got %v and %+v, want one retry whose limit is unknown", m.Incomplete(), sites)
+	}
+}
+
+func TestWhatALibraryMadeIsNoErrorOfAType(t *testing.T) {
+	const src = `func F(n int) {
+		for {
+			req, _ := http.NewRequest("GET", "u", nil)
+			_, err := http.DefaultClient.Do(req)
+			var cause any = req
+			if n > 0 { cause = err }
+			if err == nil || errors.Is(fmt.Errorf("%w", cause), io.EOF) { return }
+		}
+	}`
+	if sites := modelOf(t, src).Sites(); len(sites) != 1 {
+		t.Errorf("got %d sites, want 1", len(sites))
+	}
+}
+
+func TestThePathOfAPollHasItsRetry(t *testing.T) {
+	const src = `func F() { for { if r, err := http.Get("u"); err == nil && r.ContentLength > 0 { return } } }`
+	all, _ := modelOf(t, src).AllPaths(nil)
+	if len(all) != 1 || len(all[0].Paths) != 1 || !all[0].Paths[0].Retried() {
+		t.Errorf("got %+v, want one path through a retry", all)
+	}
+}
