@@ -66,6 +66,12 @@ func TunesRetries(name string) bool {
 	return tries || strings.Contains(name, "retry") || strings.Contains(name, "attempt") || strings.Contains(name, "backoff")
 }
 
+// NamesLimit reports whether a setting is named like the most of something.
+func NamesLimit(name string) bool {
+	name = strings.ToLower(name[strings.LastIndex(name, ".")+1:])
+	return strings.Contains(name, "max") || strings.Contains(name, "limit") || strings.Contains(name, "times")
+}
+
 // The struct tags by which decoders of settings name a variable, and give a default.
 var (
 	VariableTags = []string{"env", "envconfig"}

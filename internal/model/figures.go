@@ -10,7 +10,7 @@ import (
 )
 
 // Following one costly retry on each of hundreds of paths would take minutes. If on
-// so many in a row it cannot be counted, it is unknown on the rest.
+// so many in a row from one entry it cannot be counted, it is unknown on the rest of those.
 const (
 	mostUncounted = 4
 	costly        = 2_000 // steps of one injection
@@ -43,12 +43,12 @@ func newSource(s *flow.Source) Source {
 
 func attemptsSource(cycle *flow.Cycle, attempts int) Source {
 	if unset := cycle.Unset(); attempts == 0 && len(unset) > 0 {
-		// The work in the loop compares figures too, but the cap is tested after it, unless it is in the header.
-		named := slices.IndexFunc(unset, func(s *flow.Source) bool { return catalog.TunesRetries(s.Name) })
-		if named < 0 {
-			named = len(unset) - 1
+		// The work in the loop compares figures too, such as a status, so only a name tells the cap.
+		for _, fits := range []func(string) bool{catalog.TunesRetries, catalog.NamesLimit} {
+			if i := slices.IndexFunc(unset, func(s *flow.Source) bool { return fits(s.Name) }); i >= 0 {
+				return newSource(unset[i])
+			}
 		}
-		return newSource(unset[named])
 	}
 	if attempts == 0 {
 		return Source{}

@@ -143,3 +143,13 @@ func TestThePathOfAPollHasItsRetry(t *testing.T) {
 		t.Errorf("got %+v, want one path through a retry", all)
 	}
 }
+
+func TestOnlyASettingNamedLikeACapIsGivenAsOne(t *testing.T) {
+	for field, want := range map[string]string{"Max": "C.Max", "Status": ""} {
+		src := "type C struct{ " + field + " int }\nfunc F(c *C) { for i := 0; i < c." + field + "; i++ { if get(\"u\") == nil { return } } }"
+		all, _ := modelOf(t, get+src).AllPaths(nil)
+		if got := all[len(all)-1].Paths[0].Stages[0].Source.Setting; got != want {
+			t.Errorf("with the field %s, the cap is set by %q, want %q", field, got, want)
+		}
+	}
+}

@@ -111,7 +111,7 @@ func (m *Model) AllPaths(values map[string]string) (all []*FuncPaths, taken []st
 	own := &Model{pkg: m.pkg, info: m.info, program: flow.NewProgram(m.pkg).ForMap(values)}
 	finder := pathFinder{
 		Model: own, forMap: true, sieve: m.newSieve(),
-		uncounted: make(map[ir.CodeID]int), counted: make(map[ir.CodeID][]count), samples: make(map[loopCall]loopSample),
+		counted: make(map[ir.CodeID][]count), samples: make(map[loopCall]loopSample),
 	}
 	for _, root := range m.pkg.Roots() {
 		if !root.Test {
@@ -174,14 +174,16 @@ type pathFinder struct {
 	*Model
 	forMap    bool
 	sieve     *sieve            // nil unless it is for the map
-	uncounted map[ir.CodeID]int // costly paths in a row, by their retry; nil unless it is for the map
+	uncounted map[ir.CodeID]int // costly paths in a row of one trace, by their retry; nil unless it is for the map
 	counted   map[ir.CodeID][]count
 	samples   map[loopCall]loopSample
 	names     map[*ir.Func]string
 }
 
 func (c pathFinder) find(root ir.Root, trace *flow.Trace) *FuncPaths {
-	c.names = c.pkg.Names()
+	if c.names = c.pkg.Names(); c.forMap {
+		c.uncounted = make(map[ir.CodeID]int)
+	}
 	found := &FuncPaths{Root: root, TooLarge: trace.TooLarge, Quiet: !trace.TooLarge, Consumes: make(map[string][]catalog.Topic)}
 	for _, r := range trace.Routes {
 		switch beyond := c.beyond(r); {
