@@ -77,7 +77,9 @@ type strategy interface{ wait(n int) time.Duration }
 
 type doubling struct{}
 
-func (doubling) wait(n int) time.Duration { return min(time.Second<<n, time.Minute) + rand.N(time.Second) }
+func (doubling) wait(n int) time.Duration {
+	return min(time.Second<<n, time.Minute) + rand.N(time.Second)
+}
 
 func dial(addr string, s strategy) net.Conn {
 	for n := range 100 {
