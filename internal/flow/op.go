@@ -323,6 +323,8 @@ func (m *machine) answerOf(st *state, s *sending, ctx *value) *value {
 			v = err
 		case !s.callee.Fails(): // the error comes out of a method later
 			v.role, v.elems, v.nonNil = catalog.Send, []*value{err}, true
+		case class == ir.Int && i == 0 && err.kind != null && m.injection.op.Reads:
+			v = zero(ir.Int) // a read that keeps failing has no more bytes to give
 		case class == ir.Bool && s.protocol == catalog.Opaque && m.summarize(st, s.operands()).taint&counter != 0:
 			v = m.summarize(st, s.operands()).value(class, s.id) // it is told the attempt, and says whether to go on
 		case responds && i == 0:

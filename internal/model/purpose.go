@@ -174,7 +174,32 @@ func (s *Site) LosesWork() bool {
 }
 
 // KeepsConnection reports whether the retry never gives up on a connection, whose loss nobody would be told of.
-func (s *Site) KeepsConnection() bool { return s.connects && s.Unbounded() && s.LosesWork() }
+func (s *Site) KeepsConnection() bool {
+	return (s.connects || s.subscribes()) && s.Unbounded() && s.LosesWork()
+}
+
+// subscribes reports whether an attempt is given a callback or a channel, and so may go on delivering for good.
+func (s *Site) subscribes() bool {
+	delivers := func(arg ast.Expr) bool {
+		switch s.model.info.TypeOf(arg).Underlying().(type) {
+		case *types.Signature, *types.Chan:
+			return true
+		}
+		return false
+	}
+	return slices.ContainsFunc(s.Attempts, func(a *Attempt) bool {
+		// A variadic function is an option.
+		return a.Entry != nil && slices.ContainsFunc(a.Entry.Args[:s.model.fixedArguments(a.Entry)], delivers)
+	})
+}
+
+// fixedArguments returns how many arguments of a call come before any variadic ones.
+func (m *Model) fixedArguments(call *ast.CallExpr) int {
+	if sig, ok := m.info.TypeOf(call.Fun).Underlying().(*types.Signature); ok && sig.Variadic() {
+		return min(len(call.Args), sig.Params().Len()-1)
+	}
+	return len(call.Args)
+}
 
 // inWorker reports whether the retry is in a loop that takes its items from a channel, which to return would end.
 func (s *Site) inWorker(fn *scope) bool {
@@ -284,7 +309,7 @@ func (m *Model) role(call *ast.CallExpr) catalog.Role {
 // repeats an operation on that item. Such goroutines pile up through an outage.
 func (s *Site) PerItem() bool {
 	m, fn := s.model, s.model.enclosing(s.Node)
-	if fn == nil || s.Supervisor || s.connects || s.Form == Requeue || !runsOnce(fn.node, s.Node) {
+	if fn == nil || s.Supervisor || s.connects || s.subscribes() || s.Form == Requeue || !runsOnce(fn.node, s.Node) {
 		return false
 	}
 	return slices.ContainsFunc(m.starts(fn.node), func(start *ast.GoStmt) bool {

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"slices"
 
+	"github.com/retryvet/retryvet/internal/catalog"
 	"github.com/retryvet/retryvet/internal/model"
 	"github.com/retryvet/retryvet/internal/reason"
 	"github.com/retryvet/retryvet/internal/rewrite/change"
@@ -34,7 +35,9 @@ func (f Fixer) Requeue(s *model.Site) (*change.Fix, *reason.Reason) {
 	if r.retrier = r.Fresh(scope, "retries", "requeues"); !loops {
 		r.retrier = r.FreshInPackage(source.Unexported(r.fn.Name+"Retries"), "requeues")
 	}
-	r.delayHandback(handback)
+	if why := r.delayHandback(handback); why != nil {
+		return nil, why
+	}
 	at := r.At(scope.Pos())
 	value := helper.Ref(at, r.settings, "Retrier") + "{MaxDelay: " + at.Duration(max(pacedDelay, r.maxDelay())) + "}"
 	if loops {
@@ -52,12 +55,15 @@ func (f Fixer) Requeue(s *model.Site) (*change.Fix, *reason.Reason) {
 	return r.finish(change.Pace.Fix())
 }
 
-func (r *retry) delayHandback(handback ast.Stmt) {
+func (r *retry) delayHandback(handback ast.Stmt) *reason.Reason {
 	for _, call := range r.Site.Delay.Waits {
 		if i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return isDuration(r.Info.TypeOf(arg)) }); i >= 0 && source.Within(call, r.round) {
 			r.Replace(call.Args[i], r.formatArgument(call, r.growing(r.Text(call.Args[i]))))
-			return
+			return nil
 		}
+	}
+	if len(r.Site.Delay.Waits) > 0 && r.Site.Delay.Immediate.Empty() {
+		return tangled(handback, "its wait is set in another function, and a second one would only hold that up")
 	}
 	at := r.At(handback.Pos())
 	length := r.growing(at.Duration(r.settings.Policy.BaseDelay))
@@ -70,11 +76,30 @@ func (r *retry) delayHandback(handback ast.Stmt) {
 		if literal, ok := start.Call.Fun.(*ast.FuncLit); ok && len(start.Call.Args) == 0 && r.attemptIn(literal) == nil {
 			r.Replace(source.Span(start.Pos(), literal.Pos()), at.Ref("time.AfterFunc")+"("+r.formatArgument(&ast.CallExpr{Args: make([]ast.Expr, 2)}, length)+", ")
 			r.Replace(source.Span(literal.End(), start.End()), ")")
-			return
+			return nil
 		}
+	}
+	if r.locked(handback) {
+		return reason.New(reason.SideEffect, handback, "a wait here would hold a lock; hand the item back later, with time.AfterFunc")
 	}
 	code, _ := r.sleep(handback.Pos(), length)
 	r.Lead(source.LastLane, handback, source.Format(code))
+	return nil
+}
+
+// locked reports whether the statements that lead to stmt, in its own function, take a lock and do not release it.
+func (r *retry) locked(stmt ast.Stmt) bool {
+	held := 0
+	for other := range source.All[*ast.ExprStmt](r.Func(stmt).Body) {
+		switch call := callOf(other); {
+		case call == nil || other.Pos() > stmt.Pos() || !source.Within(stmt, r.Parent(other)):
+		case acquires(other):
+			held++
+		case catalog.Releases(calleeName(call)):
+			held = max(held-1, 0)
+		}
+	}
+	return held > 0
 }
 
 // handles reports whether a statement also does the work, so that a wait before it would hold up every item.

@@ -132,3 +132,17 @@ func CountsSeconds(x Index) (err error) {
 	}
 	return err
 }
+
+// Only bytes send it round, and a connection that keeps failing has none.
+func AwaitClose(conn net.Conn) {
+	buf := make([]byte, 64)
+	for {
+		n, err := conn.Read(buf)
+		if n != 0 {
+			continue
+		}
+		if err != nil {
+			return
+		}
+	}
+}
