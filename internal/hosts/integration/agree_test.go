@@ -93,8 +93,7 @@ func TestHostsAgree(t *testing.T) {
 		t.Errorf("no report counts 3 × 7 requests:%s", got)
 	}
 
-	// gopls misses missingbudget/attempts where the cap is an argument, as docs/hosts.md says. No cap here is above 7.
-	m.write(".retryvet.yml", "strict: true\nmax-attempts: 7\n")
+	m.write(".retryvet.yml", "strict: true\n")
 	agreed("strict")
 }
 
