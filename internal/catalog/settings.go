@@ -68,7 +68,7 @@ func TunesRetries(name string) bool {
 
 // NamesLimit reports whether a setting is named like the most of something.
 func NamesLimit(name string) bool {
-	name = strings.ToLower(name[strings.LastIndex(name, ".")+1:])
+	name = strings.ToLower(lastName(name))
 	return strings.Contains(name, "max") || strings.Contains(name, "limit") || strings.Contains(name, "times")
 }
 

@@ -82,10 +82,7 @@ func Prepare(ctx context.Context, analyze Analyze, req driver.Request, modules *
 	}
 	// A package that was given up on must not leave behind what its fixes did to others.
 	if p.unsettled {
-		clear(p.changes)
-		clear(p.hasty)
-		p.After, p.helpers = p.before, nil
-		if err := p.settle(ctx); err != nil {
+		if err := p.startOver(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -94,10 +91,16 @@ func Prepare(ctx context.Context, analyze Analyze, req driver.Request, modules *
 	if err != nil || len(broken) == 0 {
 		return p, err
 	}
+	p.checksTests = true
+	return p, p.startOver(ctx)
+}
+
+// startOver drops all changes and settles again. What has been refused stays so.
+func (p *Plan) startOver(ctx context.Context) error {
 	clear(p.changes)
 	clear(p.hasty)
-	p.After, p.helpers, p.checksTests = p.before, nil, true
-	return p, p.settle(ctx)
+	p.After, p.helpers = p.before, nil
+	return p.settle(ctx)
 }
 
 // Changes returns the changed files, sorted by name.

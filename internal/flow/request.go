@@ -115,14 +115,24 @@ func (m *machine) readAll(st *state, c *call) *value {
 	if m.injection == nil || !body.isReader() && !body.isGivenReader() {
 		return results
 	}
-	if m.single(st, st.record(body).get(spentField)) == trueValue {
+	if m.isDrained(st, body) {
 		nothing := results.elems[0].copy()
 		nothing.role = catalog.ReadAll
 		return listValue(nothing, results.elems[1])
 	}
-	m.shield(st, body)
-	st.set(body, cell{name: spentField, v: trueValue})
+	m.drain(st, body)
 	return results
+}
+
+// drain reads a reader to its end. Unlike net/http, it leaves a file open.
+func (m *machine) drain(st *state, reader *value) {
+	m.shield(st, reader)
+	st.set(reader, cell{name: spentField, v: trueValue})
+}
+
+// isDrained reports whether a reader has been read on every path.
+func (m *machine) isDrained(st *state, reader *value) bool {
+	return m.single(st, st.record(reader).get(spentField)) == trueValue
 }
 
 func (m *machine) noteDrained(st *state, reader *value) {

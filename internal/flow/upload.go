@@ -30,11 +30,10 @@ func (m *machine) upload(st *state, s *sending) *value {
 	return nil
 }
 
-// spendUpload marks the reader of such an operation. Unlike net/http, it leaves a file open.
+// spendUpload marks the reader of such an operation.
 func (m *machine) spendUpload(st *state, s *sending) {
 	if body := m.upload(st, s); body != nil {
-		m.shield(st, body)
-		st.set(body, cell{name: spentField, v: trueValue})
+		m.drain(st, body)
 	}
 }
 
@@ -42,5 +41,5 @@ func (m *machine) spendUpload(st *state, s *sending) {
 func (m *machine) resendsUpload(st *state, s *sending) bool {
 	body := m.upload(st, s)
 	rewinds := m.injection.cycle.Form == Client // as an SDK does between its own attempts
-	return body != nil && !rewinds && m.single(st, st.record(body).get(spentField)) == trueValue
+	return body != nil && !rewinds && m.isDrained(st, body)
 }

@@ -67,8 +67,9 @@ func (m *Model) attempt(s *classification, o ownership) *Attempt {
 		}
 		if path.Outcomes.Meets(outcome.Of(429)) || throttled && path.Outcomes.Meets(outcome.Error) {
 			hidden := path.Wait.Answered() || path.Wait.Perhaps && !path.Wait.Seen() || path.Has(flow.Shown|flow.Layered)
-			a.Unheeded = a.Unheeded || !hidden && s.dropsRetryAfter(path)
-			a.RetryAfter = max(a.RetryAfter, answer(path.Has(flow.AskedServer) && (hidden || !s.dropsRetryAfter(path)), !hidden))
+			unheeded := !hidden && s.dropsRetryAfter(path)
+			a.Unheeded = a.Unheeded || unheeded
+			a.RetryAfter = max(a.RetryAfter, answer(path.Has(flow.AskedServer) && !unheeded, !hidden))
 		}
 		// A failed dial reads nothing, though it closes the body.
 		a.Resent = a.Resent || path.Resent && path.Outcomes != outcome.Dial

@@ -275,6 +275,8 @@ func (s *classification) changesPace(failure flow.RetryPath) bool {
 	})
 }
 
+func comeRoundAlike(a, b flow.RetryPath) bool { return a.Events == b.Events && a.Wait.Same(b.Wait) }
+
 // followed returns the schedule of each failure.
 func (s *classification) followed() []flow.Schedule {
 	most := 0
@@ -285,7 +287,7 @@ func (s *classification) followed() []flow.Schedule {
 		// A client may tell a dozen statuses apart far beneath the cycle. Where each round is dear, those that come round alike share a schedule.
 		const dear = 10_000
 		alike := func(other flow.RetryPath) bool {
-			return other.Events == path.Events && other.Wait.Same(path.Wait) && other.Outcomes.Meets(outcome.Of(429)) == path.Outcomes.Meets(outcome.Of(429))
+			return comeRoundAlike(other, path) && other.Outcomes.Meets(outcome.Of(429)) == path.Outcomes.Meets(outcome.Of(429))
 		}
 		if i := slices.IndexFunc(s.failures[:len(s.schedules)], alike); i >= 0 && s.Cost > dear {
 			s.schedules = append(s.schedules, s.schedules[i])

@@ -42,15 +42,14 @@ func newSource(s *flow.Source) Source {
 }
 
 func attemptsSource(cycle *flow.Cycle, attempts int) Source {
-	if unset := cycle.Unset(); attempts == 0 && len(unset) > 0 {
+	if attempts == 0 {
+		unset := cycle.Unset()
 		// The work in the loop compares figures too, such as a status, so only a name tells the cap.
 		for _, fits := range []func(string) bool{catalog.TunesRetries, catalog.NamesLimit} {
 			if i := slices.IndexFunc(unset, func(s *flow.Source) bool { return fits(s.Name) }); i >= 0 {
 				return newSource(unset[i])
 			}
 		}
-	}
-	if attempts == 0 {
 		return Source{}
 	}
 	if s := cycle.Source(attempts); s != nil || cycle.Use == nil {
@@ -113,7 +112,7 @@ func (s *classification) abridged() *classification {
 		return s
 	}
 	for _, path := range s.failures {
-		alike := func(kept flow.RetryPath) bool { return kept.Events == path.Events && kept.Wait.Same(path.Wait) }
+		alike := func(kept flow.RetryPath) bool { return comeRoundAlike(kept, path) }
 		if path.Outcomes.Meets(outcome.Of(429)) || !slices.ContainsFunc(short.failures, alike) {
 			short.failures = append(short.failures, path)
 		}

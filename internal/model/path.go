@@ -110,7 +110,7 @@ func (m *Model) AllPaths(values map[string]string) (all []*FuncPaths, taken []st
 	// A program of their own is dropped after each.
 	own := &Model{pkg: m.pkg, info: m.info, program: flow.NewProgram(m.pkg).ForMap(values)}
 	finder := pathFinder{
-		Model: own, forMap: true, sieve: m.newSieve(),
+		Model: own, sieve: m.newSieve(),
 		counted: make(map[ir.CodeID][]count), samples: make(map[loopCall]loopSample),
 	}
 	for _, root := range m.pkg.Roots() {
@@ -172,7 +172,6 @@ func (m *Model) CodeNodes() map[ir.CodeID]ast.Node {
 // A pathFinder turns a trace into paths.
 type pathFinder struct {
 	*Model
-	forMap    bool
 	sieve     *sieve            // nil unless it is for the map
 	uncounted map[ir.CodeID]int // costly paths in a row of one trace, by their retry; nil unless it is for the map
 	counted   map[ir.CodeID][]count
@@ -180,8 +179,10 @@ type pathFinder struct {
 	names     map[*ir.Func]string
 }
 
+func (c pathFinder) forMap() bool { return c.sieve != nil }
+
 func (c pathFinder) find(root ir.Root, trace *flow.Trace) *FuncPaths {
-	if c.names = c.pkg.Names(); c.forMap {
+	if c.names = c.pkg.Names(); c.forMap() {
 		c.uncounted = make(map[ir.CodeID]int)
 	}
 	found := &FuncPaths{Root: root, TooLarge: trace.TooLarge, Quiet: !trace.TooLarge, Consumes: make(map[string][]catalog.Topic)}
@@ -218,7 +219,7 @@ func (c pathFinder) find(root ir.Root, trace *flow.Trace) *FuncPaths {
 			delete(paths, r) // as for incidental, when loops of its own lie between
 		}
 	}
-	if c.forMap {
+	if c.forMap() {
 		c.addUp(routes, paths)
 	}
 	for _, r := range routes {
@@ -258,7 +259,7 @@ func (c pathFinder) place(s flow.Step) Location {
 // beyond returns the function that a route stops at, if it does. Only the map, which
 // joins packages, goes on into other modules.
 func (c pathFinder) beyond(r *flow.Route) Location {
-	if r.Beyond == nil || r.Beyond.Module != c.pkg.Module && !c.forMap || retriesInside(r) {
+	if r.Beyond == nil || r.Beyond.Module != c.pkg.Module && !c.forMap() || retriesInside(r) {
 		return Location{}
 	}
 	return Location{CodeID: ir.CodeID{Func: r.Beyond.Name, Instr: ir.Whole}, Package: r.Callee.Pkg, Module: r.Beyond.Module}
@@ -275,15 +276,15 @@ func (c pathFinder) path(r *flow.Route, of *FuncPaths) *Path {
 	callsService := r.Protocol == catalog.HTTP || r.Protocol == catalog.GRPC || r.Publishes != nil
 	// What kind of function another package has wired is for that package to say.
 	isCalled := p.Kind.Serves() || p.Kind == Consumer || r.Consumes != nil || of.Consumes[p.Entry.Func] != nil || r.Start.Node == nil
-	crosses := c.forMap && (callsService || isCalled && r.Protocol != catalog.Opaque)
+	crosses := c.forMap() && (callsService || isCalled && r.Protocol != catalog.Opaque)
 	if !retried && !crosses && p.Beyond.Func == "" {
 		return nil
 	}
 	p.Call, p.Stages = newCall(r.Op), c.stages(r)
 	// A path has its own entry, so a context that was handed down from there is still known.
-	if c.forMap && r.Undated {
+	if c.forMap() && r.Undated {
 		p.Context = Background
-	} else if c.forMap {
+	} else if c.forMap() {
 		p.Context = r.Context
 	}
 	for _, call := range r.Calls {
@@ -305,5 +306,5 @@ func (c pathFinder) retries(cycle *flow.Cycle, op *flow.Op) bool {
 
 // mayRetry spares the map an injection for each of the many operations beneath a loop that is no retry.
 func (c pathFinder) mayRetry(cycle *flow.Cycle) bool {
-	return c.sieve == nil || cycle.Consumer != nil || c.sieve.mayRetry(cycle)
+	return !c.forMap() || cycle.Consumer != nil || c.sieve.mayRetry(cycle)
 }

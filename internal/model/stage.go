@@ -182,7 +182,7 @@ type loopSample struct {
 func (c pathFinder) rounds(r *flow.Route, scope *flow.Scope) []flow.RetryPath {
 	const enough = 2
 	call := slices.IndexFunc(r.Calls, func(s flow.Step) bool { return s.Code == scope.Step.Code })
-	if !c.forMap || call < 0 || scope.Trips() > 0 {
+	if !c.forMap() || call < 0 || scope.Trips() > 0 {
 		return scope.Cycle.InjectFaults(r.Op).Paths
 	}
 	key := loopCall{c.place(scope.Step).CodeID, c.place(r.Calls[call]).CodeID}

@@ -187,9 +187,6 @@ func isSupplied(c *flow.Cycle, parts []flow.Part) bool {
 
 func isDefault(figure flow.Part) bool { return defaultOf(figure) != "" }
 
-// maybeApplied holds the failures after which the server may have done the work.
-var maybeApplied = outcome.Error.Union(outcome.Range(500, 599)).Union(outcome.Of(408))
-
 // unkeyed finds a write that is repeated without one key. A key has to be made above the outermost retry.
 func (j *inspection) unkeyed() {
 	if !isWrite(j.op) {
@@ -200,7 +197,7 @@ func (j *inspection) unkeyed() {
 		a := j.attemptOf(s)
 		// A transport of this module is reported where it is written.
 		shared := s.cycle.Transport.Known() && s.cycle.Module == j.pkg.Module
-		if shared || !a.Writes.Meets(maybeApplied) || a.Idempotent || a.OnlyReads() || slices.ContainsFunc(a.Keys, stable) {
+		if shared || !a.Writes.Meets(outcome.MaybeApplied) || a.Idempotent || a.OnlyReads() || slices.ContainsFunc(a.Keys, stable) {
 			continue
 		}
 		senders, beneath := j.op.Between(s.cycle)

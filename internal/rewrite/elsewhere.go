@@ -54,8 +54,10 @@ func (f *Fixer) WiredKey(w *model.Wired) (*Fix, *reason.Reason) {
 
 // WiredTimeout limits a call that only its wiring leaves unlimited.
 func (f *Fixer) WiredTimeout(w *model.Wired) (*Fix, *reason.Reason) {
-	if background, ok := w.Call.ContextExpr.(*ast.CallExpr); ok && f.calls.ShortForm(background) != nil {
-		return nil, f.calls.ShortForm(background)
+	if background, ok := w.Call.ContextExpr.(*ast.CallExpr); ok {
+		if why := f.calls.ShortForm(background); why != nil {
+			return nil, why
+		}
 	}
 	if fix, _ := f.calls.WiredTimeout(w); fix != nil {
 		return fix, nil

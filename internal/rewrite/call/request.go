@@ -174,8 +174,9 @@ func (e editor) mayReturn(call *ast.CallExpr) bool {
 		_, deferred := e.Parent(other).(*ast.DeferStmt)
 		name := cmp.Or(source.CalleeName(other), ast.NewIdent("")).Name
 		releases := catalog.Releases(name) && !deferred && !strings.Contains(e.Text(other), "Body") // that is not open yet
-		isWork := source.Declaration(e.Fixer.Pass, other) != nil || loop != nil && other.Pos() > loop.End() && slices.ContainsFunc(e.Model.Calls(), func(c *model.Call) bool { return c.At == other })
-		if releases || loop != nil && other.Pos() > loop.End() && isWork {
+		isOther := func(c *model.Call) bool { return c.At == other }
+		afterLoop := loop != nil && other.Pos() > loop.End()
+		if releases || afterLoop && (source.Declaration(e.Fixer.Pass, other) != nil || slices.ContainsFunc(e.Model.Calls(), isOther)) {
 			return false
 		}
 	}

@@ -218,8 +218,9 @@ func (r *retry) editWait(w *wait) {
 	case r.grows(w):
 		length = r.growing(length)
 	case r.lacksJitter() && !w.jittered || bare:
-		if length = r.call(pos, "Jitter", length); r.statedCeiling(w) != nil {
-			length = "min(" + length + ", " + r.Text(r.statedCeiling(w)) + ")" // the earlier waits have spread the clients
+		length = r.call(pos, "Jitter", length)
+		if ceiling := r.statedCeiling(w); ceiling != nil {
+			length = "min(" + length + ", " + r.Text(ceiling) + ")" // the earlier waits have spread the clients
 		}
 	}
 	asks := slices.IndexFunc(r.turns, func(t *turn) bool { return t.wait == w && r.asksServer(t) })

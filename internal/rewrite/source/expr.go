@@ -70,8 +70,10 @@ func (f *File) MethodCall(x ast.Expr) *ast.CallExpr {
 	return nil
 }
 
+var products = strings.NewReplacer(" * ", "*", " / ", "/")
+
 // Compact spaces products as gofmt does among several arguments.
-func Compact(code string) string { return strings.NewReplacer(" * ", "*", " / ", "/").Replace(code) }
+func Compact(code string) string { return products.Replace(code) }
 
 // Lines joins the pieces of code that are not empty.
 func Lines(code ...string) string {
